@@ -1,0 +1,5 @@
+"""A lexical tagger for Serbian, Croatian and Slovene."""
+
+from hybridtag.errors import HybridtagError
+
+__all__ = ["HybridtagError"]

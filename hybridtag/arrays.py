@@ -1,0 +1,69 @@
+"""Array types, and the decorator that compiles a function over arrays."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Sums may be reordered for SIMD, but infinities keep their meaning.
+_FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, and keep the code on disk where a cache folder is writable.
+
+    A kernel calls only kernels of its own file: numba's cache misses changes in other files.
+    """
+    options = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:
+        return cast(Function, numba.njit(**options)(function))
+
+
+def code_points(text: str) -> Array:
+    """A read-only uint32 array of the text's characters."""
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def bounds(lengths: Any) -> Array:
+    """Where each of several adjacent runs starts, and where the last one ends: int32 [runs + 1]."""
+    result = np.zeros(len(lengths) + 1, np.int32)
+    result[1:] = np.cumsum(lengths)
+    return result
+
+
+class Growing:
+    """An append-only array. A view taken from it stays valid after later appends."""
+
+    def __init__(self, dtype: Any, *row_shape: int) -> None:
+        self._data: Array = np.zeros((16, *row_shape), dtype)
+        self._size = 0
+
+    def __len__(self) -> int:
+        return self._size
+
+    @property
+    def view(self) -> Array:
+        return self._data[: self._size]
+
+    def reserve(self, rows: int) -> None:
+        """Make room for this many rows in all. Untouched room costs no memory."""
+        if rows > len(self._data):
+            data = np.zeros((max(rows, 2 * len(self._data)), *self._data.shape[1:]), self._data.dtype)
+            data[: self._size] = self.view
+            self._data = data
+
+    def grow(self, rows: int) -> Array:
+        """Append rows of zeros, and return them to be filled."""
+        self.reserve(self._size + rows)
+        self._size += rows
+        return self._data[self._size - rows : self._size]
+
+    def extend(self, rows: Any) -> None:
+        self.grow(len(rows))[:] = rows

@@ -1,0 +1,84 @@
+"""What the tagger takes and gives: blocks of text in, one batch of parallel arrays out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hybridtag.arrays import Array
+
+
+class Tokens(NamedTuple):
+    """A text cut into tokens. All arrays are int32."""
+
+    starts: Array  # [tokens] code point offsets
+    ends: Array  # [tokens]
+    sentences: Array  # [sentences + 1] token bounds; no sentence is empty
+
+
+class Block(NamedTuple):
+    """A stretch of one document. No context crosses its edges."""
+
+    text: str
+    tokens: Tokens | None = None  # given by tokenised input
+
+
+class Spans(NamedTuple):
+    """Labelled runs of tokens, ordered by start, with an outer span before those inside it."""
+
+    starts: Array  # int32 [spans] token indices
+    ends: Array  # int32 [spans], exclusive
+    labels: Array  # int32 [spans] indices into `names`
+    names: Sequence[str]
+
+    @classmethod
+    def empty(cls) -> "Spans":
+        none = np.zeros(0, np.int32)
+        return cls(none, none, none, ())
+
+
+@dataclass
+class Words:
+    """Each distinct (form, tag) that a tagger has met, as parallel lists. Batches share it, and it only grows."""
+
+    form: list[str] = field(default_factory=list)
+    lemma: list[str] = field(default_factory=list)
+    lemma_known: list[bool] = field(default_factory=list)  # from a dictionary, not guessed
+    tag: list[int] = field(default_factory=list)  # index into `tags`
+    tags: list["Tag"] = field(default_factory=list)
+    rendered: dict[str, Any] = field(default_factory=dict)  # writers keep their bytes per word here
+
+
+class Tag(NamedTuple):
+    msd: str
+    upos: str
+    feats: str  # as in CoNLL-U: `_` for none
+    pos: str  # Belgrade's name: N, V, PREP...
+
+
+class Confidence(NamedTuple):
+    """The likeliest readings of each token; column 0 is the chosen one."""
+
+    word: Array  # int32 [tokens, 3] indices into `Words`, -1 where there are fewer
+    probability: Array  # float32 [tokens, 3]
+
+
+@dataclass
+class Batch:
+    """Several tagged blocks. Offsets count code points in `text`; all index arrays are int32."""
+
+    text: str  # the blocks' texts, concatenated
+    block_offsets: Array  # [blocks + 1] where each block starts in `text`
+    block_sentences: Array  # [blocks + 1] sentence bounds
+    tokens: Tokens
+    word: Array  # [tokens] indices into `words`
+    words: Words
+    entities: Spans  # flat: PER LOC ORG MISC TIME AMOUNT, and users' own types
+    compounds: Spans  # flat and outside entities: N A ADV PREP...
+    # On demand: the entities with subtypes (`LOC.city`) and the spans around and inside them (`pers`, `role`).
+    nested: Callable[[], Spans]
+    # On demand: the base form of each span, `Novi Sad` for `Novom Sadu`.
+    base_forms: Callable[[Spans], list[str]]
+    family: str | None  # `hbs` or `sl` when the tags are MSDs
+    confidence: Confidence | None = None

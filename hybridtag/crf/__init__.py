@@ -1,0 +1,1 @@
+"""Conditional random fields over label lattices. No linguistics lives here."""

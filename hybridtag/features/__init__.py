@@ -1,0 +1,1 @@
+"""What the CRFs see of a word and its context."""

@@ -1,0 +1,96 @@
+"""Reading users' files, and writing files whole or not at all."""
+
+import gzip
+import io
+import lzma
+import os
+import secrets
+import shutil
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, Any
+
+import webencodings
+
+from hybridtag.errors import InputError, OutputError
+
+StrPath = str | os.PathLike[str]
+
+STDIN = "-"
+COMPRESSORS: dict[str, Any] = {".gz": gzip, ".xz": lzma}
+_CHUNK_BYTES = 1 << 18
+MAX_LINE = 1 << 25
+
+
+def plain_name(path: StrPath) -> Path:
+    """The path without its `.gz` or `.xz`."""
+    path = Path(path)
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSORS else path
+
+
+def read_bytes(path: StrPath) -> Iterator[bytes]:
+    """The content of a file, `.gz`, `.xz` or `-`, in chunks."""
+    compressor = COMPRESSORS.get(Path(path).suffix.lower())
+    opener = compressor.open if compressor else open
+    try:
+        with nullcontext(sys.stdin.buffer) if path == STDIN else opener(path, "rb") as stream:
+            yield from iter(lambda: stream.read(_CHUNK_BYTES), b"")
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        raise InputError(f"cannot read: {getattr(error, 'strerror', None) or error}", path) from error
+
+
+def read_chunks(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
+    """A file's text in chunks, with its line ends as saved. A byte order mark overrides `encoding`."""
+    if webencodings.lookup(encoding) is None:
+        raise InputError(f"unknown encoding '{encoding}': give --encoding a name such as windows-1250")
+    line = 1
+    try:
+        for chunk in webencodings.iter_decode(read_bytes(path), encoding, errors="strict")[0]:
+            line += chunk.count("\n")
+            yield chunk
+    except UnicodeDecodeError as error:
+        line += error.object.count(b"\n", 0, error.start)
+        message = (
+            f"not valid {error.encoding}: name the file's encoding with --encoding, such as windows-1250"
+        )
+        raise InputError(message, path, line) from error
+
+
+def read_text(path: StrPath, encoding: str = "utf-8") -> str:
+    return "".join(read_chunks(path, encoding))
+
+
+def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
+    """A file's lines without their ends, which may be LF, CRLF or CR."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    rest, count = "", 0
+    for chunk in read_chunks(path, encoding):
+        *lines, rest = (rest + newlines.decode(chunk)).split("\n")
+        count += len(lines)
+        yield from lines
+        if len(rest) > MAX_LINE:
+            raise InputError(f"the line is longer than {MAX_LINE:,} characters: split it", path, count + 1)
+    if rest:
+        yield rest
+
+
+@contextmanager
+def atomic_write(path: StrPath) -> Iterator[IO[bytes]]:
+    """A binary stream whose content appears at `path` once the block ends without an error."""
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
+    try:
+        with open(partial, "xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, partial)
+        os.replace(partial, target)
+    except OSError as error:
+        raise OutputError(f"cannot write: {error.strerror or error}", path) from error
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Local grammars: sources, their compilation to arrays, and the matcher."""

@@ -1,0 +1,1 @@
+"""Dictionaries: DELA syntax, the trie store, inflection and look-up."""

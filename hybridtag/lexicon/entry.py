@@ -1,0 +1,49 @@
+"""Dictionary entries, and what a look-up returns."""
+
+from enum import IntFlag
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Entry(NamedTuple):
+    """One inflected form, simple or compound.
+
+    A DELA source gives `pos` and `codes`, and no `msds`. Tables and our paradigms give `msds`, and no `codes`.
+    """
+
+    form: str
+    lemma: str
+    pos: str = ""
+    markers: tuple[str, ...] = ()
+    codes: tuple[str, ...] = ()
+    msds: tuple[str, ...] = ()
+
+
+class Description(NamedTuple):
+    """The grammar of a reading, in both notations whichever one its source used."""
+
+    pos: str
+    markers: tuple[str, ...]
+    codes: tuple[str, ...]
+    msds: tuple[str, ...]
+
+
+class Match(IntFlag):
+    """How a reading was found. No flag: a bundled entry, matched by Unitex's case rule."""
+
+    CASE = 1  # the entry has a capital that the word lacks
+    DIACRITICS = 2  # the entry has diacritics that the word lacks
+    USER = 4  # from a user's dictionary
+    PRIORITY = 8  # from a user's high-priority dictionary
+
+
+class Hits(NamedTuple):
+    """The readings of several words: those of word `i` are rows `bounds[i]` to `bounds[i + 1]`."""
+
+    bounds: NDArray[np.int32]  # [words + 1]
+    description: NDArray[np.int32]  # [rows] indices into `descriptions`
+    match: NDArray[np.uint8]  # [rows] `Match` flags
+    lemmas: list[str]  # [rows] in Latin script, with the entry's capitals
+    descriptions: list[Description]  # shared by all look-ups in the same dictionaries; only grows

@@ -1,0 +1,1 @@
+"""MULTEXT-East tags, and their maps to Universal Dependencies and to DELA codes."""

@@ -1,0 +1,1 @@
+"""Tokens, sentences and offsets; folding of script and diacritics."""

@@ -1,0 +1,69 @@
+"""Folding of script, invisible characters and diacritics, for analysis only: forms are never altered."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+
+_CYRILLIC = "абвгдђежзијклљмнњопрстћуфхцчџш"
+_LATIN = "a b v g d đ e ž z i j k l lj m n nj o p r s t ć u f h c č dž š".split()  # noqa: SIM905
+_INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+
+_LETTERS = dict(zip(_CYRILLIC, _LATIN, strict=True))
+_LETTERS |= {cyrillic.upper(): latin.capitalize() for cyrillic, latin in _LETTERS.items()}
+_LIGATURES = {
+    "ǆ": "dž",
+    "ǅ": "Dž",
+    "Ǆ": "DŽ",
+    "ǉ": "lj",
+    "ǈ": "Lj",
+    "Ǉ": "LJ",
+    "ǌ": "nj",
+    "ǋ": "Nj",
+    "Ǌ": "NJ",
+}
+_LOOKALIKES = {"ð": "đ", "Ð": "Đ", "ﬁ": "fi", "ﬂ": "fl", "’": "'", "ʼ": "'", "‐": "-", "‑": "-"}
+_TO_LATIN = str.maketrans(_LETTERS | _LIGATURES | _LOOKALIKES | dict.fromkeys(_INVISIBLE, ""))
+_TO_CYRILLIC = {latin: cyrillic for cyrillic, latin in _LETTERS.items()} | {"LJ": "Љ", "NJ": "Њ", "DŽ": "Џ"}
+
+_CAPITAL_DIGRAPH = re.compile("[ЉЊЏ](?:(?=[Ђ-ЯA-Z])|(?<=[Ђ-ЯA-Z].)(?![а-џa-z]))")
+_STRESSED_CYRILLIC = re.compile("(?<=[аеиоурАЕИОУР])[\u0300\u0301\u0302\u0304\u030f\u0311]+")
+_CYRILLIC_LETTER = re.compile("[\u0400-\u04ff]")
+_LATIN_LETTER = re.compile("[A-Za-z\u00c0-\u024f]")
+_LATIN_UNIT = re.compile("[LN][Jj]|[ln]j|D[Žž]|dž|.", re.DOTALL)
+_MARKS = re.compile("[\u0300-\u036f]")
+
+
+def latin(text: str) -> str:
+    """The text as it is analysed: composed, in Latin script, without invisible characters. Case is kept."""
+    if text.isascii():
+        return text
+    text = _STRESSED_CYRILLIC.sub("", text)
+    text = _CAPITAL_DIGRAPH.sub(lambda match: _LETTERS[match[0]].upper(), text)
+    return unicodedata.normalize("NFC", text.translate(_TO_LATIN))
+
+
+def bare(text: str) -> str:
+    """Latin text as typed without diacritics: `Đorđević` gives `Djordjevic`."""
+    return _MARKS.sub("", unicodedata.normalize("NFD", text.replace("đ", "dj").replace("Đ", "Dj")))
+
+
+def cyrillic(text: str) -> str:
+    """Latin text in Serbian Cyrillic, reading every `lj`, `nj` and `dž` as one letter."""
+    return "".join([_TO_CYRILLIC.get(unit, unit) for unit in _LATIN_UNIT.findall(text)])
+
+
+def is_cyrillic(word: str) -> bool:
+    """Whether most of the word's letters are Cyrillic."""
+    if word.isascii():
+        return False
+    if not _LATIN_LETTER.search(word):
+        return bool(_CYRILLIC_LETTER.search(word))
+    return len(_CYRILLIC_LETTER.findall(word)) > len(_LATIN_LETTER.findall(word))
+
+
+def each(fold: Callable[[str], str], words: Sequence[str]) -> list[str]:
+    """Fold many words in one call. A newline inside a word becomes a space."""
+    joined = "\n".join(words)
+    if joined.count("\n") >= len(words):
+        joined = "\n".join([word.replace("\n", " ") for word in words])
+    return fold(joined).split("\n") if words else []

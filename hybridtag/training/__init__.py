@@ -1,0 +1,1 @@
+"""From corpora and a recipe to a model."""
