@@ -53,9 +53,7 @@ def read_chunks(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
             yield chunk
     except UnicodeDecodeError as error:
         line += error.object.count(b"\n", 0, error.start)
-        message = (
-            f"not valid {error.encoding}: name the file's encoding with --encoding, such as windows-1250"
-        )
+        message = f"not valid {error.encoding}: name the file's encoding with --encoding, such as windows-1250"
         raise InputError(message, path, line) from error
 
 

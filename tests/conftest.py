@@ -22,6 +22,4 @@ def shared():
 @pytest.fixture(scope="session")
 def run():
     """Run a hybridtag command in this process."""
-    return lambda *args, stdin=None: CliRunner().invoke(
-        cli, [str(a) for a in args], stdin, catch_exceptions=False
-    )
+    return lambda *args, stdin=None: CliRunner().invoke(cli, [str(a) for a in args], stdin, catch_exceptions=False)
