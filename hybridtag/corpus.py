@@ -1,0 +1,162 @@
+"""Annotated sentences, as training and evaluation read them: CoNLL-U, PARSEME's `.cupt` and IOB columns."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from hybridtag.errors import InputError
+from hybridtag.files import StrPath, plain_name, read_lines
+
+Span = tuple[int, int, str]  # first token, token after the last, label
+
+# Belgrade's names for UD's parts of speech.
+UNIT_POS = {
+    "NOUN": "N", "PROPN": "N", "VERB": "V", "AUX": "V", "ADJ": "A", "PRON": "PRO", "ADP": "PREP",
+    "CCONJ": "CONJ", "SCONJ": "CONJ", "PART": "PAR", "INTJ": "INT", "PUNCT": "PONCT", "SYM": "X",
+}  # fmt: skip
+_CUPT_ENTITIES = {"PERS": "PER", "LOC": "LOC", "ORG": "ORG"}
+
+
+@dataclass
+class Sentence:
+    """Parallel lists over words. A missing value is `_`; a missing span layer is None: unknown, not empty."""
+
+    forms: list[str]
+    lemmas: list[str]
+    upos: list[str]
+    msds: list[str]
+    feats: list[str]
+    misc: list[dict[str, str]]
+    entities: list[Span] | None = None
+    compounds: list[Span] | None = None
+    starts_document: bool = False
+    automatic: set[str] = field(default_factory=set)  # the layers that a model or a rule filled in
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    @property
+    def glued(self) -> list[bool]:
+        """Whether each word follows the one before it without a space."""
+        return [False] + [misc.get("SpaceAfter") == "No" for misc in self.misc[:-1]]
+
+
+def read_corpus(path: StrPath, encoding: str = "utf-8") -> list[Sentence]:
+    """Every sentence of a file. Lines of ten columns or more are CoNLL-U; shorter ones are IOB columns."""
+    is_cupt = plain_name(path).suffix.lower() == ".cupt"
+    sentences, starts_document = [], False
+    for lines in _paragraphs(read_lines(path, encoding)):
+        starts_document |= any(line.startswith("# newdoc") for _, line in lines)
+        rows = [(number, line) for number, line in lines if not _is_comment(line)]
+        if not rows:
+            continue
+        is_conllu = rows[0][1].count("\t") >= 9 or plain_name(path).suffix.lower() in (".conllu", ".cupt")
+        sentence = _from_conllu(rows, path, is_cupt) if is_conllu else _from_columns(rows, path)
+        if len(sentence):
+            sentence.starts_document, starts_document = starts_document, False
+            sentences.append(sentence)
+    return sentences
+
+
+def spans_of(labels: Iterable[str]) -> list[Span]:
+    """Read IOB labels. An `I-` that continues nothing opens a span."""
+    spans: list[Span] = []
+    for index, label in enumerate(labels):
+        if label[:2] == "I-" and spans and spans[-1][1:] == (index, label[2:]):
+            spans[-1] = (spans[-1][0], index + 1, label[2:])
+        elif label[:2] in ("B-", "I-"):
+            spans.append((index, index + 1, label[2:]))
+    return spans
+
+
+def without_overlaps(spans: Iterable[Span], taken: Iterable[Span] = ()) -> list[Span]:
+    """The leftmost, longest spans that touch neither each other nor `taken`."""
+    used = {index for start, end, _ in taken for index in range(start, end)}
+    kept = []
+    for span in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if used.isdisjoint(range(span[0], span[1])):
+            used.update(range(span[0], span[1]))
+            kept.append(span)
+    return kept
+
+
+def _is_comment(line: str) -> bool:
+    """A line of IOB columns may start with a hashtag."""
+    return line.startswith("# ") or (line.startswith("#") and "\t" not in line)
+
+
+def _paragraphs(lines: Iterable[str]) -> Iterator[list[tuple[int, str]]]:
+    paragraph = []
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            paragraph.append((number, line.strip()))
+        elif paragraph:
+            yield paragraph
+            paragraph = []
+    if paragraph:
+        yield paragraph
+
+
+def _from_conllu(lines: Sequence[tuple[int, str]], path: StrPath, is_cupt: bool) -> Sentence:
+    rows, wanted = [], 11 if is_cupt else 10
+    for number, line in lines:
+        row = [cell.strip() or "_" for cell in line.split("\t")]
+        if len(row) < wanted:
+            raise InputError(f"expected {wanted} tab-separated columns, found {len(row)}", path, number)
+        if row[0] == str(len(rows) + 1):
+            rows.append(row)
+        elif not row[0].replace("-", "").replace(".", "").isdigit() or row[0].isdigit():
+            raise InputError(f"expected word {len(rows) + 1}, found '{row[0]}': is a blank line missing?", path, number)
+    forms, lemmas, upos, msds, feats = ([row[column] for row in rows] for column in range(1, 6))
+    misc = [dict(item.partition("=")[::2] for item in row[9].split("|") if item != "_") for row in rows]
+    sentence = Sentence(forms, lemmas, upos, msds, feats, misc)
+    if is_cupt:
+        _read_expressions(sentence, [row[10] for row in rows])
+        return sentence
+    if any("NER" in keys for keys in misc):
+        sentence.entities = spans_of(keys.get("NER", "O") for keys in misc)
+    if any("MWE" in keys for keys in misc):
+        sentence.compounds = spans_of(keys.get("MWE", "O") for keys in misc)
+    return sentence
+
+
+def _read_expressions(sentence: Sentence, column: Sequence[str]) -> None:
+    """Keep the contiguous, outermost expressions of a PARSEME:MWE column; `_` means not annotated."""
+    if all(cell == "_" for cell in column):
+        return
+    members: dict[str, list[int]] = {}
+    categories: dict[str, str] = {}
+    for index, cell in enumerate(column):
+        for item in cell.split(";") if cell not in "*_" else ():
+            number, _, category = item.partition(":")
+            members.setdefault(number, []).append(index)
+            categories.setdefault(number, category)
+    spans = [(at[0], at[-1] + 1, categories[n]) for n, at in members.items() if at[-1] - at[0] + 1 == len(at)]
+    sentence.entities, sentence.compounds = [], []
+    for start, end, category in without_overlaps(spans):
+        pos, _, kind = category.partition("|") if "|" in category else ("_", "", category)
+        if kind.startswith("NE-"):
+            sentence.entities.append((start, end, _CUPT_ENTITIES.get(kind[3:].split(".")[0], "MISC")))
+        elif end - start > 1:
+            # A regular expression has no part of speech of its own: it takes that of its first content word.
+            content = [tag for tag in sentence.upos[start:end] if tag in ("NOUN", "VERB", "ADJ", "ADV")]
+            pos = pos if pos != "_" else (content or sentence.upos[start:])[0]
+            sentence.compounds.append((start, end, UNIT_POS.get(pos, pos)))
+
+
+def _from_columns(lines: Sequence[tuple[int, str]], path: StrPath) -> Sentence:
+    """Table 3 of Constant et al.: `token NER CR POS JOINT`, or just `token JOINT`."""
+    rows = [line.split("\t") if "\t" in line else line.split() for _, line in lines]
+    for (number, _), row in zip(lines, rows, strict=True):
+        if len(row) not in (2, 5) or len(row) != len(rows[0]) or row[-1].strip()[:2] not in ("B-", "I-"):
+            raise InputError("expected CoNLL-U, or the columns `token NER CR POS JOINT` or `token JOINT`", path, number)
+    rows = [[cell.strip() for cell in row] for row in rows]
+    units = spans_of(row[-1] for row in rows)
+    if len(rows[0]) == 5:
+        entities, compounds = spans_of(row[1] for row in rows), spans_of(row[2] for row in rows)
+    else:
+        entities = [unit for unit in units if unit[2] in ("NE", "PER", "LOC", "ORG", "MISC", "TIME", "AMOUNT")]
+        compounds = [unit for unit in units if unit[1] - unit[0] > 1 and unit not in entities]
+    # The words inside a unit have no tag of their own, so they take the unit's.
+    tags = [row[3] if len(row) == 5 and row[3] != "?" else row[-1][2:] for row in rows]
+    forms, blank = [row[0] for row in rows], ["_"] * len(rows)
+    return Sentence(forms, blank.copy(), blank.copy(), tags, blank.copy(), [{} for _ in rows], entities, compounds)
