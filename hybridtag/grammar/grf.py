@@ -63,7 +63,7 @@ def reachable(starts: Iterable[int], targets: "dict[int, list[int]] | dict[int, 
 def _read_boxes(path: StrPath, encoding: str) -> list[Box]:
     numbered = enumerate(read_lines(path, encoding), 1)
     lines = iter([(number, line.strip()) for number, line in numbered if line.strip()])
-    if next(lines, (1, ""))[1] != "#Unigraph":
+    if not next(lines, (1, ""))[1].startswith(("#Unigraph", "#FSGraph")):  # the second is from Intex
         raise GrammarError("not a Unitex graph: its first line must be #Unigraph", path, 1)
     if not any(line == "#" for _, line in lines):
         raise GrammarError("the graph is cut short: no line '#' ends its settings", path)
