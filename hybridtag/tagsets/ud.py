@@ -1,0 +1,141 @@
+"""From MSDs to the UPOS and FEATS of Universal Dependencies, as the Serbian, Croatian and Slovene treebanks have them.
+
+The tables here hold what all three share. Then the rules in the family's `tagset.toml` apply in order.
+"""
+
+import re
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from hybridtag.tagsets.msd import attributes, definition
+from hybridtag.text.fold import latin
+
+# The UPOS and features for each beginning of an MSD; a longer beginning adds to a shorter one.
+_BY_PREFIX = {
+    "N": "NOUN",
+    "Np": "PROPN",
+    "V": "VERB",
+    "Va": "AUX",
+    "A": "ADJ",
+    "As": "Poss=Yes",
+    "Ap": "VerbForm=Part",
+    "P": "DET",
+    "Pp": "PRON PronType=Prs",
+    "Ps": "Poss=Yes PronType=Prs",
+    "Px": "PronType=Prs Reflex=Yes",
+    "Pd": "PronType=Dem",
+    "Pi": "PronType=Ind",
+    "Pq": "PronType=Int",
+    "Pr": "PronType=Rel",
+    "Pg": "PronType=Tot",
+    "Pz": "PronType=Neg",
+    "M": "NUM",
+    "R": "ADV",
+    "Rr": "VerbForm=Conv",
+    "S": "ADP",
+    "C": "CCONJ",
+    "Cs": "SCONJ",
+    "Q": "PART",
+    "I": "INTJ",
+    "Xf": "Foreign=Yes",
+    "Xw": "SYM",
+    "Xe": "SYM",
+    "Xh": "SYM",
+    "Xa": "SYM",
+    "Z": "PUNCT",
+}
+_GENDER = {"masculine": "Masc", "feminine": "Fem", "neuter": "Neut"}
+_NUMBER = {"singular": "Sing", "dual": "Dual", "plural": "Plur"}
+_CASES = ("nominative", "genitive", "dative", "accusative", "vocative", "locative", "instrumental")
+_BY_ATTRIBUTE = {
+    "Gender": {name: f"Gender={value}" for name, value in _GENDER.items()},
+    "Owner_Gender": {name: f"Gender[psor]={value}" for name, value in _GENDER.items()},
+    "Number": {name: f"Number={value}" for name, value in _NUMBER.items()},
+    "Owner_Number": {name: f"Number[psor]={value}" for name, value in _NUMBER.items()},
+    "Case": {name: f"Case={name[:3].title()}" for name in _CASES},
+    "Person": {"first": "Person=1", "second": "Person=2", "third": "Person=3"},
+    "Degree": {"positive": "Degree=Pos", "comparative": "Degree=Cmp", "superlative": "Degree=Sup"},
+    "Animate": {"yes": "Animacy=Anim", "no": "Animacy=Inan"},
+    "Definiteness": {"yes": "Definite=Def", "no": "Definite=Ind"},
+    "Negative": {"yes": "Polarity=Neg", "no": "Polarity=Pos"},
+    "Aspect": {"perfective": "Aspect=Perf", "progressive": "Aspect=Imp"},
+    "Clitic": {"yes": "Variant=Short", "bound": "Variant=Bound"},
+    "Type": {"cardinal": "NumType=Card", "ordinal": "NumType=Ord"},
+    "VForm": {
+        "infinitive": "VerbForm=Inf",
+        "supine": "VerbForm=Sup",
+        "participle": "VerbForm=Part",
+        "present": "VerbForm=Fin Mood=Ind Tense=Pres",
+        "future": "VerbForm=Fin Mood=Ind Tense=Fut",
+        "aorist": "VerbForm=Fin Mood=Ind Tense=Past",
+        "imperfect": "VerbForm=Fin Mood=Ind Tense=Imp",
+        "conditional": "VerbForm=Fin Mood=Cnd",
+        "imperative": "VerbForm=Fin Mood=Imp",
+    },
+}
+
+
+class _Rule(NamedTuple):
+    effect: str  # a UPOS and features, separated by spaces; `Name=` removes a feature
+    lemma: str = ""  # patterns that the lemma and the form must match, if given
+    form: str = ""
+
+
+def to_ud(msd: str, lemma: str, family: str, form: str = "") -> tuple[str, str]:
+    """The UPOS and FEATS columns of a word, in either script.
+
+    Give the form too: only it tells `nije` from `je`, and a past gerund from a present one.
+    """
+    if not ud_needs_word(msd, family):
+        lemma = form = ""
+    return _apply(msd, family, lemma, form or lemma)
+
+
+@cache
+def ud_needs_word(msd: str, family: str) -> bool:
+    """Whether the result of `to_ud` for this tag can depend on the lemma or the form."""
+    return any(rule.lemma or rule.form for rule in _rules(msd, family))
+
+
+@cache
+def _rules(msd: str, family: str) -> list[_Rule]:
+    rules = [_Rule(_BY_PREFIX.get(prefix, "")) for prefix in (msd[:1], msd[:2])]
+    rules += [_Rule(_BY_ATTRIBUTE.get(name, {}).get(value, "")) for name, value in attributes(msd, family).items()]
+    for rule in _family_rules(family).get(msd[:1], ()):
+        if re.fullmatch(rule["msd"], msd):
+            effect = f"{rule.get('upos', '')} {rule.get('feats', '')}"
+            rules.append(_Rule(effect, rule.get("lemma", ""), rule.get("form", "")))
+    return rules
+
+
+@cache
+def _family_rules(family: str) -> dict[str, list[dict[str, str]]]:
+    """The rules of each category, so that a short text compiles few patterns."""
+    result: dict[str, list[dict[str, str]]] = {}
+    for rule in definition(family)["ud"]:
+        result.setdefault(rule["msd"][0], []).append(rule)
+    return result
+
+
+@lru_cache(maxsize=1 << 14)
+def _apply(msd: str, family: str, lemma: str, form: str) -> tuple[str, str]:
+    lemma, form = latin(lemma).lower(), latin(form).lower()
+    effects = [
+        rule.effect
+        for rule in _rules(msd, family)
+        if (not rule.lemma or re.fullmatch(rule.lemma, lemma)) and (not rule.form or re.fullmatch(rule.form, form))
+    ]
+    return _columns(" ".join(effects))
+
+
+@cache
+def _columns(effects: str) -> tuple[str, str]:
+    upos, features = "X", {}
+    for effect in effects.split():
+        name, is_feature, value = effect.partition("=")
+        if is_feature:
+            features[name] = value
+        else:
+            upos = name
+    feats = [f"{name}={features[name]}" for name in sorted(features, key=str.lower) if features[name]]
+    return upos, "|".join(feats) or "_"
