@@ -59,6 +59,11 @@ def read(text: str) -> Characters:
     return Characters(kinds[:count], plain[:count], offsets[:count])
 
 
+def plain_bytes(text: str) -> bytes:
+    """The plain view of composed text, with no kernel to load."""
+    return text.translate({ord(character): _plain(character) for character in set(text)}).encode("latin-1")
+
+
 def _kind(character: str) -> int:
     point = ord(character)
     if character in _KINDS:

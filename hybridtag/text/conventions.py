@@ -12,7 +12,7 @@ from hybridtag.resources import GRAMMARS
 from hybridtag.text import characters, fold
 
 # The lists, as bits: a word may be in several.
-LEADING, TRAILING, DOUBTFUL, OPENER, ENDING, DOMAIN, EMOTICON = (1 << bit for bit in range(7))
+LEADING, TRAILING, DOUBTFUL, OPENER, ENDING, DOMAIN, EMOTICON, NUMBERING = (1 << bit for bit in range(8))
 # The switches.
 JOIN_HYPHENS, JOIN_RANGES, JOIN_FRACTIONS, JOIN_FINAL_DOT, ORDINALS_IN_NAMES = (1 << bit for bit in range(5))
 
@@ -24,6 +24,7 @@ _LISTS = {
     "trailing abbreviations": TRAILING,
     "doubtful abbreviations": DOUBTFUL,
     "sentence openers": OPENER,
+    "numbering words": NUMBERING,
     "endings": ENDING,
     "domains": DOMAIN,
     "emoticons": EMOTICON,
@@ -68,8 +69,8 @@ def _index(words: dict[int, list[str]]) -> Array:
     lists: dict[int, int] = {}
     for bit, items in words.items():
         text = " ".join(item.removesuffix(".") for item in items)
-        spellings = characters.read(f"{text} {fold.bare(text)} {fold.cyrillic(text)}")
-        for word in set(spellings.plain.tobytes().split()):
+        spellings = characters.plain_bytes(f"{text} {fold.bare(text)} {fold.cyrillic(text)}")
+        for word in set(spellings.split()):
             key = 0
             for byte in word:
                 key = (key * KEY_BASE + byte) & KEY_MASK

@@ -4,6 +4,8 @@
 A function named `_x_end` returns where an x that begins at `start` ends, or `start` if there is none.
 """
 
+import numpy as np
+
 from hybridtag.arrays import Array, kernel
 from hybridtag.text import conventions as lists
 from hybridtag.text.characters import (
@@ -26,24 +28,25 @@ ORDINARY, FINAL, SMILEY, LINK = range(4)
 _LOOSE = -1  # a dot that is no part of the word before it
 
 _DOT, _COMMA, _COLON, _HYPHEN, _SLASH, _AT, _HASH, _UNDERSCORE, _STAR, _AND = b".,:-/@#_*&"
-_TICK, _LESS, _GREATER, _QUESTION, _EXCLAMATION, _LINE_FEED, _W = b"'<>?!\nw"
+_TICK, _LESS, _GREATER, _LINE_FEED, _W = b"'<>\nw"
 
 
-def _mask(letters: bytes) -> int:
-    """Letters and ASCII signs as bits, to be tested by `_among`."""
-    return sum(1 << (letter - 64 if letter > 96 else letter - 32) for letter in letters)
+def _set_of(members: bytes) -> Array:
+    """A table that tells whether a plain byte is one of these."""
+    return np.isin(np.arange(256), list(members))
 
 
-_REPEATED = _mask(b".,-*+='/<>")
-_IN_NUMBER = _mask(b".,:")
-_NOT_IN_DATE = _mask(b",:")
-_INSIDE_SENTENCE = _mask(b",;:")
-_EYES = _mask(b":;=")
-_MOUTHS = _mask(b"()*/$dpos")
-_ROMAN = _mask(b"ivxl")
-_SYLLABIC = _mask(b"aeiouyr")
-_IN_ADDRESS = _mask(b".-+")
-_AFTER_ADDRESS = _mask(b".,:;!?'(*")
+_REPEATED = _set_of(b".,-*+='/<>_")
+_IN_NUMBER = _set_of(b".,:")
+_NOT_IN_DATE = _set_of(b",:")
+_INSIDE_SENTENCE = _set_of(b",;:")
+_EMPHATIC = _set_of(b"?!")
+_EYES = _set_of(b":;=")
+_MOUTHS = _set_of(b"()*/$dpos")
+_ROMAN = _set_of(b"ivxl")
+_SYLLABIC = _set_of(b"aeiouyr\xff")
+_IN_ADDRESS = _set_of(b".-+@_")
+_AFTER_ADDRESS = _set_of(b".,:;!?'(*")
 _LONGEST_HOST = 100
 _LONGEST_QUOTATION = 300
 
@@ -51,13 +54,12 @@ _LONGEST_QUOTATION = 300
 @kernel
 def scan(kinds: Array, plain: Array, listed: Array, switches: int, starts: Array, ends: Array, roles: Array) -> int:
     """Fill `starts`, `ends` and `roles` [characters], and return the number of tokens."""
-    count = start = quoted_until = 0
-    while start < len(kinds) - PADDING:
+    count = end = quoted_until = 0
+    for start in range(len(kinds) - PADDING):
         kind = kinds[start]
-        end, role = start + 1, ORDINARY
-        if kind <= NEWLINE:
-            start = end
+        if start < end or kind <= NEWLINE:
             continue
+        end, role = start + 1, ORDINARY
         while kind >= DIGIT and kinds[end] >= DIGIT:
             end += 1
         # Most tokens are a bare word or sign before a space, or a word before a comma and a space.
@@ -67,9 +69,8 @@ def scan(kinds: Array, plain: Array, listed: Array, switches: int, starts: Array
                 end, role = _smiley_end(kinds, plain, listed, start), SMILEY
             if end == start:
                 role = ORDINARY
-                if kinds[start - 1] < DIGIT and (kind == SINGLE_QUOTE or plain[start] == _TICK):  # noqa: SIM102
-                    if start >= quoted_until:
-                        quoted_until = _quotation_end(kinds, start)
+                if start >= quoted_until and (kind == SINGLE_QUOTE or plain[start] == _TICK):
+                    quoted_until = _quotation_end(kinds, start)
                 elided = kind == APOSTROPHE and start >= quoted_until and kinds[start - 1] < STOP
                 if kind >= DIGIT or (elided and kinds[start + 1] >= DIGIT):
                     end = _word_end(kinds, plain, listed, switches, start)
@@ -85,13 +86,8 @@ def scan(kinds: Array, plain: Array, listed: Array, switches: int, starts: Array
         elif kind == EMOJI:
             role = SMILEY
         starts[count], ends[count], roles[count] = start, end, role
-        count, start = count + 1, end
+        count += 1
     return count
-
-
-@kernel
-def _among(byte: int, mask: int) -> bool:
-    return (32 <= byte < 64 or 96 < byte < 123) and (mask >> (byte - 64 if byte > 96 else byte - 32)) & 1 == 1
 
 
 @kernel
@@ -129,7 +125,7 @@ def _word_end(kinds: Array, plain: Array, listed: Array, switches: int, start: i
         sign, before, after = plain[end], kinds[end - 1], kinds[end + 1]
         further = _run_end(kinds, end + 1)
         if before == DIGIT and after == DIGIT:
-            joined = _among(sign, _IN_NUMBER)
+            joined = _IN_NUMBER[sign]
             joined |= sign == _HYPHEN and switches & lists.JOIN_RANGES != 0
             joined |= sign == _SLASH and switches & lists.JOIN_FRACTIONS != 0
         elif sign == _HYPHEN:
@@ -164,15 +160,15 @@ def _dot_role(kinds: Array, plain: Array, listed: Array, switches: int, start: i
         further = _run_end(kinds, following)
         capital, opener = True, _lists_of(plain, listed, following, further) & lists.OPENER != 0
         opener &= plain[further] != _DOT
-    continued = not capital and (kinds[following] == LOWER or _among(plain[dot + 1], _INSIDE_SENTENCE))
+    continued = not capital and (kinds[following] == LOWER or _INSIDE_SENTENCE[plain[dot + 1]])
 
     if kinds[dot - 1] == DIGIT:
-        return _ordinal_role(kinds, plain, switches, start, dot, capital, opener)
+        return _ordinal_role(kinds, plain, listed, switches, start, dot, capital, opener)
 
     roman, syllabic, dotted = True, False, False
     for at in range(start, dot):
-        roman &= kinds[at] == UPPER and _among(plain[at], _ROMAN)
-        syllabic |= kinds[at] != LOWER or plain[at] > 127 or _among(plain[at], _SYLLABIC)
+        roman &= kinds[at] == UPPER and _ROMAN[plain[at]]
+        syllabic |= kinds[at] != LOWER or _SYLLABIC[plain[at]]
         dotted |= plain[at] == _DOT
     found = _lists_of(plain, listed, start, dot)
     if roman:
@@ -186,36 +182,42 @@ def _dot_role(kinds: Array, plain: Array, listed: Array, switches: int, start: i
     if found & lists.LEADING:
         return FINAL if opener else ORDINARY
     if found & lists.TRAILING or dotted:
-        return FINAL if opener or (capital and kinds[dot - 1] == LOWER) else ORDINARY
+        return FINAL if opener or (capital and not dotted) else ORDINARY
     if found & lists.DOUBTFUL and (continued or (kinds[following] == DIGIT and not capital)):
         return ORDINARY
-    if plain[dot + 1] == _COMMA or (continued and (not syllabic or dot - start == 1)):
+    if plain[dot + 1] == _COMMA or (continued and not syllabic) or (dot - start == 1 and not capital):
         return ORDINARY
     return _LOOSE
 
 
 @kernel
-def _ordinal_role(kinds: Array, plain: Array, switches: int, start: int, dot: int, capital: bool, opener: bool) -> int:
+def _ordinal_role(
+    kinds: Array, plain: Array, listed: Array, switches: int, start: int, dot: int, capital: bool, opener: bool
+) -> int:
     """`_dot_role` after a digit: `9. maja` and `12. Festival` go on, while `1990. Zatim` and `3,5. Zatim` end."""
     group = dot
     while kinds[group - 1] == DIGIT:
         group -= 1
     digits, sign = dot - group, plain[group - 1]
-    if kinds[start] > DIGIT or digits > 4:
-        return _LOOSE
-    if group > start and digits != 4 and (digits == 3 or (capital and sign != _SLASH) or _among(sign, _NOT_IN_DATE)):
+    if kinds[start] > DIGIT or digits > 4 or (group > start and (digits == 3 or _NOT_IN_DATE[sign])):
         return _LOOSE
     if not capital:
         return ORDINARY
-    before = start - 1
-    while before > 0 and kinds[before] <= NEWLINE:
-        before -= 1
-    if digits <= 2 and (kinds[before] <= NEWLINE or kinds[before] == STOP or plain[before] == _COLON):
+    if group > start and sign != _DOT and digits != 4:  # a score or a fraction
+        return _LOOSE
+    word_end = start
+    while word_end > 0 and kinds[word_end - 1] <= NEWLINE:
+        word_end -= 1
+    if digits <= 2 and (word_end == 0 or kinds[word_end - 1] == STOP or plain[word_end - 1] == _COLON):
         return ORDINARY  # an item of a list
-    after_short_word = kinds[before - 2] < DIGIT or plain[before] == _COMMA
-    if digits <= 2 and not opener and (after_short_word or switches & lists.ORDINALS_IN_NAMES):
+    word = word_end
+    while kinds[word - 1] >= DIGIT:
+        word -= 1
+    if _lists_of(plain, listed, word, word_end) & lists.NUMBERING:  # `člana 371. Zakona`, but `Član 3. Ovaj`
+        return FINAL if opener or kinds[word] == UPPER else ORDINARY
+    if digits <= 2 and group == start and not opener and (word_end - word <= 2 or switches & lists.ORDINALS_IN_NAMES):
         return ORDINARY
-    return FINAL if switches & lists.JOIN_FINAL_DOT and (digits == 4 or group > start) else _LOOSE
+    return FINAL if digits == 4 and switches & lists.JOIN_FINAL_DOT else _LOOSE
 
 
 @kernel
@@ -232,7 +234,7 @@ def _link_end(kinds: Array, plain: Array, listed: Array, start: int) -> int:
     while end < start + _LONGEST_HOST:
         if kinds[end] < DIGIT:
             sign = plain[end]
-            if kinds[end + 1] < DIGIT or not (_among(sign, _IN_ADDRESS) or sign == _AT or sign == _UNDERSCORE):
+            if kinds[end + 1] < DIGIT or not _IN_ADDRESS[sign]:
                 break
             mail |= sign == _AT
             label = end + 1 if sign == _DOT else label
@@ -252,7 +254,7 @@ def _link_end(kinds: Array, plain: Array, listed: Array, start: int) -> int:
         depth += (kinds[at] == OPENING) - (kinds[at] == CLOSING)
         if depth < 0 or kinds[at] == EMOJI:
             break
-        if kinds[at] != STOP and kinds[at] != APOSTROPHE and not _among(plain[at], _AFTER_ADDRESS):
+        if kinds[at] != STOP and kinds[at] != APOSTROPHE and not _AFTER_ADDRESS[plain[at]]:
             end = at + 1
         at += 1
     return end
@@ -266,10 +268,10 @@ def _smiley_end(kinds: Array, plain: Array, listed: Array, start: int) -> int:
         while kinds[end] == EMOJI:
             end += 1
         return end
-    if _among(plain[start], _EYES):
-        mouth = end + (plain[end] == _HYPHEN or plain[end] == _TICK)
+    if _EYES[plain[start]]:
+        mouth = end + 1 if plain[end] == _HYPHEN or plain[end] == _TICK else end
         end = mouth
-        while plain[end] == plain[mouth] and _among(plain[end], _MOUTHS):
+        while plain[end] == plain[mouth] and _MOUTHS[plain[end]]:
             end += 1
         if (
             end > mouth
@@ -287,6 +289,8 @@ def _smiley_end(kinds: Array, plain: Array, listed: Array, start: int) -> int:
 @kernel
 def _quotation_end(kinds: Array, start: int) -> int:
     """A quotation in single quotes. Outside one, an apostrophe at a word's edge marks an elision: `al'`, `'leb`."""
+    if kinds[start - 1] >= DIGIT:
+        return start
     for at in range(start + 2, min(start + _LONGEST_QUOTATION, len(kinds) - PADDING)):
         if SINGLE_QUOTE <= kinds[at] <= APOSTROPHE and kinds[at - 1] > NEWLINE and kinds[at + 1] < DIGIT:
             return at + 1
@@ -297,10 +301,10 @@ def _quotation_end(kinds: Array, start: int) -> int:
 def _sign_end(kinds: Array, plain: Array, start: int) -> int:
     """One sign, or a run that acts as one: `...`, `--`, `?!`."""
     sign, end = plain[start], start + 1
-    if sign == _QUESTION or sign == _EXCLAMATION:
-        while plain[end] == _QUESTION or plain[end] == _EXCLAMATION:
+    if _EMPHATIC[sign]:
+        while _EMPHATIC[plain[end]]:
             end += 1
-    elif _among(sign, _REPEATED) or sign == _UNDERSCORE:
+    elif _REPEATED[sign]:
         while plain[end] == sign:
             end += 1
     return end

@@ -33,7 +33,7 @@ def group(kinds: Array, plain: Array, offsets: Array, starts: Array, ends: Array
     bounds[0] = 0
     for token in range(len(starts)):
         start, end, role = starts[token], ends[token], roles[token]
-        kind, spaced = kinds[start], start > previous_end
+        kind, spaced = kinds[start], kinds[start - 1] <= NEWLINE
         lines = 0
         for at in range(previous_end, start):
             if kinds[at] == NEWLINE and not (plain[at] == _RETURN and plain[at + 1] == _LINE_FEED):
@@ -42,7 +42,7 @@ def group(kinds: Array, plain: Array, offsets: Array, starts: Array, ends: Array
             quoted = False
 
         # Signs that trail a sentence's end stay with it. A quote closes if it touches what it follows, or is due.
-        trailing = kind == CLOSING or kind == STOP or role == SMILEY
+        trailing = role == SMILEY or kind in (CLOSING, STOP)
         if QUOTE <= kind <= APOSTROPHE and kinds[end - 1] < DIGIT:
             touches_next = kinds[end] > NEWLINE
             trailing = (not spaced and kinds[end] < DIGIT) or (quoted and not touches_next)
@@ -64,8 +64,9 @@ def group(kinds: Array, plain: Array, offsets: Array, starts: Array, ends: Array
             elif plain[start] == _COMMA or plain[start] == _SEMICOLON or plain[start] == _COLON or not worded:
                 pass
             elif coming == LOWER and roles[ahead] != LINK:
-                direct = ahead == token and kinds[previous_end - 1] == STOP
-                cut |= spaced and ((ending == _FULL_STOP and (direct or kind != DASH)) or (casual and direct))
+                # A small letter goes on with a quotation, and after `!` or `...` in text that uses capitals.
+                if spaced and kind != DASH and kinds[previous_end - 1] == STOP:
+                    cut |= ending == _FULL_STOP or casual
             else:
                 cut |= spaced or coming == UPPER
             ending = _NOTHING
