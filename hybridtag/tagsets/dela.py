@@ -4,7 +4,7 @@
 is a form of `biti`, `održan,održati.V:Tms` is an adjective, and the paucal is a genitive singular.
 """
 
-from hybridtag.tagsets.dela_import import msds_need_word, to_msds
 from hybridtag.tagsets.dela_export import CodedEntry, codes_need_word, to_codes
+from hybridtag.tagsets.dela_import import msds_need_word, to_msds
 
 __all__ = ["CodedEntry", "codes_need_word", "msds_need_word", "to_codes", "to_msds"]

@@ -25,7 +25,7 @@ def to_msds(
 
 
 def msds_need_word(pos: str, markers: Sequence[str], codes: Sequence[str], family: str | None) -> bool:
-    """Whether `to_msds` reads the form or lemma. If not, it keeps the lemma and gives all such entries the same MSDs."""
+    """Whether `to_msds` reads the form or lemma. If not, it keeps the lemma and its MSDs suit any word."""
     if pos == "V":
         return "Aux" in markers or (family == "sl" and any(code in _GERUNDS for code in codes))
     if pos in ("A", "ADV"):
@@ -84,7 +84,8 @@ def _starts(
 def _pronoun_starts(
     starts: tuple[str, ...], listed: tuple[str, ...], markers: tuple[str, ...], family: str
 ) -> tuple[str, ...]:
-    if listed and (starts == ("Ps",) or len(starts) == len(_subtypes("PRO")) or listed == ("Agp",)):
+    unmarked = len(starts) == len(_subtypes("PRO"))
+    if listed and (unmarked or starts in (("Ps",), ("Px",)) or listed == ("Agp",)):
         return listed
     if family == "sl":
         return starts
@@ -109,7 +110,7 @@ def _msds(
 ) -> tuple[str, ...]:
     of_entry = dict(OWNERS[marker] for marker in markers if marker in OWNERS)
     aspect = tuple(marker for marker in ("Perf", "Imperf") if marker in markers)
-    of_entry |= {"Aspect": letter for letter, names in ASPECTS.items() if names == aspect}
+    of_entry["Aspect"] = next((letter for letter, names in ASPECTS.items() if names == aspect), "-")
     found: list[str] = []
     for code in [code for code in codes if code] or [""]:
         wanted = read_code(code, pos)

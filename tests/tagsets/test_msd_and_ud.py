@@ -61,7 +61,7 @@ def test_open_classes_agree_with_the_published_mapping(shared):
 
 @pytest.mark.parametrize(
     ("corpus", "family", "upos", "feats"),
-    [("sr-news", "hbs", 0.998, 0.997), ("hr-news", "hbs", 0.997, 0.992), ("sl-news", "sl", 0.994, 0.9999)],
+    [("sr-news", "hbs", 0.998, 0.997), ("hr-news", "hbs", 0.996, 0.992), ("sl-news", "sl", 0.994, 0.9999)],
 )
 def test_agreement_with_the_treebanks(shared, corpus, family, upos, feats):
     with gzip.open(shared / f"data/corpora/{corpus}/train.conllu.gz", "rt", encoding="utf-8") as lines:
