@@ -1,0 +1,169 @@
+"""Finding how each word of a compound declines: from its note, from the DELAS files, or from its ending."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from hybridtag.errors import HybridtagError, LexiconError
+from hybridtag.lexicon.delas_syntax import Note, content_lines
+from hybridtag.lexicon.paradigms import Paradigms
+from hybridtag.resources import LEXICONS
+from hybridtag.tagsets.msd import attributes
+from hybridtag.text import fold
+
+_NOUN_LINE = re.compile(r"(\w+),(N(?![A-Z])[\w-]*)")
+_LONGEST_ENDING = 4  # by which a plural differs from its lemma: `vrapci`, `gradovi`
+
+
+class Word(NamedTuple):
+    text: str
+    role: str
+    note: Note | None
+
+
+class Cell(NamedTuple):
+    gender: str
+    number: str
+    case: str
+    animate: bool
+    indefinite: bool
+
+
+class Declension(NamedTuple):
+    """The forms of a word, and the number in which its compound's lemma has it."""
+
+    written: str
+    number: str
+    forms: list[tuple[str, Cell, str]]  # with MSDs
+    is_noun: bool
+    plural_gender: str = ""  # that adjectives take, where it is not the noun's own
+
+    def select(self, gender: str | None, number: str, case: str) -> list[str]:
+        found = (form for form, cell, _ in self.forms if cell[1:3] == (number, case) and gender in (None, cell.gender))
+        return list(dict.fromkeys(found))
+
+    def agreement(self, cell: Cell) -> str:
+        return self.plural_gender if self.plural_gender and cell.number == "plural" else cell.gender
+
+    def nominatives(self) -> list[Cell]:
+        """The cells that the written form fills."""
+        wanted = self.written, self.number, "nominative"
+        return [cell for form, cell, _ in self.forms if (form, cell.number, cell.case) == wanted]
+
+
+def table_rows(path: Path) -> list[list[str]]:
+    return [line.split("#")[0].split() for _, line in content_lines(path)]
+
+
+class CompoundWords:
+    def __init__(self, family: str, path: Path, encoding: str):
+        self._family = family
+        self._rules = table_rows(LEXICONS / family / "compound-words.classes")
+        bundled = sorted((LEXICONS / family).glob("*.delas"))
+        own = [file for file in [path, *sorted(path.parent.glob("*.delas"))] if file.is_file() and file not in bundled]
+        self._classes: dict[str, list[tuple[str, str]]] = {}
+        for nouns in [_read_nouns(file, encoding) for file in own] + [_bundled_nouns(file) for file in bundled]:
+            for lemma, class_name in nouns:
+                self._classes.setdefault(lemma.lower(), []).append((lemma, class_name))
+        self._lemmas = sorted(self._classes)
+
+    def nouns(self, word: Word, numbers: list[str], animate: bool) -> Iterator[Declension]:
+        """The declensions in which the word is a nominative, likeliest first."""
+        for guessing in (False, True):
+            for number in numbers:
+                candidates = self._by_ending(word, number) if guessing else self._listed(word, number)
+                found = [self._declension(word, number, *candidate) for candidate in candidates]
+                found = [noun for noun in found if noun.nominatives()]
+                yield from sorted(found, key=lambda noun: any(cell.animate for _, cell, _ in noun.forms) != animate)
+
+    def follower(self, word: Word, head: Declension, animate: bool) -> Declension | None:
+        """The declension of an adjective or second noun that goes with the head, if there is one."""
+        if word.role == "N":
+            return next(self.nouns(word, list(dict.fromkeys([head.number, "singular", "plural"])), animate), None)
+        gender = head.agreement(head.nominatives()[0])
+        for candidate in self._noted(word) or self._by_ending(word, "adjective"):
+            adjective = self._declension(word, head.number, *candidate)
+            if cells := [cell for cell in adjective.nominatives() if cell.gender == gender]:
+                definite = not all(cell.indefinite for cell in cells)
+                return adjective._replace(
+                    forms=[row for row in adjective.forms if not (definite and row[1].indefinite)]
+                )
+        return None
+
+    def _noted(self, word: Word) -> list[tuple[str, str]]:
+        if not word.note:
+            return []
+        if word.note.class_name not in Paradigms.load(self._family):
+            raise LexiconError(f"unknown class {word.note.class_name}: see docs/paradigms.md, or use --inflection")
+        return [(fold.latin(word.note.lemma) or word.text, word.note.class_name)]
+
+    def _listed(self, word: Word, number: str) -> list[tuple[str, str]]:
+        if word.note:
+            return self._noted(word)
+        key = word.text.lower()
+        keys = [key]
+        if number == "plural":
+            prefix = key[: max(2, len(key) - _LONGEST_ENDING)]
+            near = self._lemmas[bisect_left(self._lemmas, prefix) : bisect_left(self._lemmas, prefix + "\uffff")]
+            keys += [lemma for lemma in near if lemma != key and len(lemma) <= len(key) + 1]
+        listed = [pair for key in keys for pair in self._classes.get(key, [])]
+        return sorted((pair for pair in listed if pair[0].islower() or not word.text.islower()), key=_is_name)
+
+    def _by_ending(self, word: Word, kind: str) -> list[tuple[str, str]]:
+        if word.note:
+            return []
+        return [
+            (re.sub(f"(?:{ending})$", lemma_ending.strip("0"), word.text.lower(), count=1), class_name)
+            for rule_kind, ending, lemma_ending, *classes in self._rules
+            if rule_kind == kind and re.search(f"(?:{ending})$", word.text.lower())
+            for class_name in classes
+        ]
+
+    def _declension(self, word: Word, number: str, lemma: str, class_name: str) -> Declension:
+        forms = _decline(self._family, lemma.lower(), class_name)
+        if not word.text.islower():
+            forms = [(_cased_like(form, word.text), cell, msd) for form, cell, msd in forms]
+        genders = [rule[2] for rule in self._rules if rule[0] == "agreement" and lemma.endswith(rule[1])]
+        return Declension(word.text, number, forms, word.role != "A", genders[0] if genders else "")
+
+
+def _is_name(pair: tuple[str, str]) -> bool:
+    return not pair[0].islower()
+
+
+def _cased_like(form: str, model: str) -> str:
+    """The form with the capitals of the letters that it shares with the model."""
+    return "".join(old if old.lower() == new else new for new, old in zip(form, model.ljust(len(form)), strict=False))
+
+
+@lru_cache(maxsize=4096)
+def _decline(family: str, lemma: str, class_name: str) -> list[tuple[str, Cell, str]]:
+    paradigms = Paradigms.load(family)
+    forms = paradigms.try_inflect(lemma, class_name) if class_name in paradigms else []
+    return [(form, cell, msd) for form, msd in forms if (cell := _cell(msd, family))]
+
+
+@cache
+def _cell(msd: str, family: str) -> Cell | None:
+    values = attributes(msd, family)
+    if "Case" not in values or values.get("Degree", "positive") != "positive":
+        return None
+    gender, number = values.get("Gender", ""), values.get("Number", "")
+    return Cell(gender, number, values["Case"], values.get("Animate") == "yes", values.get("Definiteness") == "no")
+
+
+def _read_nouns(path: Path, encoding: str = "utf-8") -> list[tuple[str, str]]:
+    """The (lemma, class) of a file's simple nouns. A faulty file is reported where it is itself compiled."""
+    nouns = []
+    with suppress(HybridtagError):
+        for _, line in content_lines(path, encoding):
+            if noun := _NOUN_LINE.match(line):
+                nouns.append((fold.latin(noun[1]), noun[2]))
+    return nouns
+
+
+_bundled_nouns = cache(_read_nouns)
