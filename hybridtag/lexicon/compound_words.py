@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -16,6 +17,7 @@ from hybridtag.tagsets.msd import attributes
 from hybridtag.text import fold
 
 _NOUN_LINE = re.compile(r"(\w+),(N(?![A-Z])[\w-]*)")
+_REPLACEMENTS = {"=": r"\g<0>", "0": ""}
 _LONGEST_ENDING = 4  # by which a plural differs from its lemma: `vrapci`, `gradovi`
 
 
@@ -40,14 +42,19 @@ class Declension(NamedTuple):
     number: str
     forms: list[tuple[str, Cell, str]]  # with MSDs
     is_noun: bool
-    plural_gender: str = ""  # that adjectives take, where it is not the noun's own
+    plural_gender: str = ""  # that adjectives take with a masculine plural, if another
 
     def select(self, gender: str | None, number: str, case: str) -> list[str]:
         found = (form for form, cell, _ in self.forms if cell[1:3] == (number, case) and gender in (None, cell.gender))
         return list(dict.fromkeys(found))
 
     def agreement(self, cell: Cell) -> str:
-        return self.plural_gender if self.plural_gender and cell.number == "plural" else cell.gender
+        return self.plural_gender if self.plural_gender and cell[:2] == ("masculine", "plural") else cell.gender
+
+    def has_animacy(self, animate: bool) -> bool:
+        """Whether this is a masculine noun that is only animate, or only inanimate."""
+        accusative = "masculine", "singular", "accusative"
+        return {cell.animate for _, cell, _ in self.forms if cell[:3] == accusative} == {animate}
 
     def nominatives(self) -> list[Cell]:
         """The cells that the written form fills."""
@@ -62,7 +69,9 @@ def table_rows(path: Path) -> list[list[str]]:
 class CompoundWords:
     def __init__(self, family: str, path: Path, encoding: str):
         self._family = family
-        self._rules = table_rows(LEXICONS / family / "compound-words.classes")
+        self._rules: dict[str, list[list[str]]] = defaultdict(list)
+        for kind, *fields in table_rows(LEXICONS / family / "compound-words.classes"):
+            self._rules[kind].append(fields)
         bundled = sorted((LEXICONS / family).glob("*.delas"))
         own = [file for file in [path, *sorted(path.parent.glob("*.delas"))] if file.is_file() and file not in bundled]
         self._classes: dict[str, list[tuple[str, str]]] = {}
@@ -78,7 +87,7 @@ class CompoundWords:
                 candidates = self._by_ending(word, number) if guessing else self._listed(word, number)
                 found = [self._declension(word, number, *candidate) for candidate in candidates]
                 found = [noun for noun in found if noun.nominatives()]
-                yield from sorted(found, key=lambda noun: any(cell.animate for _, cell, _ in noun.forms) != animate)
+                yield from sorted(found, key=lambda noun: noun.has_animacy(not animate))
 
     def follower(self, word: Word, head: Declension, animate: bool) -> Declension | None:
         """The declension of an adjective or second noun that goes with the head, if there is one."""
@@ -89,9 +98,9 @@ class CompoundWords:
             adjective = self._declension(word, head.number, *candidate)
             if cells := [cell for cell in adjective.nominatives() if cell.gender == gender]:
                 definite = not all(cell.indefinite for cell in cells)
-                return adjective._replace(
-                    forms=[row for row in adjective.forms if not (definite and row[1].indefinite)]
-                )
+                unused = tuple(ending for (ending,) in self._rules["unused"])
+                forms = [row for row in adjective.forms if not (definite and row[1].indefinite)]
+                return adjective._replace(forms=[row for row in forms if not row[0].endswith(unused)])
         return None
 
     def _noted(self, word: Word) -> list[tuple[str, str]]:
@@ -117,9 +126,9 @@ class CompoundWords:
         if word.note:
             return []
         return [
-            (re.sub(f"(?:{ending})$", lemma_ending.strip("0"), word.text.lower(), count=1), class_name)
-            for rule_kind, ending, lemma_ending, *classes in self._rules
-            if rule_kind == kind and re.search(f"(?:{ending})$", word.text.lower())
+            (re.sub(f"(?:{ending})$", _REPLACEMENTS.get(new, new), word.text.lower(), count=1), class_name)
+            for ending, new, *classes in self._rules[kind]
+            if re.search(f"(?:{ending})$", word.text.lower())
             for class_name in classes
         ]
 
@@ -127,7 +136,7 @@ class CompoundWords:
         forms = _decline(self._family, lemma.lower(), class_name)
         if not word.text.islower():
             forms = [(_cased_like(form, word.text), cell, msd) for form, cell, msd in forms]
-        genders = [rule[2] for rule in self._rules if rule[0] == "agreement" and lemma.endswith(rule[1])]
+        genders = [gender for ending, gender in self._rules["agreement"] if lemma.endswith(ending)]
         return Declension(word.text, number, forms, word.role != "A", genders[0] if genders else "")
 
 

@@ -1,0 +1,82 @@
+"""Dictionary FSTs: entries for words that no list can hold, such as `18-dnevnu` and `NATO-a`.
+
+A deterministic automaton reads a word. Its last state lists readings, each with the ending to replace for the lemma.
+`open_compiler` builds it from `*.open` sources.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hybridtag.archive import Archive
+from hybridtag.arrays import Array, code_points, kernel
+from hybridtag.lexicon.entry import Entry
+
+DEAD, START = 0, 1
+MAX_PHRASE = 24  # tokens
+_SEPARATOR = 10  # a newline
+
+
+@kernel
+def _walk(text: Array, symbols: Array, targets: Array, accepts: Array, states: Array) -> None:
+    """Read each line of `text` as written, and in lower case if that is not accepted.
+
+    symbols [2, characters]: the column in `targets` [states, columns] of a character and of its lower case.
+    accepts [states]. Fills states [lines] with the last state, negated where the line was read in lower case.
+    """
+    line, exact, lowered = 0, START, START
+    for character in text:
+        if character == _SEPARATOR:
+            states[line] = exact if accepts[exact] or lowered == DEAD else -lowered
+            line, exact, lowered = line + 1, START, START
+        elif exact != DEAD or lowered != DEAD:
+            known = character if character < symbols.shape[1] else 0
+            exact = targets[exact, symbols[0, known]]
+            lowered = targets[lowered, symbols[1, known]]
+
+
+class OpenClasses:
+    def __init__(self, archive: Archive, family: str | None = None):
+        self._arrays = archive.arrays
+        self._readings = archive.meta["readings"]
+
+    def analyse(self, words: Sequence[str]) -> list[tuple[int, Entry]]:
+        """The entries of words in Latin script, each with its word's index. A word may hold spaces."""
+        states = self._states(words)
+        accepted = np.flatnonzero(self._arrays["accepts"][np.abs(states)]).tolist()
+        return [(index, entry) for index in accepted for entry in self._entries(words[index], int(states[index]))]
+
+    def phrases(self, words: Sequence[str]) -> list[tuple[int, int, Entry]]:
+        """The (start, end, entry) of every run of two or more tokens that is an entry."""
+        found = []
+        starts, texts = list(range(len(words))), list(words)
+        for length in range(2, MAX_PHRASE + 1):
+            alive = [at for at in np.flatnonzero(self._states(texts)).tolist() if starts[at] + length <= len(words)]
+            texts = [_joined(texts[at], words[starts[at] + length - 1]) for at in alive]
+            starts = [starts[at] for at in alive]
+            found += [(starts[at], starts[at] + length, entry) for at, entry in self.analyse(texts)]
+        return sorted(found)
+
+    def _states(self, words: Sequence[str]) -> Array:
+        text = "\n".join(words)
+        if text.count("\n") >= len(words):
+            text = "\n".join([word.replace("\n", " ") for word in words])
+        states, arrays = np.zeros(len(words), np.int32), self._arrays
+        if words:
+            _walk(code_points(text + "\n"), arrays["symbols"], arrays["targets"], arrays["accepts"], states)
+        return states
+
+    def _entries(self, word: str, state: int) -> list[Entry]:
+        form = word if state > 0 else word.lower()
+        return [
+            Entry(form, form[: len(form) - cut] + ending, pos, _marked(markers, form), (), tuple(msds))
+            for cut, ending, pos, markers, msds in self._readings[self._arrays["accepts"][abs(state)]]
+        ]
+
+
+def _marked(markers: list[str], form: str) -> tuple[str, ...]:
+    return (*markers, "Comp") if " " in form else tuple(markers)
+
+
+def _joined(text: str, word: str) -> str:
+    return text + word if word == "-" or text.endswith("-") else f"{text} {word}"
