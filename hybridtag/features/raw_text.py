@@ -1,0 +1,72 @@
+"""Sentences of words from raw text, numbered once for the programs that learn from them."""
+
+import itertools
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hybridtag.arrays import Array, bounds
+from hybridtag.corpus import read_corpus
+from hybridtag.errors import InputError
+from hybridtag.files import StrPath, plain_name, read_chunks
+from hybridtag.text import fold
+
+
+def key(word: str) -> str:
+    """The spelling under which clusters and embeddings know a word."""
+    return "_".join(fold.latin(word).lower().split()) or "_"
+
+
+def read_sentences(
+    paths: Iterable[StrPath], family: str | None = None, encoding: str = "utf-8", punctuation: bool = True
+) -> Iterator[list[str]]:
+    """The tokens of each sentence in text files, or in CoNLL-U and `.cupt` files."""
+    for path in paths:
+        if plain_name(path).suffix.lower() in (".conllu", ".cupt"):
+            sentences: Iterable[list[str]] = (sentence.forms for sentence in read_corpus(path, encoding))
+        else:
+            sentences = _cut(path, family, encoding)
+        for words in sentences:
+            yield words if punctuation else [word for word in words if any(map(str.isalnum, word))]
+
+
+def _cut(path: StrPath, family: str | None, encoding: str) -> Iterator[list[str]]:
+    from hybridtag.text.blocks import cut_blocks
+    from hybridtag.text.tokenizer import Tokenizer
+
+    tokenizer = Tokenizer(family)
+    for block in cut_blocks(read_chunks(path, encoding)):
+        starts, ends, sentences = (column.tolist() for column in tokenizer.cut(block))
+        words = [block[start:end] for start, end in zip(starts, ends, strict=True)]
+        yield from (words[first:last] for first, last in itertools.pairwise(sentences))
+
+
+class NumberedText(NamedTuple):
+    """A text as numbers of words. The commonest word is 0, and every word too rare to keep is `len(words)`."""
+
+    words: list[str]
+    counts: Array  # int64 [words]
+    tokens: Array  # int32 [tokens]
+    sentences: Array  # int32 [sentences + 1] token bounds
+
+
+def number(sentences: Iterable[Sequence[str]], min_count: int) -> NumberedText:
+    """Number the keys that occur at least `min_count` times."""
+    forms: defaultdict[str, int] = defaultdict(itertools.count().__next__)
+    form_numbers, lengths = array("i"), array("i")
+    for sentence in filter(len, sentences):
+        form_numbers.extend([forms[form] for form in sentence])
+        lengths.append(len(sentence))
+    keys: defaultdict[str, int] = defaultdict(itertools.count().__next__)
+    tokens = np.array([keys[key(form)] for form in forms], np.int32)[np.frombuffer(form_numbers, np.int32)]
+    counts = np.bincount(tokens)
+    kept = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts >= min_count)]
+    if not len(kept):
+        raise InputError(f"no word occurs {min_count} times: give more text, or lower --min-count")
+    rank = np.full(len(counts), len(kept), np.int32)
+    rank[kept] = np.arange(len(kept))
+    spellings = list(keys)
+    return NumberedText([spellings[index] for index in kept], counts[kept], rank[tokens], bounds(lengths))
