@@ -120,7 +120,7 @@ class CompoundWords:
             near = self._lemmas[bisect_left(self._lemmas, prefix) : bisect_left(self._lemmas, prefix + "\uffff")]
             keys += [lemma for lemma in near if lemma != key and len(lemma) <= len(key) + 1]
         listed = [pair for key in keys for pair in self._classes.get(key, [])]
-        return sorted((pair for pair in listed if pair[0].islower() or not word.text.islower()), key=_is_name)
+        return sorted((pair for pair in listed if pair[0].islower() or word.text[:2] == pair[0][:2]), key=_is_name)
 
     def _by_ending(self, word: Word, kind: str) -> list[tuple[str, str]]:
         if word.note:
