@@ -1,6 +1,6 @@
 """Dictionary entries, and what a look-up returns."""
 
-from enum import IntFlag
+from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,14 @@ class Description(NamedTuple):
     msds: tuple[str, ...]
 
 
+class Priority(IntEnum):
+    """A dictionary's rank, which Unitex reads from the end of its name."""
+
+    LOW = -1  # `name+.dic` only fills gaps
+    NORMAL = 0
+    HIGH = 1  # `name-.dic` replaces the others for its words
+
+
 class Match(IntFlag):
     """How a reading was found. No flag: a bundled entry, matched by Unitex's case rule."""
 
@@ -47,3 +55,13 @@ class Hits(NamedTuple):
     match: NDArray[np.uint8]  # [rows] `Match` flags
     lemmas: list[str]  # [rows] in Latin script, with the entry's capitals
     descriptions: list[Description]  # shared by all look-ups in the same dictionaries; only grows
+
+
+class CompoundHits(NamedTuple):
+    """The readings of entries that span several tokens, ordered by start, then by end."""
+
+    starts: NDArray[np.int32]  # [rows] token indices
+    ends: NDArray[np.int32]  # [rows], exclusive
+    description: NDArray[np.int32]  # [rows] indices into the dictionaries' `descriptions`
+    match: NDArray[np.uint8]  # [rows] `Match` flags
+    lemmas: list[str]  # [rows]

@@ -1,0 +1,143 @@
+"""The lines of DELAF and DELACF dictionaries: `form,lemma.POS+Marker:code:code/comment`."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+
+from hybridtag.errors import LexiconError
+from hybridtag.files import StrPath, read_lines
+from hybridtag.lexicon.entry import Entry
+
+Grammar = tuple[str, tuple[str, ...], tuple[str, ...]]  # part of speech, markers, codes
+OnError = Callable[[LexiconError], None] | None
+
+MAX_FORM = 1000  # characters in a form or lemma
+
+_LINE = re.compile(r"([^,\\]*+(?:\\.[^,\\]*+)*+),([^.\\]*+(?:\\.[^.\\]*+)*+)\.(.*)")
+_BEFORE_COMMENT = re.compile(r"(?:[^/\\]|\\.)*+")
+_FIELD = re.compile(r"([+:])((?:[^+:\\]|\\.)*+)")
+_ESCAPE = re.compile(r"\\(.)")
+_ESCAPE_OR_JOINT = re.compile(r"\\(.)|=")
+_WORD_SPECIAL = re.compile(r"[\\,.=]|^[/ \ufeff]")
+_GRAMMAR_SPECIAL = re.compile(r"[\\+:/,.]| $")
+_CONTROL = re.compile("[\0\t\n\r\ud800-\udfff]")
+
+_ASCII_LETTERS = {"cx": "ć", "cy": "č", "sx": "š", "zx": "ž", "dx": "đ", "dy": "dž", "lx": "lj", "nx": "nj"}
+_ASCII_LETTER = re.compile("|".join(_ASCII_LETTERS), re.IGNORECASE | re.ASCII)
+
+
+def read_delaf(path: StrPath, encoding: str = "utf-8", on_error: OnError = None) -> Iterator[Entry]:
+    """The entries of a file. A bad line goes to `on_error`, or is raised."""
+    return parse_lines(enumerate(read_lines(path, encoding), 1), parse_line, path, on_error)
+
+
+def parse_lines(
+    lines: Iterable[tuple[int, str]], parse: Callable[[str], list[Entry]], path: StrPath, on_error: OnError
+) -> Iterator[Entry]:
+    """Parse numbered lines, giving each error its place."""
+    for number, line in lines:
+        try:
+            entries = parse(line)
+        except LexiconError as cause:
+            error = LexiconError(str(cause), path, number)
+            if on_error is None:
+                raise error from cause
+            on_error(error)
+        else:
+            yield from entries
+
+
+def parse_line(line: str) -> list[Entry]:
+    """No entry for a comment or a blank line, two where `=` stands for a space or a hyphen, else one."""
+    line = line.lstrip(" \t\u00a0\ufeff\x1a")
+    if not line or line[0] == "/":
+        return []
+    fields = _LINE.fullmatch(line)
+    if not fields:
+        raise LexiconError("expected form,lemma.POS:code, such as kuće,kuća.N:fs2q: a comma or the dot is missing")
+    form, lemma, grammar = fields[1], fields[2] or fields[1], parse_grammar(fields[3])
+    check_words(form, lemma)
+    if "=" not in form and "=" not in lemma:
+        return [Entry(unescape(form), unescape(lemma), *grammar)]
+    return list(dict.fromkeys(Entry(_join(form, joint), _join(lemma, joint), *grammar) for joint in " -"))
+
+
+def check_words(form: str, lemma: str) -> None:
+    if not form or not lemma:
+        raise LexiconError("the form or lemma is empty: write it, or remove the line")
+    if len(form) > MAX_FORM or len(lemma) > MAX_FORM:
+        raise LexiconError(f"the form or lemma is longer than {MAX_FORM:,} characters: shorten it")
+    if not (form.isprintable() and lemma.isprintable()) and (found := _CONTROL.search(form + lemma)):
+        raise LexiconError(f"the form or lemma holds the control character U+{ord(found[0]):04X}: remove it")
+
+
+@lru_cache(maxsize=1 << 16)
+def parse_grammar(text: str) -> Grammar:
+    """`N+Conc:fs2q/comment`, checked. Repeated markers and codes count once."""
+    end = _BEFORE_COMMENT.match(text).end()  # type: ignore[union-attr]
+    if text[end:] == "\\":
+        raise LexiconError("the line ends in a backslash: remove it, or write \\\\")
+    bare = text[:end].rstrip(" \t\u00a0\x1a")
+    if (len(bare) - len(bare.rstrip("\\"))) % 2:
+        bare = text[: len(bare) + 1]  # the blank was escaped
+    if _CONTROL.search(bare):
+        raise LexiconError("a tab or control character follows the dot: start a comment with /")
+    pos, markers, codes = split_grammar(bare)
+    if not pos.strip():
+        raise LexiconError("no part of speech follows the dot: write one, such as .N")
+    if "." in _ESCAPE.sub("", _FIELD.match("+" + bare)[2]):  # type: ignore[index]
+        raise LexiconError("the part of speech holds a dot: write a lemma's own dots as \\.")
+    if "" in markers or "" in codes:
+        raise LexiconError("a marker or code is empty: remove the stray + or :")
+    for code in codes:
+        if len(set(code)) < len(code):
+            raise LexiconError(f"the code {code} repeats a character: put a colon between two codes")
+    return pos, tuple(dict.fromkeys(markers)), tuple(dict.fromkeys(codes))
+
+
+def split_grammar(text: str) -> Grammar:
+    """`N+Conc:fs2q` as it stands, unchecked."""
+    names: list[str] = []
+    codes: list[str] = []
+    for mark, field in _FIELD.findall("+" + text):
+        if mark == ":":
+            codes.append(unescape(field))
+        elif codes:
+            codes[-1] += mark + unescape(field)
+        else:
+            names.append(unescape(field))
+    return names[0], tuple(names[1:]), tuple(codes)
+
+
+def unescape(text: str) -> str:
+    return _ESCAPE.sub(r"\1", text) if "\\" in text else text
+
+
+def _join(text: str, joint: str) -> str:
+    return _ESCAPE_OR_JOINT.sub(lambda found: found[1] or joint, text)
+
+
+def format_entry(entry: Entry) -> str:
+    """The DELAF line of an entry with a part of speech, as Unitex writes it."""
+    lemma = "" if entry.lemma == entry.form else _escape(entry.lemma)
+    return f"{_escape(entry.form)},{lemma}.{_format_grammar(entry.pos, entry.markers, entry.codes)}"
+
+
+def _escape(word: str) -> str:
+    return word if word.isalpha() else _WORD_SPECIAL.sub(r"\\\g<0>", word)
+
+
+@lru_cache(maxsize=1 << 16)
+def _format_grammar(pos: str, markers: tuple[str, ...], codes: tuple[str, ...]) -> str:
+    fields = [_GRAMMAR_SPECIAL.sub(r"\\\g<0>", field) for field in (pos, *markers, *codes)]
+    return ":".join(["+".join(fields[: 1 + len(markers)]), *fields[1 + len(markers) :]])
+
+
+def from_ascii(word: str) -> str:
+    """Read Belgrade's ASCII spellings: `sxecxer` is `šećer`."""
+
+    def letter(found: re.Match[str]) -> str:
+        small = _ASCII_LETTERS[found[0].lower()]
+        return small.upper() if found[0].isupper() else small.capitalize() if found[0][0].isupper() else small
+
+    return _ASCII_LETTER.sub(letter, word)

@@ -1,0 +1,196 @@
+"""Look-up in the bundled lexicon, users' lexicons and the dictionary FSTs, under Unitex's priorities."""
+
+import threading
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hybridtag.archive import Archive
+from hybridtag.arrays import Array, bounds
+from hybridtag.lexicon import compound_filter
+from hybridtag.lexicon.entry import CompoundHits, Description, Entry, Hits, Match, Priority
+from hybridtag.lexicon.store import Lexicon, Query
+
+OPEN_CLASSES, GRAMMARS = "open_classes", "grammars"  # the names of a lexicon's extras
+
+_INEXACT = np.uint8(Match.CASE | Match.DIACRITICS)
+
+
+class Reading(NamedTuple):
+    """An entry as its source wrote it, and how it was found."""
+
+    entry: Entry
+    match: Match
+    priority: Priority
+    lexicon: Lexicon
+    generated: bool  # by a dictionary FST
+
+
+class _Rows(NamedTuple):
+    """Readings from several sources, before the priorities are applied."""
+
+    word: Array
+    match: Array
+    priority: Array
+
+
+class Dictionaries:
+    """Can be pickled, and shared between threads."""
+
+    def __init__(self, bundled: Lexicon | None, users: Sequence[Lexicon] = (), family: str | None = None):
+        self.bundled = None if bundled is None else bundled.for_family(family)
+        self.users = [lexicon.for_family(family) for lexicon in users]
+        self.family = family
+        self.lexicons = [*self.users, *([] if self.bundled is None else [self.bundled])]
+        self.descriptions: list[Description] = []
+        self._numbers: dict[Description, int] = {}
+        self._described = [np.full(len(lexicon.priorities), -1, np.int32) for lexicon in self.lexicons]
+        self._ranked = any(level != Priority.NORMAL for lexicon in self.lexicons for level in lexicon.levels)
+        self._filter = compound_filter.merge_filters([lexicon.compound_filter for lexicon in self.lexicons])
+        self._lock = threading.Lock()
+        self.open_classes = [
+            (lexicon, _open_classes(archive, family))
+            for lexicon in self.lexicons
+            for archive in lexicon.archives(OPEN_CLASSES)
+        ]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _lock=threading.Lock())
+
+    def lookup(self, words: Sequence[str]) -> Hits:
+        """The readings of words or compounds that have been through `fold.latin`."""
+        return self._lookup(words, generate=True)
+
+    def compound_keys(self, words: Sequence[str]) -> Array:
+        """What `compounds` needs to know of each word type: int32 [words, 16]."""
+        return compound_filter.token_rows(words)
+
+    def compounds(self, keys: Array, type_ids: Array, glued: Array, sentences: Array) -> CompoundHits:
+        """Every entry of several tokens inside a sentence, overlapping ones too.
+
+        `type_ids` [tokens] index the rows of `keys`, and `glued` [tokens] is true where no space precedes a token.
+        """
+        spans, texts = compound_filter.candidates(self._filter, keys, type_ids, glued, sentences)
+        hits = self._lookup(texts, generate=False)
+        starts, ends = spans.repeat(hits.bounds[1:] - hits.bounds[:-1], axis=1)
+        return CompoundHits(starts, ends, hits.description, hits.match, hits.lemmas)
+
+    def readings(self, words: Sequence[str], generate: bool = True) -> list[list[Reading]]:
+        """What `lookup` finds for each word, with the sources."""
+        query = Query.of(words)
+        found = [
+            (word, Reading(entry, Match(match) | self._origin(lexicon), priority, lexicon, False))
+            for lexicon in self.lexicons
+            for word, match, priority, entry in lexicon.find_entries(query)
+        ]
+        rows = _Rows(*np.array([(word, r.match, r.priority) for word, r in found], np.int32).reshape(-1, 3).T)
+        result: list[list[Reading]] = [[] for _ in words]
+        for row in _apply_priorities(rows, len(words)).tolist():
+            result[found[row][0]].append(found[row][1]._replace(match=Match(int(rows.match[row]))))
+        for word, lexicon, entry in self._generate(words, rows) if generate else ():
+            result[word].append(Reading(entry, self._origin(lexicon), Priority.LOW, lexicon, True))
+        return result
+
+    def _origin(self, lexicon: Lexicon) -> Match:
+        return Match(0) if lexicon is self.bundled else Match.USER
+
+    def _lookup(self, words: Sequence[str], generate: bool) -> Hits:
+        if not words or not self.lexicons:
+            nothing = np.zeros(0, np.int32)
+            return Hits(np.zeros(len(words) + 1, np.int32), nothing, nothing.astype(np.uint8), [], self.descriptions)
+        query, indices = Query.of(words), np.arange(len(words), dtype=np.int32)
+        parts: list[tuple[Array, ...]] = []
+        lemmas: list[str] = []
+        for lexicon, described in zip(self.lexicons, self._described, strict=True):
+            found = lexicon.find(query)
+            word = indices.repeat(found.bounds[1:] - found.bounds[:-1])
+            match = found.match if lexicon is self.bundled else found.match | np.uint8(Match.USER)
+            parts.append(
+                (word, match, lexicon.priorities[found.record], self._describe(lexicon, described, found.record))
+            )
+            lemmas += found.lemmas
+        *columns, description = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        rows = _Rows(*columns)
+        generated = self._generate(words, rows) if generate else []
+        if len(parts) == 1 and not self._ranked and not generated:
+            return Hits(found.bounds, description, rows.match, lemmas, self.descriptions)
+
+        kept = _apply_priorities(rows, len(words)) if self._ranked else np.arange(len(lemmas))
+        word, match = rows.word, rows.match
+        if generated:
+            from hybridtag.lexicon.notation import describe
+
+            kept = np.append(kept, np.arange(len(lemmas), len(lemmas) + len(generated)))
+            added = []
+            for index, lexicon, entry in generated:
+                lemma, described_entry = describe(entry, self.family)
+                lemmas.append(lemma)
+                added.append((index, self._origin(lexicon), self._number(described_entry)))
+            word, match, description = np.append([word, match, description], np.array(added, np.int32).T, axis=1)
+        kept = kept[np.argsort(word[kept], kind="stable")]
+        edges = bounds(np.bincount(word[kept], minlength=len(words)))
+        lemmas = list(map(lemmas.__getitem__, kept.tolist()))
+        return Hits(edges, description[kept], match[kept].astype(np.uint8), lemmas, self.descriptions)
+
+    def _generate(self, words: Sequence[str], rows: _Rows) -> list[tuple[int, Lexicon, Entry]]:
+        """What the dictionary FSTs say of the words that no entry matches exactly."""
+        if not self.open_classes:
+            return []
+        unknown = np.ones(len(words), bool)
+        unknown[rows.word[rows.match & _INEXACT == 0]] = False
+        indices = unknown.nonzero()[0].tolist()
+        asked = [words[index] for index in indices]
+        return [
+            (indices[at], lexicon, entry)
+            for lexicon, classes in self.open_classes
+            for at, entry in (classes.analyse(asked) if asked else ())
+        ]
+
+    def _describe(self, lexicon: Lexicon, described: Array, records: Array) -> Array:
+        """Descriptions are decoded when first met, so that opening a lexicon is quick."""
+        numbers: Array = described[records]
+        if len(numbers) and numbers.min() < 0:
+            for record in dict.fromkeys(records[numbers < 0].tolist()):
+                described[record] = self._number(lexicon.description(record))
+            numbers = described[records]
+        return numbers
+
+    def _number(self, description: Description) -> int:
+        with self._lock:
+            number = self._numbers.setdefault(description, len(self.descriptions))
+            if number == len(self.descriptions):
+                self.descriptions.append(description)
+            return number
+
+
+def _open_classes(archive: Archive, family: str | None) -> Any:
+    from hybridtag.lexicon.open_classes import OpenClasses
+
+    return OpenClasses(archive, family)
+
+
+# The ranks of readings, lowest first. A user's normal readings stand beside the best bundled ones.
+_USER_LOW, _BUNDLED_LOW, _BUNDLED, _BUNDLED_HIGH, _USER, _USER_HIGH = range(6)
+_RANKS = np.array([[_BUNDLED_LOW, _BUNDLED, _BUNDLED_HIGH], [_USER_LOW, _USER, _USER_HIGH]], np.int8)
+
+
+def _apply_priorities(rows: _Rows, words: int) -> Array:
+    """The rows that no higher one replaces. A reading replaces only those that fit the word no better.
+
+    Sets `Match.PRIORITY` in the rows of a user's high-priority dictionary where they replace all others.
+    """
+    user, misfit = rows.match & np.uint8(Match.USER) > 0, rows.match & _INEXACT
+    rank = _RANKS[user.astype(np.int8), rows.priority + 1]
+    best = np.zeros((words, 4), np.int8)
+    np.maximum.at(best, (rows.word, misfit), np.where(rank == _USER, _BUNDLED_LOW, rank))
+    best[:, 1:] = np.maximum(best[:, 1:], best[:, :1])
+    best[:, 3] = best.max(axis=1)
+    kept = np.flatnonzero(rank >= best[rows.word, misfit])
+    shared = np.zeros(words, bool)
+    shared[rows.word[kept[rank[kept] < _USER_HIGH]]] = True
+    rows.match[(rank == _USER_HIGH) & ((misfit == 0) | ~shared[rows.word])] |= np.uint8(Match.PRIORITY)
+    return kept

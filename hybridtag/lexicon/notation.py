@@ -1,0 +1,51 @@
+"""An entry's grammar in both notations, DELA codes and MSDs, whichever one its source used."""
+
+from hybridtag.lexicon.entry import Description, Entry
+from hybridtag.tagsets.dela import codes_need_word, msds_need_word, to_codes, to_msds
+from hybridtag.tagsets.msd import is_valid, unit_pos
+
+_MSD_MARKER = "MSD="  # carries through a DELAF a tag that no code expresses
+
+
+def has_msds_only(entry: Entry) -> bool:
+    return bool(entry.msds) and not entry.codes
+
+
+def depends_on_word(entry: Entry, family: str | None) -> bool:
+    """Whether `describe` reads the entry's form and lemma."""
+    if family is None or (entry.msds and entry.codes):
+        return False
+    if entry.msds:
+        return any(codes_need_word(msd, family) and not msd.startswith("A") for msd in entry.msds)
+    return msds_need_word(entry.pos, entry.markers, entry.codes, family)
+
+
+def describe(entry: Entry, family: str | None) -> tuple[str, Description]:
+    """The lemma in the conventions of the MSDs, and the description, of an entry in Latin script."""
+    form, lemma, pos, markers, codes, msds = entry
+    if has_msds_only(entry):
+        word = (form, lemma) if depends_on_word(entry, family) else ("", "")
+        coded = to_codes(*word, msds, family, markers)
+        markers = tuple(marker for line in coded for marker in line.markers)
+        codes = tuple(code for line in coded for code in line.codes)
+        pos = pos if pos and family is None else unit_pos(msds[0])
+    elif not msds:
+        carried = tuple(marker.removeprefix(_MSD_MARKER) for marker in markers if marker.startswith(_MSD_MARKER))
+        lemma, msds = (lemma, carried) if carried else to_msds(form, lemma, pos, markers, codes, family)
+    return lemma, Description(pos, _distinct(markers), _distinct(codes), _distinct(msds))
+
+
+def coded_entries(entry: Entry, family: str | None) -> list[Entry]:
+    """The entry as DELA has it: itself, or its MSDs in Belgrade codes."""
+    if not has_msds_only(entry):
+        return [entry]
+    valid = [msd for msd in entry.msds if family and is_valid(msd, family)]
+    entries = [Entry(entry.form, *line) for line in to_codes(entry.form, entry.lemma, valid, family, entry.markers)]
+    if others := [msd for msd in entry.msds if msd not in valid]:
+        markers = (*entry.markers, *(_MSD_MARKER + msd for msd in others))
+        entries.append(Entry(entry.form, entry.lemma, entry.pos or unit_pos(others[0]), markers))
+    return entries
+
+
+def _distinct(items: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, items)))
