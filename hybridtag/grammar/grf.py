@@ -1,7 +1,7 @@
 """Unitex graph files (`.grf`), read as boxes. What a box means is left to the caller."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,7 +50,7 @@ def read_graph(path: StrPath, encoding: str = "utf-8") -> Graph:
     )
 
 
-def reachable(starts: Iterable[int], targets: "dict[int, list[int]] | dict[int, tuple[int, ...]]") -> set[int]:
+def reachable(starts: Iterable[int], targets: Mapping[int, Iterable[int]]) -> set[int]:
     pending = list(starts)
     seen = set(pending)
     while pending:

@@ -1,0 +1,29 @@
+"""The columns and codes of the matcher's tables.
+
+The kernels have these numbers compiled in, and compiled grammars hold them: a change here needs numba's cache
+cleared and the lexicon format's version raised.
+"""
+
+# A row of bits tells which tests a unit passes. The first bits describe a position instead.
+ALWAYS, GLUED, SPACED, NEWLINE = range(4)
+EDGE = 4  # a token starts here, and not just a piece of one
+BOUNDARY = 5  # the unit here is the gap between two sentences
+HIDDEN = 6  # inside a span of an earlier stage
+FLAGS = 7
+
+# An arc. Those of a state are ordered by test: `REST` has the bits of all that remain in this word of a row,
+# `SKIP` is the first arc for another word, and `NEXT` the next arc; -1 for none.
+WORD, BIT, REST, SKIP, NEXT, KIND, ARGUMENT, WEIGHT, TARGET = range(9)
+ARC_COLUMNS = 9
+
+# The kinds of arc. Only `READ` moves on. The test of any other is a flag or a guard, which the next unit must pass.
+READ, STEP, OPEN, CLOSE, AHEAD, NOT_AHEAD, NOT_BEHIND, LEFT, ACCEPT = range(9)
+
+# A stage.
+START, GUARD_WORD, GUARD_BIT, LABEL, HAS_LEFT, REPEATED = range(6)
+STAGE_COLUMNS = 6
+
+# A unit: a token, a piece of one, a compound or a span. Unit `p` is the plain one at position `p`, and `OTHER` chains
+# the others that start there. `TOKEN` is the token at a position; `NODES` and `SPANS` start lists kept by the matcher.
+END, OTHER, TOKEN, NODES, SPANS = range(5)
+UNIT_COLUMNS = 5

@@ -1,0 +1,173 @@
+"""Morphological mode: a region of a graph that reads characters.
+
+To the matcher it is a few tests of whole tokens, each saying that a token leads the region from one state to another.
+So it is run once for each word type, and again only to write a match's outputs.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from hybridtag.grammar.filters import MAX_WORD, Haystack
+from hybridtag.grammar.grf import reachable
+from hybridtag.grammar.letters import SHAPES, Letters
+from hybridtag.grammar.patterns import Patterns
+from hybridtag.grammar.symbols import ENTRY, EXIT, Action, Atom, Do, Is, Network, Place
+from hybridtag.lexicon.dictionaries import Dictionaries
+from hybridtag.lexicon.entry import Description, Match
+from hybridtag.text import fold
+
+if TYPE_CHECKING:
+    from hybridtag.grammar.automata import Automaton
+
+MAX_JOINTS = 30  # states of one region where a token may end
+MAX_ANALYSES = 1000  # of one token
+
+_CACHED = 1 << 16
+
+
+class Morpheme(NamedTuple):
+    form: str
+    lemma: str
+    description: Description
+
+
+class Step(NamedTuple):
+    action: Action
+    offset: int
+    entry: Morpheme | None = None  # what a `STORE` stores
+
+
+def describe_region(automaton: "Automaton") -> list[Any]:
+    """By state: its tests and its actions, each with a target. The state after them is the one final state."""
+    states = []
+    for state, leaving in enumerate(automaton.arcs):
+        tests = [[atom, target] for test, target in leaving if isinstance(test, frozenset) for atom in sorted(test)]
+        actions = [[action, target] for action, target in leaving if isinstance(action, Action)]
+        states.append([tests, actions + [[None, len(automaton.arcs)]] * (state in automaton.finals)])
+    return [*states, [[], []]]
+
+
+def token_network(automaton: "Automaton", region: int, place: Place) -> Network:
+    network, final = Network(place), len(automaton.arcs)
+    inside: dict[int, list[int]] = {state: [final] * (state in automaton.finals) for state in range(final)}
+    spaces, joints = [], {0, final}
+    for source, leaving in enumerate(automaton.arcs):
+        for symbol, target in leaving:
+            if symbol == Action(Do.SPACE):
+                spaces.append((source, target))
+                joints |= {source, target}
+                continue
+            inside[source].append(target)
+            if isinstance(symbol, frozenset) and not all(map(_is_letter, symbol)):
+                joints |= {source, target}
+    if len(joints) > MAX_JOINTS:
+        raise place.error(f"morphological mode may cross tokens in {MAX_JOINTS} places at most: split the region")
+    before = {joint: network.state() for joint in joints}
+    after = {joint: network.state() for joint in joints}
+    network.add(ENTRY, [], before[0], place)
+    network.add(after[final], [], EXIT, place)
+    for source in sorted(joints - {final}):
+        network.add(after[source], [Action(Do.GLUE)], before[source], place)
+        for target in sorted(joints & reachable(inside[source], inside)):
+            test = Atom(Is.MORPHEMES, f"{region} {source} {target}")
+            steps = (Action(Do.BEFORE_MORPHEMES), test, Action(Do.AFTER_MORPHEMES, test.text))
+            network.add(before[source], steps, after[target], place)
+    for source, target in spaces:
+        network.add(after[source] if source else ENTRY, [Action(Do.SPACE)], before[target], place)
+        if target in automaton.finals:
+            network.add(before[target], [], EXIT, place)
+    return network
+
+
+def _is_letter(atom: Atom) -> bool:
+    return atom.text.isalpha() if atom.kind != Is.SHAPE else atom.text not in ("TOKEN", "NB", "PNC", "!MOT")
+
+
+class Region:
+    def __init__(self, states: list[Any], letters: Letters, dictionaries: Dictionaries) -> None:
+        self._letters, self._dictionaries = letters, dictionaries
+        self._patterns = Patterns()
+        self._tests: list[list[tuple[Atom, int, int]]] = []  # by state: atom, its bit if a mask, target
+        self._actions = [[(action and Action(*action), target) for action, target in each] for _, each in states]
+        self._entries: dict[str, list[tuple[int, Morpheme]]] = {}
+        bit = 1
+        for tests, _ in states:
+            self._tests.append([])
+            for fields, target in tests:
+                atom = Atom(*(tuple(field) if isinstance(field, list) else field for field in fields))
+                if atom.kind == Is.MASK:
+                    bit <<= 1
+                    self._patterns.add(atom, bit)
+                self._tests[-1].append((atom, bit, target))
+
+    def passing(self, words: Sequence[str], source: int, target: int) -> Iterator[int]:
+        """The indices of the words that lead from one state to the other."""
+        return (index for index, word in enumerate(words) if self._walk(word, source, target, with_steps=False))
+
+    def analyses(self, word: str, source: int, target: int) -> list[tuple[Step, ...]]:
+        """The actions along each way through. Raises OverflowError if there are too many."""
+        return self._walk(word, source, target, with_steps=True)
+
+    def _walk(self, word: str, source: int, goal: int, with_steps: bool) -> list[tuple[Step, ...]]:
+        found: list[tuple[Step, ...]] = []
+        pending: list[tuple[int, int, tuple[Step, ...]]] = [(source, 0, ())] if 0 < len(word) <= MAX_WORD else []
+        seen = set(pending)
+        while pending:
+            state, offset, steps = pending.pop()
+            if state == goal and offset == len(word):
+                found.append(steps)
+            if len(seen) > MAX_ANALYSES * MAX_WORD and with_steps:
+                raise OverflowError
+            moves = []
+            for action, target in self._actions[state]:
+                if not action or action.kind != Do.SPACE:
+                    moves.append((target, offset, (*steps, Step(action, offset)) if action and with_steps else steps))
+            stores = bool(steps) and steps[-1].action.kind == Do.STORE and steps[-1].entry is None
+            for atom, bit, target in self._tests[state] if offset < len(word) else ():
+                for end, entry in self._read(atom, bit, word, offset):
+                    moves.append((target, end, (*steps[:-1], steps[-1]._replace(entry=entry)) if stores else steps))
+            for move in moves:
+                if move not in seen:
+                    seen.add(move)
+                    pending.append(move)
+        return found
+
+    def _read(self, atom: Atom, bit: int, word: str, start: int) -> list[tuple[int, Morpheme | None]]:
+        """Where a test that starts here may end."""
+        char = word[start]
+        found: list[tuple[int, Morpheme | None]] = []
+        if atom.kind == Is.MASK:
+            forms = [word[start:end] for end in range(start + 1, len(word) + 1)]
+            found = [(start + len(entry.form), entry) for bits, entry in self._look_up(forms) if bits & bit]
+        elif atom.kind == Is.SHAPE:
+            if self._letters.shape(char) in SHAPES[atom.text]:
+                found = [(start + 1, None)]
+            while found and atom.text == "NB" and word[found[0][0] : found[0][0] + 1].isdecimal():
+                found = [(found[0][0] + 1, None)]
+        else:
+            for text in _spellings(atom.text) if self._letters.lenient else [atom.text]:
+                piece = word[start : start + len(text)]
+                if piece == text or (atom.kind == Is.LITERAL and self._letters.fits(text, piece)):
+                    found.append((start + len(text), None))
+        for pattern in atom.filters if found else ():
+            passed = Haystack([word[start:end] for end, _ in found]).search(re.compile(pattern))
+            found = [each for index, each in enumerate(found) if index in passed]
+        return found
+
+    def _look_up(self, forms: list[str]) -> list[tuple[int, Morpheme]]:
+        known = self._entries = self._entries if len(self._entries) < _CACHED else {}
+        missing = [form for form in forms if form not in known]
+        hits = self._dictionaries.lookup(fold.each(fold.latin, missing))
+        for index, form in enumerate(missing):
+            rows = range(hits.bounds[index], hits.bounds[index + 1])
+            exact = [row for row in rows if not hits.match[row] & (Match.CASE | Match.DIACRITICS)]
+            entries = [Morpheme(form, hits.lemmas[row], hits.descriptions[hits.description[row]]) for row in exact]
+            known[form] = [(self._patterns.of_reading(entry.description, entry.lemma), entry) for entry in entries]
+        return [entry for form in forms for entry in known[form]]
+
+
+@lru_cache(maxsize=1024)
+def _spellings(letter: str) -> set[str]:
+    return {letter, fold.bare(letter)}

@@ -1,0 +1,100 @@
+"""Which lexical masks a reading passes. All masks are tried at once, as the bits of an integer."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from hybridtag.grammar.symbols import Atom
+from hybridtag.lexicon.entry import Description, Hits, Match
+
+KNOWN = 1  # every reading gives this bit, which no test has
+
+_CASE, _DIACRITICS = int(Match.CASE), int(Match.DIACRITICS)
+
+
+class Patterns:
+    def __init__(self) -> None:
+        self._results: list[int] = []  # by pattern: the bits that passing it gives
+        self._lemmas: dict[str, int] = defaultdict(int)  # the patterns that want a lemma; "" for any
+        self._requiring: dict[str, int] = defaultdict(int)
+        self._forbidding: dict[str, int] = defaultdict(int)
+        self._codes: dict[frozenset[str], int] = defaultdict(int)
+        self._by_features: dict[tuple[str, tuple[str, ...]], int] = {}
+        self._by_code: dict[str, int] = {}
+        self._by_passed: dict[int, int] = {}
+        self._by_number: dict[int, int] = {}  # by a description's index in the dictionaries
+
+    def add(self, mask: Atom, result: int) -> None:
+        named = [(mask.text, mask.required), ("", (mask.text, *mask.required))]
+        for lemma, required in named if mask.text else [(mask.lemma, mask.required)]:
+            pattern = 1 << len(self._results)
+            self._results.append(result)
+            self._lemmas[lemma] |= pattern
+            for feature in required:
+                self._requiring[feature] |= pattern
+            for feature in mask.forbidden:
+                self._forbidding[feature] |= pattern
+            for code in mask.codes or [""]:
+                self._codes[frozenset(code)] |= pattern
+
+    def of_reading(self, description: Description, lemma: str) -> int:
+        passed = self._passed(description) & (self._lemmas.get("", 0) | self._lemmas.get(lemma, 0))
+        if passed not in self._by_passed:
+            result = KNOWN
+            for pattern in _set_bits(passed):
+                result |= self._results[pattern]
+            self._by_passed[passed] = result
+        return self._by_passed[passed]
+
+    def of_rows(self, numbers: list[int], lemmas: list[str], descriptions: list[Description]) -> list[int]:
+        """The result of each reading, given by its description's index and its lemma."""
+        known, wanted = self._by_number, self._lemmas
+        for number in set(numbers).difference(known):
+            known[number] = self.of_reading(descriptions[number], "")
+        return [
+            self.of_reading(descriptions[number], lemma) if lemma in wanted else known[number]
+            for number, lemma in zip(numbers, lemmas, strict=True)
+        ]
+
+    def of_words(self, hits: Hits, restore_diacritics: bool) -> list[int]:
+        """The result of each word. Readings with restored diacritics count only where there is no other."""
+        results = self.of_rows(hits.description.tolist(), hits.lemmas, hits.descriptions)
+        words = [0] * (len(hits.bounds) - 1)
+        restored: dict[int, int] = defaultdict(int)
+        bounds, word = hits.bounds.tolist(), 0
+        for row, match in enumerate(hits.match.tolist()):
+            while row >= bounds[word + 1]:
+                word += 1
+            if not match & (_CASE | _DIACRITICS):
+                words[word] |= results[row]
+            elif restore_diacritics and not match & _CASE:
+                restored[word] |= results[row]
+        for word, result in restored.items():
+            words[word] = words[word] or result
+        return words
+
+    def _passed(self, description: Description) -> int:
+        """The patterns that pass, lemmas aside."""
+        key = description.pos, description.markers
+        if key not in self._by_features:
+            features, failed = {description.pos, *description.markers}, 0
+            for feature in self._requiring.keys() - features:
+                failed |= self._requiring[feature]
+            for feature in self._forbidding.keys() & features:
+                failed |= self._forbidding[feature]
+            self._by_features[key] = ~failed
+        by_code = 0
+        for code in description.codes or [""]:
+            if code not in self._by_code:
+                characters, passed = set(code), 0
+                for wanted, patterns in self._codes.items():
+                    if wanted <= characters:
+                        passed |= patterns
+                self._by_code[code] = passed
+            by_code |= self._by_code[code]
+        return self._by_features[key] & by_code
+
+
+def _set_bits(number: int) -> Iterator[int]:
+    while number:
+        yield (highest := number.bit_length() - 1)
+        number ^= 1 << highest

@@ -1,0 +1,137 @@
+"""Running a compiled grammar over a batch of tokens."""
+
+import threading
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from hybridtag.archive import Archive
+from hybridtag.arrays import Array, Growing
+from hybridtag.batch import Spans
+from hybridtag.errors import GrammarError
+from hybridtag.grammar import matcher
+from hybridtag.grammar.describer import Describer
+from hybridtag.grammar.lattice import MAX_PIECES, Extras, Lattice, lay_out
+from hybridtag.grammar.letters import Letters
+from hybridtag.grammar.pieces import cut_pieces
+from hybridtag.lexicon.dictionaries import Dictionaries
+from hybridtag.lexicon.entry import CompoundHits, Hits, Match
+
+MAX_ROOM = 1 << 22  # pairs of state and position that the matcher may hold at once
+
+_CASE, _DIACRITICS = int(Match.CASE), int(Match.DIACRITICS)
+_GROWING = threading.Lock()
+
+
+class Recognizer:
+    """Can be pickled, and shared between threads."""
+
+    def __init__(
+        self,
+        archive: Archive,
+        dictionaries: Dictionaries,
+        letters: Letters | None = None,
+        morphemes: Dictionaries | None = None,
+    ) -> None:
+        self.letters = letters or Letters()
+        self.describer = describer = Describer(archive.meta, self.letters, morphemes or dictionaries)
+        self.names = tuple(shown for _, shown in archive.meta["labels"])
+        # Copies, since the kernels would be compiled again for read-only arrays.
+        self.arcs, self.stages = np.array(archive.arrays["arcs"]), np.array(archive.arrays["stages"])
+        self._dictionaries = dictionaries
+        self._label_bits = describer.rows([describer.label(written) for written, _ in archive.meta["labels"]])
+        self._special = describer.rows([describer.guards, describer.sentence])
+        # The distinct rows of compounds, and the distinct runs of rows of a token's pieces.
+        self._table = Growing(np.int64, describer.width)
+        self._table_starts: dict[tuple[int, ...], int] = {}
+        self._has_pieces = False
+
+    def describe(self, words: Sequence[str], hits: Hits) -> Array:
+        """What `find` needs to know of each word type: int64 [words, k]. It holds for this recognizer only."""
+        return self.rows(words, self.describer.tokens(words, self.readings(hits)))
+
+    def readings(self, hits: Hits) -> list[int]:
+        return self.describer.patterns.of_words(hits, self.letters.lenient)
+
+    def rows(self, words: Sequence[str], results: Sequence[int]) -> Array:
+        """The results as rows, which end in where a graph finds the word's pieces."""
+        describer = self.describer
+        rows = describer.rows(results, spare=1)
+        if describer.graph_tests and self.letters.lenient:
+            cut = {index: cut_pieces(word) for index, word in enumerate(words) if not word.isalpha()}
+            cut = {index: pieces for index, pieces in cut.items() if 1 < len(pieces) <= MAX_PIECES}
+            distinct = list({piece for pieces in cut.values() for piece in pieces})
+            passed = describer.tokens(distinct, self.readings(self._dictionaries.lookup(distinct)))
+            bits = {piece: result & describer.graph_tests for piece, result in zip(distinct, passed, strict=True)}
+            for index, pieces in cut.items():
+                rows[index, -1] = (MAX_PIECES + 1) * self.store(tuple(bits[piece] for piece in pieces)) + len(pieces)
+                self._has_pieces = True
+        return rows
+
+    def store(self, results: tuple[int, ...]) -> int:
+        """Where these rows start in the table."""
+        if results not in self._table_starts:
+            with _GROWING:
+                self._table.extend(self.describer.rows(results))
+                self._table_starts[results] = len(self._table) - len(results)
+        return self._table_starts[results]
+
+    def find(
+        self,
+        rows: Array,
+        type_ids: Array,
+        glued: Array,
+        sentences: Array,
+        compounds: CompoundHits,
+        words: Sequence[str] = (),
+    ) -> Spans:
+        """The labelled spans, outer first. Filters read a compound from the types' `words`, or else read its lemma."""
+
+        def form(row: int) -> str:
+            if not words:
+                return compounds.lemmas[row]
+            tokens = range(compounds.starts[row], compounds.ends[row])
+            return "".join([" " * (not glued[token]) + words[type_ids[token]] for token in tokens]).lstrip()
+
+        extras = Extras(compounds.starts, compounds.ends, self.compound_rows(compounds, form))
+        room = 256 + len(type_ids)
+        while True:
+            lattice = self.lay_out(rows, type_ids, glued.view(np.uint8), sentences, extras)
+            spans, found = np.empty((room, 4), np.int64), np.empty((3, room), np.int32)
+            count = matcher.label_spans(
+                self.arcs, self.stages, self._label_bits, *lattice, *work_tables(room), spans, found
+            )
+            if count != matcher.FULL:
+                return Spans(found[0, :count], found[1, :count], found[2, :count], self.names)
+            room = more_room(room, len(type_ids))
+
+    def compound_rows(self, compounds: CompoundHits, form: Callable[[int], str]) -> Array:
+        """Each compound's row in the table. `form` gives the text of one."""
+        if not compounds.lemmas:
+            return compounds.starts
+        describer, descriptions = self.describer, self._dictionaries.descriptions
+        results = describer.patterns.of_rows(compounds.description.tolist(), compounds.lemmas, descriptions)
+        misfit = _CASE if self.letters.lenient else _CASE | _DIACRITICS
+        results = [0 if match & misfit else each for each, match in zip(results, compounds.match.tolist(), strict=True)]
+        waiting = [row for row, result in enumerate(results) if result & describer.filtered]
+        if waiting:
+            settled = describer.apply_filters([form(row) for row in waiting], [results[row] for row in waiting])
+            for row, result in zip(waiting, settled, strict=True):
+                results[row] = result
+        return np.array([self.store((result & describer.public,)) for result in results], np.int32)
+
+    def lay_out(self, rows: Array, type_ids: Array, gaps: Array, sentences: Array, extras: Extras) -> Lattice:
+        return lay_out(rows, type_ids, gaps, sentences, extras, self._table.view, self._special, self._has_pieces)
+
+
+def work_tables(room: int) -> tuple[Array, Array, Array]:
+    nodes, edges = np.empty((room, matcher.NODE_COLUMNS), np.int64), np.empty((room, matcher.EDGE_COLUMNS), np.int64)
+    return nodes, edges, np.empty(room, np.int64)
+
+
+def more_room(room: int, tokens: int) -> int:
+    if room >= MAX_ROOM + 4 * tokens:
+        raise GrammarError(
+            f"matching needs more than {MAX_ROOM:,} steps at once: bound the grammar's loops or its ambiguous outputs"
+        )
+    return min(4 * room, MAX_ROOM + 4 * tokens)

@@ -1,0 +1,128 @@
+"""What both notations are read into: networks whose arcs test a token, act, or stand for another network."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from hybridtag.errors import GrammarError
+
+ENTRY, EXIT = 0, 1
+TAG_MARKER = "<TDIC>"  # only the reading of a tag has it
+
+
+class Place(NamedTuple):
+    path: Path
+    line: int | None = None
+    box: int | None = None
+
+    def error(self, message: str) -> GrammarError:
+        return GrammarError(message if self.box is None else f"box {self.box}: {message}", self.path, self.line)
+
+
+class Is(StrEnum):
+    """The kinds of test."""
+
+    LITERAL = "literal"
+    EXACT = "exact"  # a literal in exactly this case
+    SHAPE = "shape"  # `text` names a meta symbol
+    MASK = "mask"  # `text` is a name that may be a lemma or a code
+    NOT_MASK = "not-mask"
+    LABEL = "label"  # a span of an earlier stage
+    MORPHEMES = "morphemes"  # `text` is "region source target": the token leads a region from state to state
+
+
+class Atom(NamedTuple):
+    """One test of a token, compound or span."""
+
+    kind: str
+    text: str = ""
+    filters: tuple[str, ...] = ()  # Python patterns, made by `filters.translate`
+    lemma: str = ""
+    required: tuple[str, ...] = ()
+    forbidden: tuple[str, ...] = ()
+    codes: tuple[str, ...] = ()
+
+
+class Do(StrEnum):
+    """The kinds of step that read no token."""
+
+    GLUE = "glue"
+    SPACE = "space"
+    NEWLINE = "newline"
+    LEFT = "left"  # ends the left context
+    WEIGHT = "weight"
+    OPEN = "open"  # a labelled span
+    CLOSE = "close"
+    WRITE = "write"  # an output that sticks to the previous token
+    WRITE_AHEAD = "write-ahead"  # one that sticks to the next
+    CAPTURE = "capture"
+    END_CAPTURE = "end-capture"
+    DIVERT = "divert"  # outputs go to a variable
+    END_DIVERT = "end-divert"
+    STORE = "store"  # the next mask's entry goes to a variable
+    BEFORE_MORPHEMES = "before-morphemes"
+    AFTER_MORPHEMES = "after-morphemes"
+
+
+class Action(NamedTuple):
+    kind: str
+    text: str = ""
+
+
+class Use(StrEnum):
+    """The ways in which a network uses another."""
+
+    CALL = "call"
+    AHEAD = "ahead"
+    NOT_AHEAD = "not-ahead"
+    NOT_BEHIND = "not-behind"
+    MORPHEMES = "morphemes"
+
+
+class Nested(NamedTuple):
+    kind: Use
+    network: "Network"
+
+
+Test = frozenset[Atom]  # passes if any atom does
+Symbol = Test | Action | Nested
+
+
+class Arc(NamedTuple):
+    source: int
+    symbol: Symbol | None
+    target: int
+    place: Place
+
+
+class Network:
+    """An automaton from `ENTRY` to `EXIT`."""
+
+    def __init__(self, place: Place) -> None:
+        self.place = place
+        self.arcs: list[Arc] = []
+        self.size = 2
+
+    def state(self) -> int:
+        self.size += 1
+        return self.size - 1
+
+    def add(self, source: int, symbols: Sequence[Symbol | Atom], target: int, place: Place) -> None:
+        """Add a path through these symbols, which may be none."""
+        if not symbols:
+            self.arcs.append(Arc(source, None, target, place))
+        for count, symbol in enumerate(symbols, 1):
+            after = target if count == len(symbols) else self.state()
+            self.arcs.append(Arc(source, frozenset([symbol]) if isinstance(symbol, Atom) else symbol, after, place))
+            source = after
+
+
+class Stage(NamedTuple):
+    """One pass over the text."""
+
+    name: str
+    network: Network
+    is_graph: bool  # a graph reads our tokens piece by piece too, as Unitex would cut them
+    mode: str | None = None  # `merge` or `replace`, where a cascade file says so
+    repeated: bool = False  # until nothing changes
