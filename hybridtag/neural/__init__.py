@@ -1,0 +1,1 @@
+"""Word embeddings, the BiLSTM tagger and rescoring. Their dependencies are optional."""
