@@ -73,3 +73,12 @@ class Archive:
 
 def _padded(size: int) -> int:
     return -(-size // _ALIGNMENT) * _ALIGNMENT
+
+
+def stated_checksum(path: StrPath) -> str:
+    """The checksum that a file claims, which `Archive.load` verifies."""
+    try:
+        with open(path, "rb") as stream:
+            return stream.read(len(MAGIC) + 4)[len(MAGIC) :][::-1].hex()
+    except OSError as error:
+        raise ModelError(f"cannot read: {error.strerror}", path) from error

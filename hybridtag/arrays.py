@@ -38,6 +38,13 @@ def bounds(lengths: Any) -> Array:
     return result
 
 
+def ranges(starts: Array, ends: Array) -> Array:
+    """Every index from each start up to its end, in one array."""
+    edges = bounds(ends - starts)
+    indices: Array = np.arange(edges[-1], dtype=np.int32) + np.repeat(starts - edges[:-1], ends - starts)
+    return indices
+
+
 class Growing:
     """An append-only array. A view taken from it stays valid after later appends."""
 

@@ -1,0 +1,66 @@
+"""Training with CRFsuite, and reading its model into our weights."""
+
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import numpy as np
+import pycrfsuite
+
+from hybridtag.arrays import Array
+from hybridtag.crf.lattice import Transitions
+from hybridtag.crf.weights import Weights
+from hybridtag.errors import InputError, OutputError
+
+Sequences = Iterable[tuple[Array, Array]]  # per sentence: row numbers [tokens, templates] or -1, and labels [tokens]
+
+
+def items(features: Array) -> list[list[str]]:
+    """CRFsuite gets numbers for names, because it cuts a name at NUL and cannot dump one with a newline."""
+    return [[str(row) for row in token if row >= 0] for token in features.tolist()]
+
+
+def train_file(sequences: Sequences, algorithm: str, options: Mapping[str, object], path: Path) -> None:
+    try:
+        trainer = pycrfsuite.Trainer(algorithm, dict(options), verbose=False)
+    except ValueError as error:
+        raise InputError(f"CRFsuite refuses the algorithm '{algorithm}' or its options: {error}") from error
+    count = 0
+    for features, labels in sequences:
+        trainer.append(items(features), list(map(str, labels.tolist())))
+        count += 1
+    if not count:
+        raise InputError("there are no sentences to train on")
+    trainer.train(str(path))
+    # CRFsuite reports success whatever it wrote, and crashes on a short file. Its header holds the size.
+    data = path.read_bytes() if path.exists() else b""
+    if len(data) < 48 or int.from_bytes(data[4:8], "little") != len(data):
+        raise OutputError("CRFsuite could not write its model: is the disk full?", path)
+
+
+def read_file(path: Path, labels: list[str], templates: list[str], keys: Array) -> Weights:
+    tagger = pycrfsuite.Tagger()
+    tagger.open(str(path))
+    dump = tagger.info()
+    features, targets = np.array(list(dump.state_features), np.int64).reshape(-1, 2).T
+    used, places = np.unique(features, return_inverse=True)
+    rows = np.zeros((len(used), len(labels)), np.float32)
+    rows[places, targets] = list(dump.state_features.values())
+    matrix = np.zeros((len(labels) + 1, len(labels) + 1), np.float32)
+    for (before, after), weight in dump.transitions.items():
+        matrix[int(before), int(after)] = weight
+    return Weights(labels, templates, keys[used], rows, Transitions(matrix, 1.0))
+
+
+def train(
+    sequences: Sequences,
+    algorithm: str,
+    options: Mapping[str, object],
+    labels: list[str],
+    templates: list[str],
+    keys: Array,
+) -> Weights:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.crfsuite")
+        train_file(sequences, algorithm, options, path)
+        return read_file(path, labels, templates, keys)

@@ -1,0 +1,50 @@
+"""AdaGrad on the rows of a matrix, with averaging."""
+
+import numpy as np
+
+from hybridtag.arrays import Array, kernel
+from hybridtag.crf.weights import add_rows
+
+
+class Parameters:
+    """A matrix that is read and updated through picks: int32 [items, k] row numbers, -1 for none."""
+
+    def __init__(self, values: Array, rate: float, damping: float = 1.0) -> None:
+        self.values = np.ascontiguousarray(values, np.float32)
+        self._rate = rate
+        self._squares = np.full(len(values), damping, np.float32)
+        self._mean = np.zeros_like(self.values)
+        self._snapshots = 0
+
+    def sums(self, picks: Array) -> Array:
+        result = np.zeros((len(picks), self.values.shape[1]), np.float32)
+        add_rows(self.values, picks, result)
+        return result
+
+    def descend(self, picks: Array, gradients: Array) -> None:
+        """Step against `gradients` [items, width], the gradients of `sums(picks)`."""
+        _descend(self.values, self._squares, picks, np.ascontiguousarray(gradients, np.float32), self._rate)
+
+    def snapshot(self) -> None:
+        self._snapshots += 1
+        self._mean += (self.values - self._mean) / self._snapshots
+
+    def average(self) -> None:
+        """Take the mean of the snapshots as the final values."""
+        self.values = self._mean
+
+
+@kernel
+def _descend(values: Array, squares: Array, picks: Array, gradients: Array, rate: float) -> None:
+    for item in range(len(picks)):
+        gradient, square = gradients[item], np.float32(0)
+        for column in range(len(gradient)):
+            square += gradient[column] * gradient[column]
+        if square < 1e-6:
+            continue
+        for pick in picks[item]:
+            if pick >= 0:
+                squares[pick] += square
+                row, step = values[pick], np.float32(rate) / np.sqrt(squares[pick])
+                for column in range(len(gradient)):
+                    row[column] -= step * gradient[column]

@@ -1,0 +1,133 @@
+"""The one decoder: Viterbi and forward-backward over each token's candidate labels."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hybridtag.arrays import Array, kernel
+
+
+class Transitions(NamedTuple):
+    """The score of label `a` before `b` is `matrix[a, b] * scale`. The last label is the sentence's edge."""
+
+    matrix: Array  # int8 or float32 [labels + 1, labels + 1]
+    scale: float
+
+
+class Lattice(NamedTuple):
+    """Token `t` has the candidates `bounds[t]` to `bounds[t + 1]`, at least one."""
+
+    sentences: Array  # int32 [sentences + 1] token bounds
+    bounds: Array  # int32 [tokens + 1]
+    labels: Array  # int32 [candidates]
+    scores: Array  # float32 [candidates]
+
+    def best(self, transitions: Transitions) -> Array:
+        """The candidate of each token on the best path."""
+        path = np.empty(len(self.bounds) - 1, np.int32)
+        _viterbi(*self, *transitions, np.empty_like(self.scores), np.empty_like(self.labels), path)
+        return path
+
+    def marginals(self, transitions: Transitions) -> Array:
+        """The probability of each candidate."""
+        forward, backward = self.messages(transitions)
+        product: Array = forward * backward
+        return product
+
+    def messages(self, transitions: Transitions) -> tuple[Array, Array]:
+        """Forward values, which sum to 1 for a token, and backward values, which scale them to marginals."""
+        forward, backward, emission = np.empty((3, len(self.labels)), np.float64)
+        _forward_backward(*self, *transitions, emission, forward, backward)
+        return forward, backward
+
+    @property
+    def tokens(self) -> Array:
+        """The token of each candidate."""
+        return np.repeat(np.arange(len(self.bounds) - 1, dtype=np.int32), np.diff(self.bounds))
+
+
+def prune(sentences: Array, scores: Array, margin: float, safe: int) -> Lattice:
+    """From scores [tokens, labels], the lattice of labels within `margin` of each token's best.
+
+    Only the first `safe` labels, which may follow any other, set the mark, so that a path always remains.
+    """
+    bounds = np.zeros(len(scores) + 1, np.int32)
+    labels, kept = np.empty(scores.size + 1, np.int32), np.empty(scores.size + 1, np.float32)
+    _prune(scores, margin, safe, bounds, labels, kept)
+    return Lattice(sentences, bounds, labels[: bounds[-1]], kept[: bounds[-1]])
+
+
+@kernel
+def _prune(scores: Array, margin: float, safe: int, bounds: Array, labels: Array, kept: Array) -> None:
+    size = 0
+    for token in range(len(scores)):
+        best = scores[token, 0]
+        for label in range(safe):
+            best = max(best, scores[token, label])
+        for label in range(scores.shape[1]):
+            labels[size], kept[size] = label, scores[token, label]
+            size += scores[token, label] >= best - margin
+        bounds[token + 1] = size
+
+
+@kernel
+def _viterbi(
+    sentences: Array, bounds: Array, labels: Array, scores: Array, matrix: Array, scale: float,
+    totals: Array, back: Array, path: Array,
+) -> None:  # fmt: skip
+    """`totals` and `back` [candidates] are scratch space; `path` [tokens] is the result."""
+    edge, unit = len(matrix) - 1, np.float32(scale)
+    for sentence in range(len(sentences) - 1):
+        first, end = sentences[sentence], sentences[sentence + 1]
+        for here in range(bounds[first], bounds[first + 1]):
+            totals[here] = scores[here] + matrix[edge, labels[here]] * unit
+        for token in range(first + 1, end):
+            for here in range(bounds[token], bounds[token + 1]):
+                best, source, label = np.float32(-np.inf), np.uint32(bounds[token - 1]), np.uint32(labels[here])
+                for before in range(np.uint32(bounds[token - 1]), np.uint32(bounds[token])):
+                    total = totals[before] + matrix[np.uint32(labels[before]), label] * unit
+                    if total > best:
+                        best, source = total, before  # type: ignore[assignment]
+                totals[here], back[here] = best + scores[here], source
+        best, last = np.float32(-np.inf), bounds[end - 1]
+        for here in range(bounds[end - 1], bounds[end]):
+            total = totals[here] + matrix[labels[here], edge] * unit
+            if total > best:
+                best, last = total, here
+        for token in range(end - 1, first - 1, -1):
+            path[token] = last
+            last = back[last]
+
+
+@kernel
+def _forward_backward(
+    sentences: Array, bounds: Array, labels: Array, scores: Array, matrix: Array, scale: float,
+    emission: Array, forward: Array, backward: Array,
+) -> None:  # fmt: skip
+    """Fills `forward` and `backward` [candidates]; `emission` is scratch space."""
+    edge = len(matrix) - 1
+    for sentence in range(len(sentences) - 1):
+        first, end = sentences[sentence], sentences[sentence + 1]
+        for token in range(first, end):
+            top, total = -np.inf, 0.0
+            for here in range(bounds[token], bounds[token + 1]):
+                top = max(top, scores[here])
+            for here in range(bounds[token], bounds[token + 1]):
+                emission[here] = np.exp(scores[here] - top)
+                incoming = np.exp(matrix[edge, labels[here]] * scale) if token == first else 0.0
+                for before in range(bounds[max(token - 1, first)], bounds[token]):
+                    incoming += forward[before] * np.exp(matrix[labels[before], labels[here]] * scale)
+                forward[here] = incoming * emission[here]
+                total += forward[here]
+            for here in range(bounds[token], bounds[token + 1]):
+                forward[here] /= total
+        for token in range(end - 1, first - 1, -1):
+            total = 0.0
+            for here in range(bounds[token], bounds[token + 1]):
+                outgoing = np.exp(matrix[labels[here], edge] * scale) if token == end - 1 else 0.0
+                for after in range(bounds[token + 1], bounds[min(token + 2, end)]):
+                    outgoing += np.exp(matrix[labels[here], labels[after]] * scale) * emission[after] * backward[after]
+                backward[here] = outgoing
+                total += outgoing * forward[here]
+            for here in range(bounds[token], bounds[token + 1]):
+                backward[here] /= total

@@ -1,0 +1,106 @@
+"""The one weights format, and the scores that it gives.
+
+A token's features each pick a row, and the rows add up to a state. CRFsuite's rows have a column per label, so
+the state is the labels' scores. With a thousand labels the rows are narrow instead: a label's score is the
+state times the label's vector, plus a weight for each piece of evidence about that very candidate.
+"""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from hybridtag.archive import Archive
+from hybridtag.arrays import Array, kernel
+from hybridtag.crf.lattice import Lattice, Transitions
+from hybridtag.files import StrPath
+from hybridtag.hashing import KeyTable
+
+_KIND, _VERSION = "set of weights", 1
+
+
+@dataclass(frozen=True)
+class Weights:
+    labels: list[str]
+    templates: list[str]  # what made the feature keys
+    keys: Array  # uint64 [features]
+    rows: Array  # int8 or float32 [features, width]
+    transitions: Transitions
+    scale: float = 1.0  # of the rows
+    label_vectors: Array = field(default_factory=lambda: np.zeros((0, 0), np.float32))  # [labels, width] or empty
+    evidence: Array = field(default_factory=lambda: np.zeros(0, np.float32))  # [kinds of evidence]
+    rectified: int = 0  # so many of the state's columns count only when positive
+
+    @cached_property
+    def table(self) -> KeyTable:
+        return KeyTable(self.keys)
+
+    @property
+    def state_type(self) -> type:
+        """Integer sums are exact, so that a result never depends on what was cached."""
+        return np.int16 if self.rows.dtype == np.int8 else np.float32
+
+    def add_features(self, keys: Array, states: Array) -> None:
+        """Add the rows of `keys` [tokens, templates] to `states` [tokens, width]."""
+        add_rows(self.rows, self.table.find(keys), states)
+
+    def quantised(self, max_rows: int) -> "Weights":
+        """The same in bytes, with only the weightiest rows."""
+        kept = np.sort(np.argsort(-np.square(self.rows).sum(axis=1), kind="stable")[:max_rows])
+        rows, scale = _to_bytes(self.rows[kept])
+        used = rows.any(axis=1)
+        transitions = Transitions(*_to_bytes(self.transitions.matrix))
+        return replace(self, keys=self.keys[kept][used], rows=rows[used], scale=scale, transitions=transitions)
+
+    def save(self, path: StrPath) -> None:
+        meta = {name: getattr(self, name) for name in ("labels", "templates", "scale", "rectified")}
+        arrays = {name: getattr(self, name) for name in ("keys", "rows", "label_vectors", "evidence")}
+        meta["transition_scale"], arrays["transitions"] = self.transitions.scale, self.transitions.matrix
+        Archive(meta, arrays).save(path, _KIND, _VERSION)
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Weights":
+        archive = Archive.load(path, _KIND, _VERSION)
+        fields = {**archive.meta, **archive.arrays}
+        fields["transitions"] = Transitions(fields["transitions"], fields.pop("transition_scale"))
+        return cls(**fields)
+
+
+def _to_bytes(values: Array) -> tuple[Array, float]:
+    scale = float(np.abs(values).max(initial=1e-6)) / 127
+    return np.rint(values / scale).astype(np.int8), scale
+
+
+def add_state_scores(lattice: Lattice, tokens: Array, states: Array, weights: Weights) -> None:
+    """Add to the candidates of `tokens` what `states` [len(tokens), width] says of their labels."""
+    vectors, state = weights.label_vectors, np.empty(states.shape[1], np.float32)
+    _score(tokens, states, weights.scale, weights.rectified, vectors, *lattice[1:], state)
+
+
+@kernel
+def add_rows(rows: Array, picks: Array, sums: Array) -> None:
+    """`sums[i] += rows[picks[i, j]]` for every j; a pick of -1 adds nothing."""
+    for item in range(len(picks)):
+        total = sums[item]
+        for pick in picks[item]:
+            if pick >= 0:
+                row = rows[pick]
+                for column in range(len(total)):
+                    total[column] += row[column]
+
+
+@kernel
+def _score(
+    tokens: Array, states: Array, scale: float, rectified: int, vectors: Array,
+    bounds: Array, labels: Array, scores: Array, state: Array,
+) -> None:  # fmt: skip
+    for index, token in enumerate(tokens):
+        for column in range(len(state)):
+            state[column] = states[index, column] * np.float32(scale)
+        for column in range(rectified):
+            state[column] = max(state[column], np.float32(0))
+        for candidate in range(bounds[token], bounds[token + 1]):
+            vector, total = vectors[labels[candidate]], np.float32(0)
+            for column in range(len(state)):
+                total += state[column] * vector[column]
+            scores[candidate] += total

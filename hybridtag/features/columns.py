@@ -1,0 +1,40 @@
+"""The names that feature templates use: attributes of a word, values of a token, and positions."""
+
+from enum import IntEnum
+
+# Of a word type. An attribute is a 32-bit code, and 0 means that it does not apply.
+Attribute = IntEnum(
+    "Attribute",
+    [
+        # spelling.py: `lower` keeps diacritics, and so do the endings; the others drop them
+        *("lower", "ending1", "ending2", "ending3", "ending4"),
+        *("word", "stem", "suffix1", "suffix2", "suffix3", "suffix4", "suffix5", "prefix1", "prefix3"),
+        *("shape", "capital", "length", "sigil"),
+        # vocabulary.py: the Brown cluster and the first bits of its path
+        *("cluster", "path2", "path4", "path6", "path8"),
+        # evidence.py: what the dictionaries and the training text know
+        *("readings", "markers", "names", "status", "lemma"),
+        # summary.py: the guesser's candidates
+        *("tag", "runner_up", "tags", "kind", "kinds", "case", "cases", "genders", "roles"),
+    ],
+    start=0,
+)
+
+# Of a token in its sentence.
+Value = IntEnum(
+    "Value",
+    [
+        *("corpus", "variety", "opening", "glued"),
+        *("match", "trigger", "compound", "mention"),  # the naive segmentation
+        *("unit", "predicted"),  # what the other CRF decided, if it ran first
+    ],
+    start=0,
+)
+
+OFFSETS = range(-3, 4)
+# The nearest word of some kind; context.py defines them.
+POINTERS = (
+    *("preposition", "verb_before", "verb_after", "auxiliary_before", "auxiliary_after"),
+    *("noun_before", "noun_after", "subject_before", "subject_after", "numeral", "reflexive"),
+)
+POSITIONS = {str(name): index for index, name in enumerate((*OFFSETS, *POINTERS))}

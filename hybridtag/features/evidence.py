@@ -1,0 +1,149 @@
+"""What the dictionaries and the training text say for each tag of a word. It is evidence, never a limit."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hybridtag.arrays import Array, Growing, kernel
+from hybridtag.features.columns import Attribute
+from hybridtag.features.spelling import ALL_CAPITALS, CAPITALISED
+from hybridtag.features.vocabulary import TagCounts
+from hybridtag.hashing import word_keys
+from hybridtag.lexicon.entry import Description, Hits, Match
+
+KINDS = 400  # evidence codes are below this; 0 is "nothing speaks for this tag"
+SOURCES = 3  # the dictionaries; the training text in this casing; the training text in the other
+
+_NAME_MARKERS = ("NProp", "First", "Last", "Top", "Org", "Inh", "Dr", "Gr")
+_MARKERS = (*_NAME_MARKERS, "Hum", "Pos", "Role")
+_NAME_BITS = (1 << len(_NAME_MARKERS)) - 1
+_COMMON = 1 << len(_MARKERS)  # a reading that is no name
+
+_CASE, _DIACRITICS, _USER, _PRIORITY = (int(flag) for flag in Match)
+_CAPITAL, _READINGS, _MARKED, _NAMES, _STATUS, _LEMMA, _WORD = (
+    int(Attribute[name]) for name in ("capital", "readings", "markers", "names", "status", "lemma", "word")
+)
+
+
+class Evidence(NamedTuple):
+    """Word `w` has the rows `bounds[w]` to `bounds[w + 1]`."""
+
+    bounds: Array  # int32 [words + 1]
+    tags: Array  # int32 [rows]
+    codes: Array  # int32 [rows, SOURCES]
+    decided: Array  # bool [words]: a user's dictionary decides the word, and only its rows are candidates
+
+
+class Witnesses:
+    """Weighs dictionary readings and tag counts for the tags of one model."""
+
+    def __init__(self, msds: Sequence[str], counts: TagCounts) -> None:
+        self._numbers = {msd: number for number, msd in enumerate(msds)}
+        self._counts = counts
+        self._scratch = np.zeros((len(msds), SOURCES), np.int32)
+        # Per description: where its tags start and end in `_tags`, and its markers as bits.
+        self._descriptions, self._tags = Growing(np.int32, 3), Growing(np.int32)
+
+    def weigh(self, keys: Array, hits: Hits, attributes: Array) -> Evidence:
+        """Also fills the dictionary columns of `attributes`."""
+        self._learn(hits)
+        counts, descriptions = self._counts, self._descriptions.view[hits.description]
+        seen = counts.table.find(keys)
+        slots = 2 * seen[seen >= 0]
+        size = (descriptions[:, 1] - descriptions[:, 0]).sum() + (counts.bounds[slots + 2] - counts.bounds[slots]).sum()
+        evidence = Evidence(
+            np.zeros(len(keys) + 1, np.int32),
+            np.empty(size, np.int32),
+            np.empty((size, SOURCES), np.int32),
+            np.zeros(len(keys), np.bool_),
+        )
+        dictionary = (hits.bounds, hits.match, word_keys(hits.lemmas), descriptions, self._tags.view)
+        _weigh(*dictionary, seen, counts.bounds, counts.tags, counts.counts, self._scratch, attributes, *evidence)
+        return evidence
+
+    def _learn(self, hits: Hits) -> None:
+        rows, tags = [], []
+        for description in hits.descriptions[len(self._descriptions) :]:
+            start = len(self._tags) + len(tags)
+            tags += [self._numbers[msd] for msd in description.msds or (description.pos,) if msd in self._numbers]
+            rows.append((start, len(self._tags) + len(tags), _marker_bits(description)))
+        if rows:
+            self._descriptions.extend(rows)
+            self._tags.extend(tags)
+
+
+def _marker_bits(description: Description) -> int:
+    bits = sum(1 << bit for bit, marker in enumerate(_MARKERS) if marker in description.markers)
+    bits |= any(msd.startswith("Np") for msd in description.msds)
+    return bits if bits & _NAME_BITS else bits | _COMMON
+
+
+@kernel
+def _weigh(
+    hit_bounds: Array, match: Array, lemmas: Array, descriptions: Array, description_tags: Array,
+    seen: Array, seen_bounds: Array, seen_tags: Array, seen_counts: Array, scratch: Array, attributes: Array,
+    bounds: Array, tags: Array, codes: Array, decided: Array,
+) -> None:  # fmt: skip
+    """`scratch` [tags, SOURCES] is zero before and after. `seen` [words] indexes `TagCounts`, or is -1."""
+    size = 0
+    for word in range(len(seen)):
+        start, attribute = size, attributes[word]
+        capital = int(attribute[_CAPITAL] == CAPITALISED or attribute[_CAPITAL] == ALL_CAPITALS)
+
+        # A reading's grade: 1 needs a capital that the word lacks, 2 needs diacritics, 3 matches.
+        best, markers, names, ours, theirs, priority = 0, 0, 0, seen[word] >= 0, False, False
+        attribute[_LEMMA] = attribute[_WORD]
+        for hit in range(hit_bounds[word], hit_bounds[word + 1]):
+            grade = 1 if match[hit] & _CASE else 2 if match[hit] & _DIACRITICS else 3
+            first, last, bits = descriptions[hit, 0], descriptions[hit, 1], descriptions[hit, 2]
+            if grade > best:
+                best, attribute[_LEMMA] = grade, lemmas[hit]
+            markers |= bits if grade > 1 else 0
+            names |= bits & _NAME_BITS
+            if not match[hit] & _USER:
+                ours |= grade > 1
+            elif grade > 1 and last > first:
+                # A capitalised word may be a name, whatever a user's entry for the common word says.
+                theirs |= not (capital and bits & _COMMON)
+                priority |= match[hit] & _PRIORITY != 0
+            for row in range(first, last):
+                tag = description_tags[row]
+                if scratch[tag, 0] == 0:
+                    tags[size] = tag
+                    size += 1
+                scratch[tag, 0] = max(scratch[tag, 0], grade)
+        decided[word] = priority or (theirs and not ours)
+
+        # How often the word was seen with and without this casing, and which share each tag had.
+        frequencies = 0
+        for source in range(1, SOURCES if seen[word] >= 0 and not priority else 0):
+            slot, total = 2 * seen[word] + (capital if source == 1 else 1 - capital), 0
+            for row in range(seen_bounds[slot], seen_bounds[slot + 1]):
+                total += seen_counts[row]
+            frequency = (total > 0) + (total > 1) + (total > 4) + (total > 24)
+            frequencies += frequency * (5 if source == 1 else 1)
+            for row in range(seen_bounds[slot], seen_bounds[slot + 1]):
+                tag, share = seen_tags[row], seen_counts[row] / total
+                if scratch[tag, 0] + scratch[tag, 1] == 0:
+                    tags[size] = tag
+                    size += 1
+                scratch[tag, source] = frequency * 6 + (share > 0.01) + (share > 0.05) + (share > 0.2) + (share > 0.5)
+                scratch[tag, source] += share > 0.9
+
+        readings, end, size = 0, size, start
+        for row in range(start, end):
+            tag = tags[row]
+            grade, same, other = scratch[tag, 0], scratch[tag, 1], scratch[tag, 2]
+            scratch[tag, 0] = scratch[tag, 1] = scratch[tag, 2] = 0
+            readings += ((tag + 1) * 0x9E3779B1 >> 7) * (tag + 3) * (grade == best)
+            if grade > 1 or not decided[word]:
+                tags[size] = tag
+                codes[size, 0] = (((grade * 4 + best) * 5 + frequencies // 5) * 2 + capital) * (grade > 0)
+                codes[size, 1] = (160 + same * 2 + (grade > 1)) * (same > 0)
+                codes[size, 2] = (220 + (other * 2 + capital) * 3 + min(frequencies // 5, 2)) * (other > 0)
+                size += 1
+        bounds[word + 1] = size
+        attribute[_READINGS] = readings * (best > 0)
+        attribute[_MARKED], attribute[_NAMES] = markers + 1, names
+        attribute[_STATUS] = 1 + (frequencies * 4 + best) * 2 + capital

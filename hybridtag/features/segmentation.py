@@ -1,0 +1,130 @@
+"""The naive segmentation of Constant et al.: what dictionaries and grammars alone make of the text, as features."""
+
+import zlib
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from hybridtag.arrays import Array, code_points, kernel
+from hybridtag.batch import Spans, Tokens
+from hybridtag.features.columns import Attribute, Value
+from hybridtag.features.context import find_positions
+from hybridtag.features.spelling import ALL_CAPITALS, CAPITALISED, LOWER_CASE
+from hybridtag.features.templates import Scene
+from hybridtag.features.word_types import WordTypes
+from hybridtag.lexicon.entry import CompoundHits, Description, Match
+
+NAME_TYPES = ("PER", "LOC", "ORG", "MISC")
+_STEM, _CAPITAL = int(Attribute.stem), int(Attribute.capital)
+_OPENING, _MATCH, _MENTION = int(Value.opening), int(Value.match), int(Value.mention)
+
+
+class Observation(NamedTuple):
+    scene: Scene
+    sentences: Array
+    compounds: CompoundHits
+    matches: list[Spans]  # of each recognizer
+
+
+@cache
+def code(name: str) -> int:
+    """A name as a token's value, which leaves room for the token's place in a span."""
+    return (zlib.crc32(name.encode()) >> 12) + 1
+
+
+@cache
+def name_type(description: Description) -> str | None:
+    """The entity type that a dictionary entry's markers state."""
+    markers = description.markers
+    if description.pos != "N" or "Inh" in markers:
+        return None
+    if "Top" in markers:
+        return "LOC"
+    if "NProp" not in markers and "NPropre" not in markers and not {"First", "Last"} & set(markers):
+        return "ORG" if "Org" in markers and "Comp" not in markers and "Conc" not in markers else None
+    return "ORG" if "Org" in markers else "PER" if {"Hum", "First", "Last"} & set(markers) else "MISC"
+
+
+@cache
+def _match_codes(name: str) -> tuple[int, int]:
+    """A grammar label's code as an entity, and as structure. The low bits of the first tell the name type."""
+    if name[:1].islower():
+        return 0, code(name) * (name != "pers")
+    kind = name.split(".")[0]
+    return code(name) * 8 + (NAME_TYPES.index(kind) + 1 if kind in NAME_TYPES else 0), 0
+
+
+def observe(types: WordTypes, text: str, tokens: Tokens, blocks: Array, bundled_grammar: bool) -> Observation:
+    """`blocks` holds token bounds. With `bundled_grammar`, the first recognizer's matches become features."""
+    numbers = types.number(text, code_points(text), tokens.starts, tokens.ends)
+    attributes, sentences, count = types.attributes.view, tokens.sentences, len(tokens.starts)
+    glued = np.zeros(count, np.bool_)
+    np.equal(tokens.starts[1:], tokens.ends[:-1], out=glued[1:])
+    glued[sentences[:-1]] = False
+    values = np.zeros((count + 1, len(Value)), np.uint32)
+    values[:-1, Value.glued] = glued
+    positions = find_positions(attributes, numbers, sentences, values)
+
+    dictionaries = types.analyser.dictionaries
+    compounds = dictionaries.compounds(types.compound_keys, numbers[:-1], glued, sentences)
+    matches = [
+        recognizer.find(types.grammar_rows(index), numbers[:-1], glued, sentences, compounds)
+        for index, recognizer in enumerate(types.analyser.recognizers)
+    ]
+    if len(compounds.starts):
+        kinds, which = np.unique(compounds.description, return_inverse=True)
+        described = (dictionaries.descriptions[kind] for kind in kinds.tolist())
+        codes = np.array([code(name_type(each) or each.pos) for each in described], np.uint32)[which]
+        paint(compounds.starts, compounds.ends, codes + (compounds.match & Match.CASE), values, Value.compound)
+    if bundled_grammar and len(matches[0].starts):
+        starts, ends, labels, names = matches[0]
+        codes = np.array([_match_codes(name) for name in names], np.uint32).T[:, labels]
+        paint(starts, ends, codes[0].copy(), values, Value.match)
+        paint(starts, ends, codes[1].copy(), values, Value.trigger)
+    _find_mentions(attributes, numbers, blocks, np.empty((4 * count + 4, 2), np.uint32), values)
+    return Observation(Scene(attributes, numbers, values, positions), sentences, compounds, matches)
+
+
+def paint(starts: Array, ends: Array, codes: Array, values: Array, column: Value) -> None:
+    """Mark the leftmost, longest spans whose code is not 0: a token gets `4 * code`, + 1 if first, + 2 if last."""
+    _paint(starts, ends, codes, values, int(column))
+
+
+@kernel
+def _paint(starts: Array, ends: Array, codes: Array, values: Array, column: int) -> None:
+    start, end = -1, 0
+    for span in range(len(starts)):
+        if codes[span] and (starts[span] >= end or (starts[span] == start and ends[span] > end)):
+            start, end = starts[span], ends[span]
+            for token in range(start, end):
+                values[token, column] = 4 * codes[span] + (token == start) + 2 * (token == end - 1)
+
+
+@kernel
+def _find_mentions(attributes: Array, types: Array, blocks: Array, table: Array, values: Array) -> None:
+    """Tell each capitalised word how its stem occurs in the block, as bits: in lower case; with a capital inside
+    a sentence; in a grammar's match of each name type. `table` is scratch space for a stem and its bits.
+    """
+    for block in range(len(blocks) - 1):
+        size = 2
+        while size < 2 * (blocks[block + 1] - blocks[block]):
+            size *= 2
+        for slot in range(size):
+            table[slot, 1] = 0
+        for reading in range(2):
+            for token in range(blocks[block], blocks[block + 1]):
+                stem, capital = attributes[types[token], _STEM], attributes[types[token], _CAPITAL]
+                is_capital = capital == CAPITALISED or capital == ALL_CAPITALS
+                if not is_capital and (reading or capital != LOWER_CASE):
+                    continue
+                slot = stem & (size - 1)
+                while table[slot, 1] and table[slot, 0] != stem:
+                    slot = (slot + 1) & (size - 1)
+                if reading:
+                    values[token, _MENTION] = table[slot, 1]
+                    continue
+                bits = 1 + 2 * (not is_capital) + 4 * (is_capital and values[token, _OPENING] == 4)
+                name = values[token, _MATCH] // 4 % 8
+                table[slot, 0] = stem
+                table[slot, 1] |= bits | (4 << name if name and is_capital else 0)

@@ -1,0 +1,95 @@
+"""Feature templates. `word[-1] suffix2` joins the previous word with this word's last two letters.
+
+An atom is an attribute or a value of columns.py, with a position in brackets; the default is the token itself.
+A template whose first atom does not apply gives no feature.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hybridtag.arrays import Array, kernel
+from hybridtag.errors import InputError
+from hybridtag.features.columns import POSITIONS, Attribute, Value
+from hybridtag.hashing import word_keys
+
+_ATOM = re.compile(r"(\w+)(?:\[\+?(-?\w+)\])?")
+_ATTRIBUTES = len(Attribute)
+_COLUMNS = {each.name: each.value for each in Attribute} | {each.name: _ATTRIBUTES + each.value for each in Value}
+_NO_VALUES = np.zeros((1, len(Value)), np.uint32)
+
+
+class Scene(NamedTuple):
+    """All that features can see. Token -1, the last row, stands for whatever lies outside the sentence."""
+
+    attributes: Array  # uint32 [types, attributes]
+    types: Array  # int32 [tokens + 1]
+    values: Array  # uint32 [tokens + 1, values]
+    positions: Array  # int32 [tokens, positions] token indices
+
+
+class Templates:
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = list(names)
+        parsed = [parse(name) for name in names]
+        self._seeds = word_keys(self.names)
+        self._ends = np.cumsum([len(atoms) for atoms in parsed], dtype=np.int32)
+        self._atoms = np.array([atom for atoms in parsed for atom in atoms], np.int32).reshape(-1, 2)
+        self._atoms_in_place = self._atoms * np.array([0, 1], np.int32)
+
+    def keys(self, scene: Scene, tokens: Array) -> Array:
+        """uint64 [len(tokens), templates]; 0 where there is no feature."""
+        return self._keys(self._atoms, scene, tokens)
+
+    def word_keys(self, attributes: Array) -> Array:
+        """The keys that each word gives when it stands at the templates' position."""
+        each = np.arange(len(attributes), dtype=np.int32)
+        return self._keys(self._atoms_in_place, Scene(attributes, each, _NO_VALUES, each.reshape(-1, 1)), each)
+
+    def _keys(self, atoms: Array, scene: Scene, tokens: Array) -> Array:
+        keys = np.empty((len(tokens), len(self.names)), np.uint64)
+        _mix(self._seeds, self._ends, atoms, *scene, tokens, keys)
+        return keys
+
+
+def parse(template: str) -> list[tuple[int, int]]:
+    """Each atom's position and column."""
+    atoms = []
+    for atom in template.split() or [""]:
+        match = _ATOM.fullmatch(atom)
+        if not match or match[1] not in _COLUMNS or (match[2] or "0") not in POSITIONS:
+            raise InputError(f"the feature template '{template}' has an unknown name or position in '{atom}'")
+        atoms.append((POSITIONS[match[2] or "0"], _COLUMNS[match[1]]))
+    return atoms
+
+
+def sole_position(template: str) -> int | None:
+    """The position of the one word that decides this template, if there is such a word."""
+    atoms = parse(template)
+    return atoms[0][0] if all(at == atoms[0][0] and column < _ATTRIBUTES for at, column in atoms) else None
+
+
+@kernel
+def _mix(
+    seeds: Array, ends: Array, atoms: Array,
+    attributes: Array, types: Array, values: Array, positions: Array, tokens: Array, keys: Array,
+) -> None:  # fmt: skip
+    """Template `t` has the atoms from `ends[t - 1]` to `ends[t]`."""
+    for index, token in enumerate(tokens):
+        start = 0
+        for template in range(len(seeds)):
+            key = seeds[template]
+            for atom in range(start, ends[template]):
+                there, column = positions[token, atoms[atom, 0]], atoms[atom, 1]
+                value = (
+                    attributes[types[there], column] if column < _ATTRIBUTES else values[there, column - _ATTRIBUTES]
+                )
+                if value == 0 and atom == start:
+                    key = np.uint64(0)
+                    break
+                key = (key ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
+                key ^= key >> np.uint64(32)
+            keys[index, template] = key
+            start = ends[template]

@@ -1,0 +1,65 @@
+"""What training learned about single words: their tags' counts and their Brown clusters. Words are kept as keys."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hybridtag.arrays import Array, bounds
+from hybridtag.features.columns import Attribute
+from hybridtag.hashing import KeyTable, word_keys
+from hybridtag.text import fold
+
+
+@dataclass(frozen=True)
+class TagCounts:
+    """Word `w` in lower case has rows `bounds[2w]` to `bounds[2w + 1]`; with a capital, those to `bounds[2w + 2]`."""
+
+    keys: Array  # uint64 [words]
+    bounds: Array  # int32 [2 * words + 1]
+    tags: Array  # int16 [rows]
+    counts: Array  # uint16 [rows]
+
+    @cached_property
+    def table(self) -> KeyTable:
+        return KeyTable(self.keys)
+
+    @classmethod
+    def build(cls, counts: Counter[tuple[str, bool, int]]) -> "TagCounts":
+        """From counts of (lower-case word, has a capital, tag)."""
+        keys, words = np.unique(word_keys([word for word, _, _ in counts]), return_inverse=True)
+        rows = np.array([(capital, tag, count) for (_, capital, tag), count in counts.items()]).reshape(-1, 3)
+        slots = 2 * words + rows[:, 0].astype(int)
+        rows = rows[np.lexsort((rows[:, 1], slots))]
+        edges = bounds(np.bincount(slots, minlength=2 * len(keys)))
+        return cls(keys, edges, rows[:, 1].astype(np.int16), rows[:, 2].clip(0, 65535).astype(np.uint16))
+
+    def __post_init__(self) -> None:
+        for array in (self.bounds, self.tags, self.counts):
+            array.flags.writeable = False  # as when mapped from a file, so that one compiled kernel serves both
+
+
+@dataclass(frozen=True)
+class Clusters:
+    keys: Array  # uint64 [words]
+    members: Array  # int16 [words + 1] each word's cluster; the last is that of unknown words
+    paths: Array  # uint32 [clusters + 1, 5] the attributes `cluster` to `path8`
+
+    @cached_property
+    def table(self) -> KeyTable:
+        return KeyTable(self.keys)
+
+    @classmethod
+    def build(cls, paths: Mapping[str, str]) -> "Clusters":
+        """From each word's binary path. A word typed without diacritics joins the cluster of its usual spelling."""
+        words = list(paths)[::-1]
+        paths = {**dict(zip(fold.each(fold.bare, words), map(paths.__getitem__, words), strict=True)), **paths}
+        numbers = {path: number for number, path in enumerate(sorted(set(paths.values())), 1)}
+        table = [[number] + [int("1" + path[:n], 2) for n in (2, 4, 6, 8)] for path, number in numbers.items()]
+        members = np.array([numbers[path] for path in paths.values()] + [0], np.int16)
+        return cls(word_keys(list(paths)), members, np.array([[0] * 5, *table], np.uint32))
+
+    def describe(self, keys: Array, attributes: Array) -> None:
+        attributes[:, Attribute.cluster : Attribute.path8 + 1] = self.paths[self.members[self.table.find(keys)]]

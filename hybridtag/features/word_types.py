@@ -1,0 +1,165 @@
+"""Each distinct form is analysed once: spelling, readings, candidate tags, and what the grammars test."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hybridtag.arrays import Array, Growing, kernel
+from hybridtag.batch import Tag
+from hybridtag.crf.lattice import Lattice
+from hybridtag.features.columns import Attribute
+from hybridtag.features.evidence import SOURCES, Evidence, Witnesses
+from hybridtag.features.guesser import MAX_CANDIDATES, Guesser
+from hybridtag.features.spelling import describe_spelling
+from hybridtag.features.summary import Summariser
+from hybridtag.features.vocabulary import Clusters, TagCounts
+from hybridtag.grammar.recognizer import Recognizer
+from hybridtag.hashing import KeyTable, span_keys
+from hybridtag.lexicon.dictionaries import Dictionaries
+from hybridtag.lexicon.entry import Description, Hits
+from hybridtag.text import fold
+
+Reading = tuple[str, Description, int]  # lemma, description, `Match` flags
+_LONGEST_ANALYSED = 200  # of a longer token, only both ends are looked at
+
+
+def readings_of(hits: Hits) -> list[Reading]:
+    descriptions = map(hits.descriptions.__getitem__, hits.description.tolist())
+    return list(zip(hits.lemmas, descriptions, hits.match.tolist(), strict=True))
+
+
+class Described(NamedTuple):
+    words: list[str]  # in Latin script
+    attributes: Array
+    hits: Hits
+    evidence: Evidence
+
+
+class Analyser:
+    """The knowledge that goes into a word's analysis, short of the guesser's."""
+
+    def __init__(
+        self,
+        tags: Sequence[Tag],
+        counts: TagCounts,
+        clusters: Clusters,
+        dictionaries: Dictionaries,
+        recognizers: Sequence[Recognizer],
+    ) -> None:
+        self.dictionaries, self.recognizers = dictionaries, recognizers
+        self.summariser = Summariser(tags)
+        self._clusters = clusters
+        self._witnesses = Witnesses([tag.msd for tag in tags], counts)
+
+    def describe(self, forms: Sequence[str]) -> Described:
+        words = fold.each(fold.latin, forms)
+        half = _LONGEST_ANALYSED // 2
+        short = [word if len(word) <= _LONGEST_ANALYSED else word[:half] + word[-half:] for word in words]
+        attributes = np.zeros((len(words), len(Attribute)), np.uint32)
+        keys = describe_spelling(short, attributes)
+        self._clusters.describe(keys, attributes)
+        hits = self.dictionaries.lookup(short)
+        return Described(words, attributes, hits, self._witnesses.weigh(keys, hits, attributes))
+
+
+class WordTypes:
+    """Parallel tables over the forms met so far. Type 0 is what lies outside a sentence."""
+
+    def __init__(self, analyser: Analyser, guesser: Guesser) -> None:
+        self.analyser, self._guesser = analyser, guesser
+        self._table = KeyTable()
+        self.forms: list[str] = []
+        self.words: list[str] = []  # the forms in Latin script
+        self.characters = 0
+        self.attributes = Growing(np.uint32, len(Attribute))
+        self.decided = Growing(np.bool_)  # by a user's dictionary
+        self._readings: list[Reading] = []
+        self._reading_bounds = [0]
+        self._bounds, self._tags = Growing(np.int32), Growing(np.int32)
+        self._probabilities, self._evidence = Growing(np.float32), Growing(np.int32, SOURCES + 1)
+        self._rows: list[Growing] = []  # for compound look-up, then for each recognizer
+
+        self._table.add(np.zeros(1, np.uint64))
+        self._bounds.grow(1)
+        self._add(["\u200b"])
+        self.attributes.view[0] = 1
+        self.attributes.view[0, Attribute.roles] = 0
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    @property
+    def compound_keys(self) -> Array:
+        return self._rows[0].view
+
+    def grammar_rows(self, recognizer: int) -> Array:
+        return self._rows[1 + recognizer].view
+
+    def number(self, text: str, characters: Array, starts: Array, ends: Array) -> Array:
+        """The type of each token of `text`, followed by a 0."""
+        numbers, new = self._table.add(span_keys(characters, starts, ends))
+        if len(new):
+            self._add([text[start:end] for start, end in zip(starts[new].tolist(), ends[new].tolist(), strict=True)])
+        types = np.zeros(len(numbers) + 1, np.int32)
+        types[:-1] = numbers
+        return types
+
+    def readings(self, word_type: int) -> list[Reading]:
+        return self._readings[self._reading_bounds[word_type] : self._reading_bounds[word_type + 1]]
+
+    def guesses(self, word_type: int) -> list[tuple[int, float]]:
+        """The candidate tags with their probabilities out of context."""
+        rows = slice(*self._bounds.view[word_type : word_type + 2])
+        return list(zip(self._tags.view[rows].tolist(), self._probabilities.view[rows].tolist(), strict=True))
+
+    def lattice(self, types: Array, sentences: Array, weights: Array) -> tuple[Lattice, Array]:
+        """The tokens' candidates, scored by the `weights` of their evidence; and their rows in `evidence`."""
+        bounds = np.zeros(len(types), np.int32)
+        tags, rows = np.empty((2, len(types) * MAX_CANDIDATES), np.int32)
+        scores = np.empty(len(tags), np.float32)
+        _spread(types, self._bounds.view, self._tags.view, self.evidence, weights, bounds, tags, rows, scores)
+        return Lattice(sentences, bounds, tags[: bounds[-1]], scores[: bounds[-1]]), rows[: bounds[-1]]
+
+    @property
+    def evidence(self) -> Array:
+        return self._evidence.view
+
+    def _add(self, forms: list[str]) -> None:
+        analyser = self.analyser
+        words, attributes, hits, evidence = analyser.describe(forms)
+        candidates = self._guesser.guess(attributes, evidence)
+        analyser.summariser.describe(candidates, attributes)
+        rows = [analyser.dictionaries.compound_keys(words)]
+        rows += [recognizer.describe(words, hits) for recognizer in analyser.recognizers]
+
+        self.forms += forms
+        self.words += [form if form == word else word for form, word in zip(forms, words, strict=True)]
+        self.characters += sum(map(len, forms))
+        self.attributes.extend(attributes)
+        self.decided.extend(evidence.decided)
+        self._reading_bounds += (hits.bounds[1:] + len(self._readings)).tolist()
+        self._readings += readings_of(hits)
+        self._bounds.extend(candidates.bounds[1:] + len(self._tags))
+        self._tags.extend(candidates.tags)
+        self._probabilities.extend(candidates.probabilities)
+        self._evidence.extend(candidates.evidence)
+        self._rows = self._rows or [Growing(each.dtype, *each.shape[1:]) for each in rows]
+        for table, each in zip(self._rows, rows, strict=True):
+            table.extend(each)
+
+
+@kernel
+def _spread(
+    types: Array, type_bounds: Array, type_tags: Array, evidence: Array, weights: Array,
+    bounds: Array, tags: Array, rows: Array, scores: Array,
+) -> None:  # fmt: skip
+    size = 0
+    for token in range(len(types) - 1):
+        for row in range(type_bounds[types[token]], type_bounds[types[token] + 1]):
+            score = np.float32(0)
+            for source in range(evidence.shape[1]):
+                score += weights[evidence[row, source]]
+            tags[size], rows[size], scores[size] = type_tags[row], row, score
+            size += 1
+        bounds[token + 1] = size

@@ -1,0 +1,37 @@
+"""The two CRF layers: each turns an observed batch into a lattice for the decoder."""
+
+import numpy as np
+
+from hybridtag.arrays import Array
+from hybridtag.crf.lattice import Lattice, prune
+from hybridtag.crf.weights import Weights, add_state_scores
+from hybridtag.features.scorer import Scorer
+from hybridtag.features.segmentation import Observation
+from hybridtag.features.word_types import WordTypes
+
+MARGIN = 9.0  # a label this far below a token's best is left out of the lattice
+
+
+class Layer:
+    """One CRF over the words of one `WordTypes`. Its first `openers` labels may follow any label."""
+
+    def __init__(self, weights: Weights, types: WordTypes, openers: int | None = None) -> None:
+        self.weights, self._types = weights, types
+        self._scorer = Scorer(weights)
+        self._openers = openers or len(weights.labels)
+        self._evidence = np.array(weights.evidence)
+
+    def lattice(self, seen: Observation) -> Lattice:
+        weights, scene = self.weights, seen.scene
+        if not weights.label_vectors.size:  # CRFsuite's: every label is a candidate
+            states = self._scorer.states(scene, np.arange(len(scene.positions), dtype=np.int32))
+            return prune(seen.sentences, states * np.float32(weights.scale), MARGIN, self._openers)
+        lattice, _ = self._types.lattice(scene.types, seen.sentences, self._evidence)
+        tokens = (lattice.bounds[1:] - lattice.bounds[:-1] > 1).nonzero()[0].astype(np.int32)
+        add_state_scores(lattice, tokens, self._scorer.states(scene, tokens), weights)
+        return lattice
+
+    def decode(self, lattice: Lattice) -> Array:
+        """Each token's label."""
+        labels: Array = lattice.labels[lattice.best(self.weights.transitions)]
+        return labels

@@ -1,0 +1,1 @@
+"""Lemmas of words, and base forms of names and compounds."""

@@ -1,0 +1,147 @@
+"""A trained model, and its folder: `model.json` with the format version and checksums, a card, and array files."""
+
+import json
+import os
+import shutil
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from hybridtag.archive import Archive, stated_checksum
+from hybridtag.batch import Tag
+from hybridtag.crf.weights import Weights
+from hybridtag.errors import ModelError, OutputError
+from hybridtag.features.vocabulary import Clusters, TagCounts
+from hybridtag.files import StrPath
+from hybridtag.lemmas.lemmatiser import Lemmatiser
+from hybridtag.lemmas.suffix_rules import SuffixRules
+from hybridtag.lexicon.store import Lexicon
+
+FORMAT = 1
+MANIFEST, CARD, LEXICON, NETWORK = "model.json", "CARD.md", "lexicon.lex", "network.bin"
+_WORDS = "words.bin"
+_LAYERS = ("guesser", "morphology", "units")
+STRATEGIES = ("joint", "pos-seg", "seg-pos")
+
+
+@dataclass(frozen=True)
+class Variety:
+    """One language that a model serves."""
+
+    corpus: str  # whose conventions it follows
+    dialect: str = "ekavian"
+
+
+@dataclass
+class Model:
+    name: str
+    family: str | None  # `hbs` or `sl` if the tags are their MSDs
+    varieties: dict[str, Variety]
+    strategy: str
+    tags: list[Tag]
+    counts: TagCounts
+    clusters: Clusters
+    lemmatiser: Lemmatiser
+    nominatives: SuffixRules
+    guesser: Weights
+    morphology: Weights
+    units: Weights | None
+    lexicon: Lexicon | None
+    entity_types: list[str]
+    temperature: float = 1.0  # divides the scores behind a confidence
+    network: Archive | None = None
+    card: str = field(default="", repr=False)
+
+    def save(self, path: StrPath) -> None:
+        """The folder appears whole or not at all. It replaces nothing but an earlier model."""
+        target = Path(os.path.realpath(path))
+        check_target(target)
+        try:
+            with tempfile.TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as aside:
+                new, old = Path(aside, "new"), Path(aside, "old")
+                new.mkdir()
+                self._write(new)
+                if target.exists():
+                    target.rename(old)
+                try:
+                    new.rename(target)
+                except BaseException:
+                    if old.exists():
+                        shutil.move(old, target)
+                    raise
+        except OSError as error:
+            raise OutputError(f"cannot write: {error.strerror}", path) from error
+
+    def _write(self, folder: Path) -> None:
+        for layer in _LAYERS:
+            if weights := getattr(self, layer):
+                weights.save(folder / f"{layer}.bin")
+        if self.lexicon is not None:
+            self.lexicon.save(folder / LEXICON)
+        if self.network:
+            self.network.save(folder / NETWORK, "network", FORMAT)
+        meta: dict[str, Any] = {key: getattr(self, key) for key in _PLAIN_FIELDS}
+        meta["varieties"] = {lang: [each.corpus, each.dialect] for lang, each in self.varieties.items()}
+        meta["lemmatiser"] = {key: value for key, value in vars(self.lemmatiser).items() if key != "rules"}
+        arrays = {f"{part}.{key}": getattr(getattr(self, part), key) for part in _TABLES for key in _TABLES[part]}
+        for name, rules in (("rules", self.lemmatiser.rules), ("nominatives", self.nominatives)):
+            meta[name], arrays[f"{name}.trie"], arrays[f"{name}.choices"] = rules.edits, rules.trie, rules.choices
+        Archive(meta, arrays).save(folder / _WORDS, "word table", FORMAT)
+        checksums = {file.name: stated_checksum(file) for file in sorted(folder.iterdir())}
+        manifest = {"format": FORMAT, "name": self.name, "languages": list(self.varieties), "crc32": checksums}
+        (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
+        (folder / CARD).write_text(self.card, "utf-8")
+
+    @classmethod
+    def load(cls, path: StrPath, network: bool = False) -> "Model":
+        folder = Path(path)
+        files = read_manifest(folder)["crc32"]
+        for name in {*files, _WORDS, "guesser.bin", "morphology.bin"}:
+            if stated_checksum(folder / name) != files.get(name):
+                raise ModelError("the file is damaged or belongs to another model: copy the model again", folder / name)
+        words = Archive.load(folder / _WORDS, "word table", FORMAT)
+        meta, arrays = words.meta, words.arrays
+        rules, nominatives = (
+            SuffixRules(arrays[f"{name}.trie"], arrays[f"{name}.choices"], meta[name])
+            for name in ("rules", "nominatives")
+        )
+        fields = {key: meta[key] for key in _PLAIN_FIELDS} | {"tags": [Tag(*tag) for tag in meta["tags"]]}
+        fields |= {key: Weights.load(folder / f"{key}.bin") if f"{key}.bin" in files else None for key in _LAYERS}
+        return cls(
+            varieties={lang: Variety(*each) for lang, each in meta["varieties"].items()},
+            counts=TagCounts(*(arrays[f"counts.{key}"] for key in _TABLES["counts"])),
+            clusters=Clusters(*(arrays[f"clusters.{key}"] for key in _TABLES["clusters"])),
+            lemmatiser=Lemmatiser(rules, **meta["lemmatiser"] | {"verbatim": tuple(meta["lemmatiser"]["verbatim"])}),
+            nominatives=nominatives,
+            lexicon=Lexicon.open(folder / LEXICON) if LEXICON in files else None,
+            network=Archive.load(folder / NETWORK, "network", FORMAT) if network and NETWORK in files else None,
+            **fields,
+        )
+
+
+_PLAIN_FIELDS = ("name", "family", "strategy", "tags", "entity_types", "temperature")
+_TABLES = {"counts": ("keys", "bounds", "tags", "counts"), "clusters": ("keys", "members", "paths")}
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    try:
+        manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["format"] > FORMAT:
+            raise ModelError(f"the model has the newer format {manifest['format']}: upgrade hybridtag", folder)
+        return manifest | {"crc32": dict(manifest["crc32"])}
+    except OSError as error:
+        raise ModelError(f"not a model folder: cannot read {MANIFEST} ({error.strerror})", folder) from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise ModelError("the file is damaged: copy the model again", folder / MANIFEST) from error
+
+
+def check_target(folder: Path) -> None:
+    """Refuse a place where saving a model would fail, or would destroy something else."""
+    if not folder.absolute().parent.is_dir():
+        raise OutputError("cannot write: its parent folder does not exist", folder)
+    ours = {MANIFEST, CARD, LEXICON, NETWORK, _WORDS, *(f"{layer}.bin" for layer in _LAYERS)}
+    if folder.exists():
+        names = {file.name for file in folder.iterdir()} if folder.is_dir() else {""}
+        if names and not (MANIFEST in names and names <= ours):
+            raise OutputError("it exists and holds something other than a model: name a new folder", folder)

@@ -1,0 +1,146 @@
+"""The flow for one batch: word types, naive segmentation, lexical units, morphology, lemmas."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hybridtag.arrays import Array, bounds
+from hybridtag.batch import Batch, Confidence, Spans, Tokens
+from hybridtag.crf.lattice import Lattice, Transitions
+from hybridtag.features.columns import Value
+from hybridtag.features.guesser import Guesser
+from hybridtag.features.segmentation import Observation, code, observe
+from hybridtag.features.word_types import Analyser, WordTypes
+from hybridtag.grammar.recognizer import Recognizer
+from hybridtag.layers import Layer
+from hybridtag.lemmas.base_forms import BaseForms
+from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
+from hybridtag.lexicon.store import Lexicon
+from hybridtag.model import Model
+from hybridtag.units import UnitLabels, apply_user_units, nest, show_units
+from hybridtag.word_table import WordTable
+
+if TYPE_CHECKING:
+    from hybridtag.neural.rescorer import Opinion, Rescorer
+
+# Past either limit the caches of word types start afresh, which bounds memory and changes no result.
+_MAX_TYPES, _MAX_CHARACTERS = 170_000, 4_000_000
+_READINGS = 3
+
+
+@dataclass(frozen=True)
+class Settings:
+    lang: str
+    dialect: str
+    lemma_script: str | None = None
+    confidence: bool = False
+
+
+def recognizers(lexicons: Sequence[Lexicon | None], dictionaries: Dictionaries) -> list[Recognizer]:
+    return [
+        Recognizer(archive, dictionaries)
+        for each in lexicons
+        if each is not None
+        for archive in each.archives(GRAMMARS)
+    ]
+
+
+class Pipeline:
+    def __init__(
+        self, model: Model, users: Sequence[Lexicon], settings: Settings, rescorer: "Rescorer | None" = None
+    ) -> None:
+        self.model, self._settings, self._rescorer = model, settings, rescorer
+        self.dictionaries = Dictionaries(model.lexicon, users, model.family)
+        ours = recognizers([model.lexicon], self.dictionaries)
+        self._own_grammars, self._has_users = len(ours), bool(users)
+        all_grammars = ours + recognizers(users, self.dictionaries)
+        self._analyser = Analyser(model.tags, model.counts, model.clusters, self.dictionaries, all_grammars)
+        self._guesser = Guesser(model.guesser)
+        self._labels = UnitLabels(model.units.labels if model.units else [], model.entity_types, bool(model.family))
+        self._base_forms = BaseForms(model.nominatives, settings.lemma_script)
+        self.forget()
+
+    def forget(self) -> None:
+        model, settings = self.model, self._settings
+        self.types = WordTypes(self._analyser, self._guesser)
+        self._morphology = Layer(model.morphology, self.types)
+        self._units = Layer(model.units, self.types, self._labels.openers) if model.units else None
+        self.table = WordTable(model, self.types, settings.dialect, settings.lemma_script)
+
+    def run(self, texts: Sequence[str], cuts: Sequence[Tokens]) -> Batch:
+        """Tag blocks, given as their texts and their tokens."""
+        if len(self.types) > _MAX_TYPES or self.types.characters > _MAX_CHARACTERS:
+            self.forget()
+        text, offsets = "".join(texts), bounds([len(each) for each in texts])
+        tokens, block_sentences = join_tokens(cuts, offsets)
+        seen = observe(self.types, text, tokens, tokens.sentences[block_sentences], bool(self._own_grammars))
+        values, lang = seen.scene.values, self._settings.lang
+        values[:-1, Value.corpus], values[:-1, Value.variety] = code(self.model.varieties[lang].corpus), code(lang)
+
+        opinion = self._rescorer.opinion(seen) if self._rescorer else None
+        if self.model.strategy != "pos-seg":
+            entities, compounds = self._find_units(seen, opinion)
+            show_units(self.model.strategy, entities, compounds, values)
+        lattice = self._morphology.lattice(seen)
+        if opinion:
+            opinion.rescore_tags(lattice)
+        path = lattice.best(self.model.morphology.transitions)
+        if self.model.strategy == "pos-seg":
+            values[:-1, Value.predicted] = lattice.labels[path] + 1
+            entities, compounds = self._find_units(seen, opinion)
+
+        word = self.table.number(seen.scene.types[:-1], lattice.labels[path])
+        confidence = self._confidence(seen, lattice, path) if self._settings.confidence else None
+        nested = cache(partial(nest, entities, compounds, seen.matches))
+        base_forms = partial(self._base_forms, text, tokens, word, self.table.words, seen.compounds)
+        units = (entities, compounds, nested, base_forms)
+        return Batch(
+            text, offsets, block_sentences, tokens, word, self.table.words, *units, self.model.family, confidence
+        )
+
+    def _find_units(self, seen: Observation, opinion: "Opinion | None") -> tuple[Spans, Spans]:
+        entities = compounds = Spans.empty()
+        if self._units:
+            lattice = self._units.lattice(seen)
+            if opinion:
+                opinion.rescore_units(lattice)
+            entities, compounds = self._labels.spans(self._units.decode(lattice), seen.sentences)
+        if self._has_users:
+            return apply_user_units(entities, compounds, seen, seen.matches[self._own_grammars :], self.types)
+        return entities, compounds
+
+    def _confidence(self, seen: Observation, lattice: Lattice, path: Array) -> Confidence:
+        temperature = self._rescorer.temperature if self._rescorer else self.model.temperature
+        matrix, scale = self.model.morphology.transitions
+        cooled = lattice._replace(scores=lattice.scores / np.float32(temperature))
+        marginals = cooled.marginals(Transitions(matrix, scale / temperature))
+        merit = marginals.copy()
+        merit[path] = 2
+        tokens = lattice.tokens
+        order = np.lexsort((-merit, tokens))
+        ranks = np.arange(len(order)) - lattice.bounds[tokens]
+        shown = (ranks == 0) | ((ranks < _READINGS) & (marginals[order] >= 0.001))
+        order, tokens, ranks = order[shown], tokens[shown], ranks[shown]
+        confidence = Confidence(
+            np.full((len(path), _READINGS), -1, np.int32), np.zeros((len(path), _READINGS), np.float32)
+        )
+        confidence.word[tokens, ranks] = self.table.number(seen.scene.types[tokens], lattice.labels[order])
+        confidence.probability[tokens, ranks] = marginals[order]
+        return confidence
+
+
+def join_tokens(cuts: Sequence[Tokens], offsets: Array) -> tuple[Tokens, Array]:
+    """The blocks' tokens as those of the concatenated text, and the blocks' sentence bounds."""
+    block_sentences = bounds([len(cut.sentences) - 1 for cut in cuts])
+    counts = [len(cut.starts) for cut in cuts]
+    if len(cuts) == 1:
+        return Tokens(*(np.array(each, np.int32) for each in cuts[0])), block_sentences
+    none, firsts, shift = np.zeros(0, np.int32), bounds(counts), np.repeat(offsets[:-1], counts)
+    starts = np.concatenate([none, *(cut.starts for cut in cuts)], dtype=np.int32) + shift
+    ends = np.concatenate([none, *(cut.ends for cut in cuts)], dtype=np.int32) + shift
+    sentences = np.concatenate([firsts[:1], *(cut.sentences[1:] for cut in cuts)], dtype=np.int32)
+    sentences[1:] += np.repeat(firsts[:-1], np.diff(block_sentences))
+    return Tokens(starts, ends, sentences), block_sentences

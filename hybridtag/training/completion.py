@@ -1,0 +1,95 @@
+"""Filling in the layers that a corpus lacks, so that no gap is learned as `O`. Gold labels always win."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from hybridtag.arrays import Array
+from hybridtag.batch import Spans, Tag
+from hybridtag.corpus import Sentence, Span, without_overlaps
+from hybridtag.features.segmentation import name_type
+from hybridtag.lexicon.entry import Description, Match
+from hybridtag.training.folds import Fold
+from hybridtag.training.passages import UNKNOWN
+from hybridtag.units import COMPOUND_POS, flat_entities, listed, packed
+
+GRAMMAR_TYPES = ("TIME", "AMOUNT")
+
+
+def complete_tags(fold: Fold, predicted: Array, tags: Sequence[Tag]) -> None:
+    for sentence, start in _originals(fold):
+        for index, msd in enumerate(sentence.msds):
+            if msd == UNKNOWN:
+                sentence.msds[index] = tags[predicted[start + index]].msd
+                sentence.automatic.add("tags")
+
+
+def complete_entities(fold: Fold, predicted: Spans) -> None:
+    spans = _by_sentence(fold, listed(predicted))
+    for sentence, start in _originals(fold):
+        if sentence.entities is None:
+            sentence.entities = without_overlaps(spans.get(start, []), sentence.compounds or [])
+            sentence.automatic.add("entities")
+
+
+def complete_from_lexicon(fold: Fold) -> None:
+    """Times and amounts from the grammars; compounds from the dictionaries, where the tags bear them out.
+
+    The fold must have been observed with the whole lexicon, and its entity layer must be complete.
+    """
+    matches = [span for each in fold.seen.matches for span in flat_entities(each) if span[2] in GRAMMAR_TYPES]
+    measures = _by_sentence(fold, matches)
+    hits, descriptions = fold.seen.compounds, fold.types.analyser.dictionaries.descriptions
+    msds = [msd for sentence in fold.sentences for msd in sentence.msds]
+    rows = zip(hits.starts.tolist(), hits.ends.tolist(), hits.description.tolist(), hits.match.tolist(), strict=True)
+    borne_out = [
+        (start, end, descriptions[number].pos)
+        for start, end, number, match in rows
+        if not match & Match.CASE and _is_compound(descriptions[number], msds[start:end])
+    ]
+    compounds = _by_sentence(fold, borne_out)
+    for sentence, start in _originals(fold):
+        if sentence.entities is None:
+            continue
+        added = without_overlaps(measures.get(start, []), sentence.entities + (sentence.compounds or []))
+        if added:
+            sentence.entities = sorted(sentence.entities + added)
+            sentence.automatic.add("measures")
+        if sentence.compounds is None:
+            sentence.compounds = without_overlaps(compounds.get(start, []), sentence.entities)
+            sentence.automatic.add("compounds")
+
+
+def annotated(fold: Fold, layer: str) -> Spans:
+    """The sentences' `entities` or `compounds`, over the fold's tokens."""
+    pairs = zip(fold.sentences, fold.seen.sentences.tolist(), strict=False)
+    return packed((at + start, at + end, kind) for each, at in pairs for start, end, kind in getattr(each, layer) or ())
+
+
+def _is_compound(description: Description, msds: Sequence[str]) -> bool:
+    """A nominal compound needs a noun in one of its cases: in `dobro delo`, `dobro` may be an adverb."""
+    if description.pos not in COMPOUND_POS or name_type(description):
+        return False
+    if description.pos != "N" or UNKNOWN in msds or not description.msds:
+        return True
+    cases = {msd[4:5] for msd in description.msds}
+    return msds[0][0] in "NAMPXY" and any(msd[0] in "XY" or (msd[0] == "N" and msd[4] in cases) for msd in msds)
+
+
+def _originals(fold: Fold) -> Iterator[tuple[Sentence, int]]:
+    """Each sentence that is no copy, with its first token."""
+    is_copy = np.repeat([each.is_copy for each in fold.passages], [len(each.sentences) for each in fold.passages])
+    for sentence, start, skip in zip(fold.sentences, fold.seen.sentences.tolist(), is_copy, strict=False):
+        if not skip:
+            yield sentence, start
+
+
+def _by_sentence(fold: Fold, spans: Iterable[Span]) -> dict[int, list[Span]]:
+    """Spans counted from their sentence's start, by that start."""
+    edges = fold.seen.sentences.tolist()
+    grouped: dict[int, list[Span]] = {}
+    for start, end, kind in spans:
+        first = edges[bisect_right(edges, start) - 1]
+        grouped.setdefault(first, []).append((start - first, end - first, kind))
+    return grouped

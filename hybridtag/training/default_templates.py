@@ -1,0 +1,62 @@
+"""The feature templates that a recipe gets unless it lists its own. features/columns.py defines the names."""
+
+
+def _at(positions: tuple[int, ...], *templates: str) -> tuple[str, ...]:
+    """Each one-word template at each position."""
+    return tuple(
+        " ".join(f"{atom}[{position}]" for atom in template.split()) for position in positions for template in templates
+    )
+
+
+GUESSER = (
+    *("capital", "shape", "shape length", "sigil", "prefix1", "prefix3", "prefix3 suffix2"),
+    *("ending1", "ending2", "ending3", "ending4", "suffix5"),
+    *("suffix1 capital", "suffix2 capital", "suffix3 capital", "suffix2 status"),
+    *("status", "readings", "readings capital", "markers capital", "names suffix1"),
+    *("cluster", "cluster suffix1", "path4", "path8 capital"),
+)
+
+MORPHOLOGY = (
+    # The word itself
+    *(
+        "word",
+        "lemma",
+        "suffix1",
+        "suffix2",
+        "suffix3",
+        "shape",
+        "cluster",
+        "status",
+        "markers",
+        "tag",
+        "tags",
+        "kinds",
+    ),
+    # Its neighbours
+    *_at((-1, 1), "word", "suffix1", "suffix2", "shape", "cluster", "tag", "runner_up", "tags"),
+    *_at((-1, 1), "kinds", "cases", "genders", "markers"),
+    *_at((-2, 2), "word", "suffix2", "capital", "cluster", "tag", "kind", "cases", "genders"),
+    *("kind[-3] case[-3]", "kind[3] case[3]"),
+    *("word word[-1]", "word word[1]", "kind[-1] kind[-2]", "kind[1] kind[2]", "kind[-1] kind[1]"),
+    *("roles[-1] tag[-2]", "roles[1] tag[2]"),
+    # Its clause
+    *("word[preposition]", "word[preposition] kind[-1]", "tag[numeral] word[numeral]"),
+    *("lemma[verb_before]", "tag[verb_before] roles[reflexive]", "lemma[verb_after]", "tag[verb_after]"),
+    *("tag[auxiliary_before]", "tag[auxiliary_after]", "tags[noun_before]", "tags[noun_after]"),
+    *("tag[subject_before]", "tag[subject_after]"),
+    # Whose conventions to follow, and what is known of the token
+    *("corpus", "corpus word", "opening capital", "mention", "unit", "compound", "glued shape"),
+)
+
+UNITS = (
+    *("word", "lemma", "stem capital", "suffix2 capital", "suffix3 capital", "suffix4", "prefix3 capital"),
+    *("shape", "sigil", "cluster", "cluster capital", "status", "markers capital", "names"),
+    *("tag", "kinds", "kind capital"),
+    *_at((-1, 1), "word", "lemma", "shape", "cluster", "kind capital", "tag", "markers capital", "suffix2"),
+    *_at((-2, 2), "lemma", "shape", "kind", "names"),
+    *("opening capital kind", "opening capital status", "mention opening", "mention kind"),
+    *("capital capital[-1] capital[1]", "lemma lemma[-1]", "lemma lemma[1]", "kind kind[-1] capital[-1]"),
+    *("match", "match[-1]", "match[1]", "match capital", "trigger", "trigger[-1] capital", "trigger[1] capital"),
+    *("compound", "compound kind", "compound[-1] capital"),
+    *("variety names", "variety kind capital", "glued shape", "predicted", "predicted[-1]", "predicted[1]"),
+)

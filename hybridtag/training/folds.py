@@ -1,0 +1,125 @@
+"""Cross-fitting: each fold is seen as new text would be, through counts and a dictionary that owe it nothing."""
+
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from hybridtag.arrays import Array, bounds
+from hybridtag.batch import Tag
+from hybridtag.corpus import Sentence
+from hybridtag.features.columns import Value
+from hybridtag.features.guesser import Guesser
+from hybridtag.features.segmentation import Observation, code, observe
+from hybridtag.features.vocabulary import TagCounts
+from hybridtag.features.word_types import Analyser, WordTypes
+from hybridtag.lexicon.dictionaries import Dictionaries
+from hybridtag.lexicon.entry import CompoundHits, Hits
+from hybridtag.lexicon.store import Lexicon
+from hybridtag.pipeline import join_tokens
+from hybridtag.text import fold
+from hybridtag.training.passages import UNKNOWN, Passage, as_block, forms_of
+from hybridtag.training.recipe import Hiding, Recipe
+
+Counts = Counter[tuple[str, bool, int]]
+
+
+def count_tags(passages: Sequence[Passage], tags: Sequence[Tag]) -> Counts:
+    """How often each word, with or without a capital of its own, has each gold tag."""
+    numbers = {tag.msd: number for number, tag in enumerate(tags)}
+    counts: Counts = Counter()
+    for passage in passages:
+        for sentence in passage.sentences if not passage.is_copy and "tags" in passage.corpus.layers else ():
+            for index, (word, msd) in enumerate(zip(fold.each(fold.latin, sentence.forms), sentence.msds, strict=True)):
+                if msd != UNKNOWN and "tags" not in sentence.automatic:
+                    capital = word[:1].isupper() and (index > 0 or sentence.lemmas[0][0].isupper())
+                    counts[word.lower(), capital, numbers[msd]] += 1
+    return counts
+
+
+def tag_counts(counts: Counts, with_bare: bool) -> TagCounts:
+    """A word typed without diacritics inherits a part of the counts of its usual spelling."""
+    merged = counts.copy()
+    if with_bare:
+        for bare, ((word, capital, tag), count) in zip(
+            fold.each(fold.bare, [word for word, _, _ in counts]), counts.items(), strict=True
+        ):
+            if bare != word:
+                merged[bare, capital, tag] += (count + 3) // 4
+    return TagCounts.build(merged)
+
+
+class HidingDictionaries(Dictionaries):
+    """A lexicon without some of the lemmas that only one fold has, which may have come into it from there."""
+
+    def __init__(self, lexicon: Lexicon | None, family: str | None, rare: set[str], hide: Hiding, salt: int) -> None:
+        super().__init__(lexicon, [], family)
+        self._rare, self._hide, self._salt = rare, hide, salt
+
+    def lookup(self, words: Sequence[str]) -> Hits:
+        hits = super().lookup(words)
+        kept = np.array([not self._is_hidden(lemma) for lemma in hits.lemmas], np.bool_)
+        lemmas = list(compress(hits.lemmas, kept))
+        return Hits(bounds(kept)[hits.bounds], hits.description[kept], hits.match[kept], lemmas, hits.descriptions)
+
+    def compounds(self, keys: Array, type_ids: Array, glued: Array, sentences: Array) -> CompoundHits:
+        hits = super().compounds(keys, type_ids, glued, sentences)
+        shown = [not self._is_hidden(lemma) and self._draw(lemma) >= self._hide.compounds for lemma in hits.lemmas]
+        kept = np.array(shown, np.bool_)
+        arrays = {name: getattr(hits, name)[kept] for name in ("starts", "ends", "description", "match")}
+        return hits._replace(lemmas=list(compress(hits.lemmas, kept)), **arrays)
+
+    def _is_hidden(self, lemma: str) -> bool:
+        return lemma in self._rare and self._draw(lemma) < (
+            self._hide.names if lemma[0].isupper() else self._hide.words
+        )
+
+    def _draw(self, lemma: str) -> float:
+        return zlib.crc32(lemma.encode(), self._salt) / 2**32
+
+
+@dataclass
+class Fold:
+    """Passages as one observed batch."""
+
+    passages: list[Passage]
+    types: WordTypes
+    seen: Observation
+
+    @classmethod
+    def of(cls, passages: list[Passage], analyser: Analyser, guesser: Guesser) -> "Fold":
+        blocks = [as_block(each.sentences, [forms_of(each, s) for s in each.sentences]) for each in passages]
+        cuts = [block.tokens for block in blocks if block.tokens]
+        tokens, block_sentences = join_tokens(cuts, bounds([len(block.text) for block in blocks]))
+        types, edges = WordTypes(analyser, guesser), tokens.sentences[block_sentences]
+        seen = observe(types, "".join(block.text for block in blocks), tokens, edges, bool(analyser.recognizers))
+        for passage, start, end in zip(passages, edges, edges[1:], strict=False):
+            seen.scene.values[start:end, Value.corpus] = code(passage.corpus.name)
+            seen.scene.values[start:end, Value.variety] = code(passage.variety)
+        return cls(passages, types, seen)
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return [sentence for passage in self.passages for sentence in passage.sentences]
+
+    def weights(self, layer: str) -> Array:
+        """How often an epoch of this layer's training sees each sentence."""
+        each = [passage.weight * (layer in passage.corpus.layers) for passage in self.passages]
+        return np.repeat(each, [len(passage.sentences) for passage in self.passages])
+
+
+def rare_lemmas(recipe: Recipe, passages: Sequence[Passage], dictionaries: Dictionaries) -> list[set[str]]:
+    """For each fold, the lemmas that its words or units may have, and no other fold's."""
+    found = []
+    for number in range(recipe.folds):
+        sentences = [s for passage in passages if passage.fold == number for s in passage.sentences]
+        lemmas = set(dictionaries.lookup(fold.each(fold.latin, sorted({f for s in sentences for f in s.forms}))).lemmas)
+        for sentence in sentences:
+            for start, end, _ in (sentence.entities or []) + (sentence.compounds or []):
+                lemmas.add(" ".join(sentence.forms[start:end]))
+        found.append(lemmas)
+    counts = Counter(lemma for lemmas in found for lemma in lemmas)
+    return [{lemma for lemma in lemmas if counts[lemma] == 1} for lemmas in found]

@@ -1,0 +1,110 @@
+"""Learning what the dictionary does not say about lemmas: suffix rules, capitals, preferences and exceptions."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from hybridtag.features.word_types import Reading, readings_of
+from hybridtag.lemmas.lemmatiser import CASINGS, DIALECTS, Lemmatiser, casing_key
+from hybridtag.lemmas.suffix_rules import SuffixRules
+from hybridtag.lexicon.dictionaries import Dictionaries
+from hybridtag.lexicon.entry import Match
+from hybridtag.tagsets.msd import letters
+from hybridtag.text import fold
+from hybridtag.training.passages import UNKNOWN, VERBATIM, Passage
+from hybridtag.training.recipe import Recipe
+
+_LEADING = 1000  # a token of the corpus that sets a variety's conventions outvotes so many others
+
+
+def train_lemmatiser(
+    recipe: Recipe, passages: Sequence[Passage], dictionaries: Dictionaries, more_words: Sequence[str]
+) -> tuple[Lemmatiser, SuffixRules]:
+    """Also returns the rules that put a word into the nominative. `more_words` are looked up for more examples."""
+    leading = {variety.corpus for variety in recipe.varieties.values()}
+    verbatim = VERBATIM if recipe.family else ()
+    votes: dict[str, Counter[tuple[str, str, str]]] = {dialect: Counter() for dialect in DIALECTS}
+    for passage in passages:
+        vote = _LEADING if passage.corpus.name in leading else 1
+        for sentence in passage.sentences if not passage.is_copy else ():
+            words, lemmas = fold.each(fold.latin, sentence.forms), fold.each(fold.latin, sentence.lemmas)
+            for word, msd, lemma in zip(words, sentence.msds, lemmas, strict=True):
+                if word and lemma and UNKNOWN not in (msd, lemma) and not msd.startswith(verbatim):
+                    votes[passage.corpus.dialect][word, msd, lemma] += vote
+    attested = votes[DIALECTS[0]] + votes[DIALECTS[1]]
+    words = sorted({word for word, _, _ in attested} | set(more_words))
+    hits = dictionaries.lookup(words)
+    rows, edges = readings_of(hits), hits.bounds.tolist()
+    readings = {word: rows[start:end] for word, start, end in zip(words, edges, edges[1:], strict=False)}
+
+    listed = sorted(set(_listed(readings)))
+    examples = {(msd, word.lower(), lemma.lower()) for word, msd, lemma in attested}
+    rules = SuffixRules.learn(sorted(examples.union(listed)))
+    lemmatiser = Lemmatiser(rules, _casings(attested), _common(attested, readings), verbatim=verbatim)
+    for dialect in DIALECTS:
+        lemmatiser.exceptions[dialect] = _exceptions(lemmatiser, dialect, votes[dialect], attested, readings)
+    return lemmatiser, SuffixRules.learn(_nominatives(listed, recipe.family) if recipe.family else ())
+
+
+def _listed(readings: dict[str, list[Reading]]) -> Iterator[tuple[str, str, str]]:
+    for word, each in readings.items():
+        for lemma, description, match in each:
+            if not match & Match.DIACRITICS:
+                yield from ((msd, word.lower(), lemma.lower()) for msd in description.msds)
+
+
+def _casings(attested: Counter[tuple[str, str, str]]) -> dict[str, str]:
+    fits: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for word, msd, lemma in attested:
+        for name, recase in CASINGS.items():
+            fits[casing_key(msd, word)][name] += recase(word)[:2] == lemma[:2]
+    best = {key: counts.most_common(1)[0][0] for key, counts in sorted(fits.items())}
+    return {key: name for key, name in best.items() if name != "lower"}
+
+
+def _common(attested: Counter[tuple[str, str, str]], readings: dict[str, list[Reading]]) -> dict[str, int]:
+    """The binary logarithm of a lemma's count, for the lemmas that share a form and a word class with another."""
+    counts: Counter[str] = Counter()
+    for (_, _, lemma), vote in attested.items():
+        counts[lemma] += sum(divmod(vote, _LEADING))
+    rivals: set[str] = set()
+    for each in readings.values():
+        rivals.update(a[0] for a in each for b in each if a[0] != b[0] and a[1].pos == b[1].pos)
+    return {lemma: int(math.log2(counts[lemma])) + 1 for lemma in sorted(rivals) if counts[lemma]}
+
+
+def _exceptions(
+    lemmatiser: Lemmatiser,
+    dialect: str,
+    own: Counter[tuple[str, str, str]],
+    attested: Counter[tuple[str, str, str]],
+    readings: dict[str, list[Reading]],
+) -> dict[str, str]:
+    """Only this dialect's leading corpus overrules the dictionary. Any corpus overrules a guess."""
+    votes: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    spellings: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
+    for word, msd, lemma in attested:
+        votes[word.lower(), msd][lemma] += own[word, msd, lemma] or 0.1  # type: ignore[assignment]
+        spellings[word.lower(), msd].add(word)
+    exceptions = {}
+    for (lower, msd), counts in sorted(votes.items()):
+        lemma, vote = counts.most_common(1)[0]
+        for word in spellings[lower, msd]:
+            choices = {each[0] for each in readings[word] if msd in each[1].msds}
+            may_overrule = vote >= _LEADING or not choices or (lemma in choices and vote >= 1)
+            if may_overrule and lemmatiser.lemma(word, msd, readings[word], dialect)[0] != lemma:
+                exceptions[f"{lower} {msd}"] = lemma
+    return exceptions
+
+
+def _nominatives(listed: Sequence[tuple[str, str, str]], family: str) -> Iterator[tuple[str, str, str]]:
+    """Each declined form with the longest nominative of its lemma, gender, number and degree: `novom`, `novi`."""
+    cells: defaultdict[tuple[str, ...], list[tuple[str, str, str]]] = defaultdict(list)
+    parsed = {msd: letters(msd, family) for msd in {msd for msd, _, _ in listed}}
+    for msd, word, lemma in listed:
+        if case := parsed[msd].get("Case"):
+            cell = (lemma, msd[:2], *(parsed[msd].get(name, "") for name in ("Degree", "Gender", "Number")))
+            cells[cell].append((case, msd, word))
+    for forms in cells.values():
+        if nominatives := [word for case, _, word in forms if case == "n"]:
+            yield from ((msd, word, max(nominatives, key=len)) for case, msd, word in forms if case != "n")

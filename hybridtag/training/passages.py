@@ -1,0 +1,108 @@
+"""Training text: read, brought to our conventions, and dealt into folds as passages of a block's size."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from hybridtag.arrays import bounds
+from hybridtag.batch import Block, Tokens
+from hybridtag.corpus import Sentence, read_corpus
+from hybridtag.errors import InputError
+from hybridtag.tagsets.msd import is_valid
+from hybridtag.text import fold
+from hybridtag.training.recipe import Corpus, Recipe
+
+UNKNOWN = "_"
+VERBATIM = ("Z", "X")  # MSDs whose lemma is the form itself
+_PASSAGE_TOKENS = 1500
+
+
+@dataclass
+class Passage:
+    corpus: Corpus
+    variety: str
+    sentences: list[Sentence]
+    fold: int
+    weight: float
+    is_copy: bool = False  # without diacritics; it shares its annotation with the original
+
+
+def read_passages(recipe: Recipe, data: Path) -> list[Passage]:
+    """Each corpus is cut into consecutive folds, so that a document's names stay in one."""
+    passages = []
+    for corpus in recipe.corpus:
+        sentences = [normalise(each, corpus, recipe) for each in read_corpus(data / corpus.train)]
+        if not sentences:
+            raise InputError("there are no sentences to train on", data / corpus.train)
+        size = min(_PASSAGE_TOKENS, sum(map(len, sentences)) // recipe.folds)
+        groups = list(group(sentences, size))
+        groups = [each for index, each in enumerate(groups) if index * recipe.sample % 1 < recipe.sample]
+        variety = corpus.variety or next(iter(recipe.varieties))
+        for index, each in enumerate(groups):
+            passages.append(Passage(corpus, variety, each, index * recipe.folds // len(groups), corpus.weight))
+    return passages
+
+
+def group(sentences: Sequence[Sentence], tokens: int = _PASSAGE_TOKENS) -> Iterator[list[Sentence]]:
+    """Runs of about so many tokens, which never cross the start of a document."""
+    run: list[Sentence] = []
+    size = 0
+    for sentence in sentences:
+        if run and (sentence.starts_document or size >= tokens):
+            yield run
+            run, size = [], 0
+        run.append(sentence)
+        size += len(sentence)
+    if run:
+        yield run
+
+
+def normalise(sentence: Sentence, corpus: Corpus, recipe: Recipe) -> Sentence:
+    """Rename entity types and mend lemmas. The rest of a corpus's habits are left to the `corpus` feature."""
+    family = recipe.family
+    if sentence.entities:
+        renamed = [
+            (start, end, corpus.entities.get(kind, kind))
+            for start, end, kind in sentence.entities
+            if kind not in corpus.capitalised_entities or sentence.forms[start][0].isupper()
+        ]
+        wanted = recipe.entity_types or {kind for _, _, kind in renamed} - {"O"}
+        sentence.entities = [span for span in renamed if span[2] in wanted]
+    for index, (form, msd) in enumerate(zip(sentence.forms, sentence.msds, strict=True)):
+        if family is None:
+            sentence.msds[index] = msd if msd != UNKNOWN else sentence.upos[index]
+        elif not is_valid(msd, family):
+            sentence.msds[index] = UNKNOWN
+        elif msd.startswith(VERBATIM):
+            sentence.lemmas[index] = form
+        elif corpus.definite_lemmas and msd[0] == "A" and sentence.lemmas[index].endswith("i"):
+            sentence.lemmas[index] = UNKNOWN
+    return sentence
+
+
+def bare_copies(passages: Sequence[Passage], share: float, seed: int) -> list[Passage]:
+    """Copies of some passages as typed without diacritics. A copy takes half of its original's weight."""
+    copies = []
+    for passage in random.Random(seed).sample(passages, round(len(passages) * min(share, 1))):
+        passage.weight /= 2
+        copies.append(replace(passage, is_copy=True))
+    return copies
+
+
+def forms_of(passage: Passage, sentence: Sentence) -> list[str]:
+    if not passage.is_copy:
+        return sentence.forms
+    return [bare or form for bare, form in zip(fold.each(fold.bare, sentence.forms), sentence.forms, strict=True)]
+
+
+def as_block(sentences: Sequence[Sentence], forms: Sequence[Sequence[str]] | None = None) -> Block:
+    """Annotated sentences as the tagger's input."""
+    words = [form for each in forms or [sentence.forms for sentence in sentences] for form in each]
+    spaces = np.array([not glued for sentence in sentences for glued in sentence.glued], np.int32)
+    lengths = np.array([len(word) for word in words], np.int32)
+    ends = bounds(lengths + spaces)[1:]
+    text = "".join(" " * space + word for space, word in zip(spaces.tolist(), words, strict=True))
+    return Block(text, Tokens(ends - lengths, ends, bounds([len(sentence) for sentence in sentences])))

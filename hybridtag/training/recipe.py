@@ -1,0 +1,161 @@
+"""A recipe: which corpora and resources a model learns from, and how. docs/training.md describes the TOML."""
+
+import dataclasses
+import tomllib
+import types
+import typing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from hybridtag.crf.factored import Settings
+from hybridtag.errors import InputError
+from hybridtag.features.templates import parse
+from hybridtag.files import StrPath, read_text
+from hybridtag.model import Variety
+from hybridtag.training import default_templates
+
+Section = TypeVar("Section")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    train: str  # this path, `dev` and the raw texts are relative to the data folder
+    dev: str | None = None
+    variety: str | None = None  # default: the first
+    dialect: Literal["ekavian", "ijekavian"] = "ekavian"
+    weight: float = 1.0  # how often a sentence is seen in an epoch
+    layers: tuple[Literal["tags", "units"], ...] = ("tags", "units")  # which CRFs learn from it
+    entities: dict[str, str] = field(default_factory=dict)  # renames its entity types; `O` drops one
+    capitalised_entities: tuple[str, ...] = ()  # its types that count only when written with a capital
+    definite_lemmas: bool = False  # its adjectives' lemmas are `novi`, where ours are `nov`
+    credit: str = ""
+    licence: str = ""
+
+
+@dataclass(frozen=True)
+class Clustering:
+    paths: str | None = None  # a finished `paths` file; else clusters are computed from `texts` and the corpora
+    texts: tuple[str, ...] = ()
+    classes: int = 500
+    min_count: int = 3
+    corpus_weight: int = 3  # how often the annotated corpora's text counts
+    credit: str = ""
+
+
+@dataclass(frozen=True)
+class Guessing:
+    templates: tuple[str, ...] = default_templates.GUESSER
+    width: int = 48
+    epochs: int = 6
+    dropout: float = 0.2
+    rate: float = 0.3
+    min_count: int = 3
+    max_rows: int = 30_000
+
+
+@dataclass(frozen=True)
+class Morphology:
+    templates: tuple[str, ...] = default_templates.MORPHOLOGY
+    trainer: Literal["factored", "lbfgs", "l2sgd", "ap", "pa", "arow"] = "factored"
+    factored: Settings = field(default_factory=Settings)
+    crfsuite: dict[str, Any] = field(default_factory=dict)
+    min_count: int = 3
+    max_rows: int = 80_000
+
+
+@dataclass(frozen=True)
+class Units:
+    templates: tuple[str, ...] = default_templates.UNITS
+    trainer: Literal["lbfgs", "l2sgd", "ap", "pa", "arow"] = "l2sgd"
+    crfsuite: dict[str, Any] = field(default_factory=lambda: {"c2": 1.0, "max_iterations": 12})
+    min_count: int = 2
+    max_rows: int = 50_000
+    complete: bool = True  # take compounds, times and amounts from the lexicon where a corpus has none
+
+
+@dataclass(frozen=True)
+class Hiding:
+    """The chance that training hides an entry, so that the model also learns to do without it."""
+
+    words: float = 0.3  # this and `names` apply to lemmas that occur in one fold only
+    names: float = 0.7
+    compounds: float = 0.1
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    corpus: tuple[Corpus, ...]
+    family: Literal["hbs", "sl"] | None = None
+    varieties: dict[str, Variety] = field(default_factory=dict)
+    strategy: Literal["joint", "pos-seg", "seg-pos"] = "joint"
+    seed: int = 1
+    entity_types: tuple[str, ...] = ()  # the types to learn, after renaming; default: all
+    lexicon: tuple[str, ...] = ()  # sources or a compiled lexicon, relative to the recipe
+    lexicon_features: bool = True  # without them the lexicon only completes labels
+    folds: int = 10
+    bare_copies: float = 0.0  # the share of the text that is also seen without diacritics
+    sample: float = 1.0  # the share of each corpus to use, for short runs
+    temperature: float = 1.0
+    licence: str = ""
+    hide: Hiding = field(default_factory=Hiding)
+    clusters: Clustering | None = None
+    guesser: Guessing = field(default_factory=Guessing)
+    morphology: Morphology = field(default_factory=Morphology)
+    units: Units = field(default_factory=Units)
+
+    def __post_init__(self) -> None:
+        if not self.corpus:
+            raise InputError("a recipe needs at least one [[corpus]]")
+        if not self.varieties:
+            object.__setattr__(self, "varieties", {"und": Variety(self.corpus[0].name)})
+        for corpus in self.corpus:
+            if corpus.variety is not None and corpus.variety not in self.varieties:
+                raise InputError(f"the corpus {corpus.name} names the variety '{corpus.variety}', which is not defined")
+        for lang, variety in self.varieties.items():
+            if variety.corpus not in [corpus.name for corpus in self.corpus]:
+                raise InputError(f"the variety {lang} follows the corpus '{variety.corpus}', which is not listed")
+        for template in self.guesser.templates + self.morphology.templates + self.units.templates:
+            parse(template)
+        if self.folds < 2 or self.guesser.epochs < 1 or self.morphology.factored.epochs < 1:
+            raise InputError("`folds` must be at least 2, and `epochs` at least 1")
+
+
+def read_recipe(path: StrPath) -> Recipe:
+    text = read_text(path)
+    try:
+        recipe = build(Recipe, tomllib.loads(text), "")
+    except (tomllib.TOMLDecodeError, InputError) as error:
+        raise InputError(str(error), path) from error
+    return dataclasses.replace(recipe, lexicon=tuple(str(Path(path).parent / each) for each in recipe.lexicon))
+
+
+def build(section: type[Section], table: dict[str, Any], prefix: str) -> Section:
+    """A dataclass from a TOML table, with each key checked against the field's type."""
+    hints = typing.get_type_hints(section)
+    for key in table.keys() - hints.keys():
+        raise InputError(f"unknown key '{prefix}{key}': expected one of {', '.join(hints)}")
+    for each in dataclasses.fields(section):  # type: ignore[arg-type]
+        if each.name not in table and each.default is each.default_factory is dataclasses.MISSING:
+            raise InputError(f"the key '{prefix}{each.name}' is missing")
+    return section(**{key: _convert(hints[key], value, prefix + key) for key, value in table.items()})
+
+
+def _convert(hint: Any, value: Any, key: str) -> Any:
+    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    if origin in (types.UnionType, typing.Union):
+        return _convert(arguments[0], value, key)
+    if origin is tuple and isinstance(value, list):
+        return tuple(_convert(arguments[0], each, key) for each in value)
+    if origin is dict and isinstance(value, dict):
+        return {name: _convert(arguments[1], each, f"{key}.{name}") for name, each in value.items()}
+    if isinstance(hint, type) and dataclasses.is_dataclass(hint) and isinstance(value, dict):
+        return build(hint, value, f"{key}.")
+    is_number = hint in (int, float) and type(value) in (int, hint)
+    if hint is Any or (origin is Literal and value in arguments) or (value >= 0 if is_number else type(value) is hint):
+        return value
+    names = {tuple: "a list", str: "a string", int: "a whole number, 0 or more", float: "a number, 0 or more"}
+    expected = " or ".join(arguments) if origin is Literal else (names | {bool: "true or false"}).get(origin or hint)
+    raise InputError(f"'{key}' must be {expected or 'a table'}, not {value!r}")

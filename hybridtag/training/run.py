@@ -1,0 +1,173 @@
+"""The steps from a recipe to a model, in order."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from hybridtag.batch import Tag
+from hybridtag.crf.weights import Weights
+from hybridtag.features.columns import Value
+from hybridtag.features.guesser import Guesser
+from hybridtag.features.vocabulary import Clusters
+from hybridtag.features.word_types import Analyser
+from hybridtag.layers import Layer
+from hybridtag.lexicon.dictionaries import Dictionaries
+from hybridtag.lexicon.sources import compile_sources
+from hybridtag.lexicon.store import Lexicon
+from hybridtag.model import Model
+from hybridtag.pipeline import recognizers
+from hybridtag.training import completion
+from hybridtag.training.clusters import word_paths
+from hybridtag.training.folds import Counts, Fold, HidingDictionaries, count_tags, rare_lemmas, tag_counts
+from hybridtag.training.guesser import train_guesser
+from hybridtag.training.lemmas import train_lemmatiser
+from hybridtag.training.morphology import train_morphology
+from hybridtag.training.passages import UNKNOWN, Passage, bare_copies, read_passages
+from hybridtag.training.recipe import Recipe
+from hybridtag.training.tagset import collect_tags
+from hybridtag.training.units import train_units
+from hybridtag.units import UnitLabels, show_units
+
+log = logging.getLogger(__name__)
+
+
+class Training:
+    """Each step runs once, when its result is first needed. `data` is the folder that the recipe's paths start at."""
+
+    def __init__(self, recipe: Recipe, data: Path) -> None:
+        self.recipe, self._data = recipe, data
+        log.info("Reading the corpora")
+        self.passages = read_passages(recipe, data)
+        self.passages += bare_copies(self.passages, recipe.bare_copies, recipe.seed)
+        self.sentences = [each for passage in self.passages if not passage.is_copy for each in passage.sentences]
+
+    def model(self) -> Model:
+        recipe = self.recipe
+        log.info("Learning lemmas")
+        words = [*self.paths, *(word.capitalize() for word in list(self.paths)[::8])]
+        dictionaries = Dictionaries(self.feature_lexicon, [], recipe.family)
+        lemmatiser, nominatives = train_lemmatiser(recipe, self.passages, dictionaries, words)
+        counts = tag_counts(self._counts, bool(recipe.bare_copies))
+        morphology, units = self._layers()
+        return Model(
+            *(recipe.name, recipe.family, recipe.varieties, recipe.strategy, self.tags, counts, self.clusters),
+            *(lemmatiser, nominatives, self.guesser, morphology, units, self.feature_lexicon, self.entity_types),
+            recipe.temperature,
+        )
+
+    @cached_property
+    def lexicon(self) -> Lexicon | None:
+        if not self.recipe.lexicon:
+            return None
+        log.info("Compiling the dictionaries and grammars")
+        return compile_sources([Path(each) for each in self.recipe.lexicon], self.recipe.family)
+
+    @property
+    def feature_lexicon(self) -> Lexicon | None:
+        return self.lexicon if self.recipe.lexicon_features else None
+
+    @cached_property
+    def paths(self) -> dict[str, str]:
+        return word_paths(self.recipe, self.sentences, self._data)
+
+    @cached_property
+    def clusters(self) -> Clusters:
+        return Clusters.build(self.paths)
+
+    @cached_property
+    def tags(self) -> list[Tag]:
+        return collect_tags(self.sentences, self.recipe.family, whole=self.feature_lexicon is not None)
+
+    @property
+    def entity_types(self) -> list[str]:
+        return sorted({kind for sentence in self.sentences for _, _, kind in sentence.entities or ()})
+
+    @cached_property
+    def guesser(self) -> Weights:
+        analysed = self._analysed
+        log.info("Training the guesser")
+        return train_guesser(analysed, self.tags, self.recipe.guesser, self.recipe.seed)
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        guesser = Guesser(self.guesser)
+        return [Fold.of(passages, analyser, guesser) for passages, analyser in self._analysed]
+
+    @cached_property
+    def _counts(self) -> Counts:
+        return count_tags(self.passages, self.tags)
+
+    @cached_property
+    def _analysed(self) -> list[tuple[list[Passage], Analyser]]:
+        """Each fold's passages, with an analyser that has not learned from them."""
+        recipe, lexicon, result = self.recipe, self.feature_lexicon, []
+        rare = rare_lemmas(recipe, self.passages, Dictionaries(lexicon, [], recipe.family))
+        for number in range(recipe.folds):
+            if passages := [each for each in self.passages if each.fold == number]:
+                dictionaries = HidingDictionaries(
+                    lexicon, recipe.family, rare[number], recipe.hide, recipe.seed + number
+                )
+                others = self._counts - count_tags(passages, self.tags)
+                result.append((passages, self._analyser(others, dictionaries, lexicon)))
+        return result
+
+    def _analyser(self, counts: Counts, dictionaries: Dictionaries, lexicon: Lexicon | None) -> Analyser:
+        table = tag_counts(counts, bool(self.recipe.bare_copies))
+        return Analyser(self.tags, table, self.clusters, dictionaries, recognizers([lexicon], dictionaries))
+
+    def _layers(self) -> tuple[Weights, Weights | None]:
+        """The morphology and the units. Each corpus is completed before the CRF that needs the layer."""
+        has_units = any("units" in each.corpus.layers for each in self.passages) and self.complete_units()
+        if has_units and self.recipe.strategy != "pos-seg":
+            for fold in self.folds:
+                units = (completion.annotated(fold, "entities"), completion.annotated(fold, "compounds"))
+                show_units(self.recipe.strategy, *units, fold.seen.scene.values)
+        morphology = self._train_morphology(self.folds)
+        if any(UNKNOWN in sentence.msds for sentence in self.sentences):
+            for fold, predicted in zip(self.folds, _decode(morphology, self.folds), strict=True):
+                completion.complete_tags(fold, predicted, self.tags)
+        if not has_units:
+            return morphology, None
+        if self.recipe.strategy == "pos-seg":
+            # The segmenter must see tags as wrong as they will be on new text.
+            halves = (self.folds[::2], self.folds[1::2])
+            for learned, tagged in (halves, halves[::-1]):
+                weights = self._train_morphology(learned) if learned else morphology
+                for fold, predicted in zip(tagged, _decode(weights, tagged), strict=True):
+                    fold.seen.scene.values[:-1, Value.predicted] = predicted + 1
+        log.info("Training the lexical units")
+        joint = self.recipe.strategy == "joint"
+        return morphology, train_units(self.folds, self.tags, joint, self.recipe.units, self.recipe.seed)
+
+    def complete_units(self) -> bool:
+        """Give every sentence entities and compounds, unless no corpus has either."""
+        recipe, sentences = self.recipe, self.sentences
+        if self.entity_types and any(sentence.entities is None for sentence in sentences):
+            log.info("Completing the entities")
+            weights = train_units(self.folds, self.tags, False, recipe.units, recipe.seed)
+            labels = UnitLabels(weights.labels, self.entity_types, bool(recipe.family))
+            for fold, predicted in zip(self.folds, _decode(weights, self.folds, labels.openers), strict=True):
+                completion.complete_entities(fold, labels.spans(predicted, fold.seen.sentences)[0])
+        elif not self.entity_types and not any(sentence.compounds for sentence in sentences):
+            return False
+        for sentence in sentences if not self.entity_types else ():
+            sentence.entities = None if sentence.compounds is None else []
+        if self.lexicon is not None and recipe.units.complete:
+            log.info("Completing compounds, times and amounts")
+            whole = self._analyser(self._counts, Dictionaries(self.lexicon, [], recipe.family), self.lexicon)
+            originals = [each for each in self.passages if not each.is_copy]
+            completion.complete_from_lexicon(Fold.of(originals, whole, Guesser(self.guesser)))
+        return True
+
+    def _train_morphology(self, folds: Sequence[Fold]) -> Weights:
+        log.info("Training the tags")
+        return train_morphology(folds, self.tags, self.recipe.morphology, self.recipe.seed)
+
+
+def _decode(weights: Weights, folds: Sequence[Fold], openers: int | None = None) -> Iterator[np.ndarray]:
+    for fold in folds:
+        layer = Layer(weights, fold.types, openers)
+        yield layer.decode(layer.lattice(fold.seen))
