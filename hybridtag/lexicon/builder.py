@@ -73,6 +73,11 @@ class Builder:
         for column, numbers in zip(self._columns, columns, strict=True):
             column.fromlist(list(numbers))
 
+    @property
+    def msds(self) -> set[str]:
+        """Every MSD that the sources have given so far."""
+        return {msd for tag in self._tags for msd in tag[4]}
+
     def finish(self) -> Archive:
         """The tables. The builder cannot be used again."""
         written_forms, written_lemmas = list(self._forms), list(self._lemmas)
@@ -222,7 +227,7 @@ def _build_trie(forms: list[str]) -> tuple[Any, Array]:
     """The trie, and each form's number in it. The forms give way to their keys, to save memory."""
     for start in range(0, len(forms), _CHUNK):
         forms[start : start + _CHUNK] = key_of("\n".join(forms[start : start + _CHUNK])).split("\n")
-    trie = marisa_trie.Trie(forms)
+    trie = marisa_trie.Trie(forms, order=marisa_trie.LABEL_ORDER)
     return trie, np.fromiter(map(trie.get, forms), np.int32, len(forms))
 
 

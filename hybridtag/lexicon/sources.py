@@ -1,0 +1,217 @@
+"""Finding dictionaries and grammars among files and folders, telling their kinds apart, and compiling them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import groupby, islice
+from pathlib import Path
+
+from hybridtag.archive import MAGIC, Archive
+from hybridtag.errors import LexiconError
+from hybridtag.files import StrPath, plain_name, read_bytes, read_lines
+from hybridtag.lexicon import dela
+from hybridtag.lexicon.dictionaries import GRAMMARS, OPEN_CLASSES
+from hybridtag.lexicon.entry import Entry, Priority
+from hybridtag.lexicon.store import Lexicon
+
+NAME_ENDINGS = {Priority.HIGH: "-", Priority.NORMAL: "", Priority.LOW: "+"}
+# In a DELAF, these comments set the priority of the lines after them.
+PRIORITY_COMMENTS = {priority: f"/ priority: {priority.name.lower()}" for priority in Priority}
+
+
+class Kind(Enum):
+    DELAF = auto()
+    DELAS = auto()
+    TABLE = auto()
+    UNITEX_BIN = auto()
+    COMPILED = auto()
+    OPEN_CLASSES = auto()
+    GRAMMAR = auto()
+
+
+# The files taken from a folder. The content tells the kind of those with none.
+_SUFFIXES = {
+    **dict.fromkeys([".dic", ".tbl"]),
+    **dict.fromkeys([".delaf", ".delacf"], Kind.DELAF),
+    **dict.fromkeys([".delas", ".delac"], Kind.DELAS),
+    **dict.fromkeys([".grammar", ".grf", ".csc"], Kind.GRAMMAR),
+    ".tsv": Kind.TABLE,
+    ".bin": Kind.UNITEX_BIN,
+    ".lex": Kind.COMPILED,
+    ".open": Kind.OPEN_CLASSES,
+}
+_DELAS_LINE = re.compile(r"(?:[^,\\]|\\.)*+, *[A-Z][^.:,+/]*+(?:[+/].*)?")
+_SAMPLE_LINES = 200
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """The options of the readers."""
+
+    family: str | None
+    encoding: str
+    inflection_dir: StrPath | None
+    ascii_spelling: bool
+    on_error: dela.OnError
+
+
+def compile_sources(
+    paths: Sequence[StrPath],
+    family: str | None,
+    *,
+    encoding: str = "utf-8",
+    inflection_dir: StrPath | None = None,
+    ascii_spelling: bool = False,
+    on_error: dela.OnError = None,
+    warn: Callable[[str], None] | None = None,
+    exclude: Sequence[StrPath] = (),
+) -> Lexicon:
+    """One lexicon from files and folders. A compiled lexicon named alone is only opened.
+
+    A bad line goes to `on_error`, or is raised. Nothing is taken from a folder that lies in or at `exclude`.
+    """
+    skipped = [Path(path).resolve() for path in (*exclude, inflection_dir) if path is not None]
+    files = {file: kind_of(file, encoding) for path in paths for file in _files(Path(path), skipped)}
+    compiled = {file: Lexicon.open(file) for file, kind in files.items() if kind == Kind.COMPILED}
+    if len(files) == len(compiled) == 1 and priority_of(only := next(iter(files))) == Priority.NORMAL:
+        return compiled[only].for_family(family)
+
+    extras = _compile_extras(files, list(compiled.values()), family, encoding)
+    tables = _compile_entries(
+        files, compiled, _Reading(family, encoding, inflection_dir, ascii_spelling, on_error), warn
+    )
+    return Lexicon(tables, extras, paths[0] if len(paths) == 1 else None)
+
+
+def priority_of(path: StrPath) -> Priority:
+    """`name-.dic` is high and `name+.dic` low."""
+    last = plain_name(path).stem[-1:]
+    return next((priority for priority, ending in NAME_ENDINGS.items() if ending == last), Priority.NORMAL)
+
+
+def is_compiled(path: StrPath) -> bool:
+    return next(read_bytes(path), b"").startswith(MAGIC)
+
+
+def kind_of(path: Path, encoding: str = "utf-8") -> Kind:
+    """By the name, or else by what most of the first lines look like."""
+    if not path.is_file() and (path.exists() or str(path) == "-"):
+        raise LexiconError("a dictionary cannot be read from a pipe: save it in a file", path)
+    if is_compiled(path):
+        return Kind.COMPILED
+    suffix = plain_name(path).suffix.lower()
+    if suffix == ".inf":
+        raise LexiconError("an .inf is half a dictionary: name its .bin", path)
+    if suffix == ".fst2":
+        return Kind.GRAMMAR
+    named = _SUFFIXES.get(suffix)
+    if named is not None and named != Kind.COMPILED:
+        return named
+    lines = (line.strip() for line in read_lines(path, encoding))
+    sample = islice((line for line in lines if line and line[0] not in "/#"), _SAMPLE_LINES)
+    votes = Counter(map(_kind_of_line, sample))
+    return max((Kind.DELAF, Kind.DELAS, Kind.TABLE), key=votes.__getitem__)
+
+
+def _kind_of_line(line: str) -> Kind:
+    if "\t" in line and "," not in line.partition("\t")[0]:
+        return Kind.TABLE
+    return Kind.DELAS if _DELAS_LINE.fullmatch(line) else Kind.DELAF
+
+
+def _files(path: Path, skipped: list[Path]) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    files = [
+        file
+        for file in sorted(path.rglob("*"))
+        if plain_name(file).suffix.lower() in _SUFFIXES
+        and file.is_file()
+        and not any(part.startswith(".") for part in file.relative_to(path).parts)
+        and not any(map(file.resolve().is_relative_to, skipped))
+    ]
+    # Inflection graphs may share a folder with the lemmas that use them.
+    if path.resolve() in skipped:
+        rest = [other for other in skipped if other != path.resolve()]
+        files = [file for file in _files(path, rest) if file.suffix.lower() != ".grf"]
+    if not files:
+        raise LexiconError(f"the folder holds no dictionary or grammar ({' '.join(_SUFFIXES)})", path)
+    return files
+
+
+def _compile_extras(
+    files: dict[Path, Kind], compiled: list[Lexicon], family: str | None, encoding: str
+) -> dict[str, Archive]:
+    found = {kind: [a for lexicon in compiled for a in lexicon.archives(kind)] for kind in (GRAMMARS, OPEN_CLASSES)}
+    if grammars := [file for file, kind in files.items() if kind == Kind.GRAMMAR]:
+        from hybridtag.grammar.compiler import compile_grammars
+
+        found[GRAMMARS].append(compile_grammars(grammars, encoding))
+    if open_classes := [file for file, kind in files.items() if kind == Kind.OPEN_CLASSES]:
+        from hybridtag.lexicon.open_compiler import compile_open_classes
+
+        found[OPEN_CLASSES].append(compile_open_classes(open_classes, family))
+    return {
+        kind if number == 1 else f"{kind}.{number}": archive
+        for kind, archives in found.items()
+        for number, archive in enumerate(archives, 1)
+    }
+
+
+def _compile_entries(
+    files: dict[Path, Kind], compiled: dict[Path, Lexicon], reading: _Reading, warn: Callable[[str], None] | None
+) -> Archive:
+    from hybridtag.lexicon.builder import Builder
+    from hybridtag.lexicon.tables import read_table
+    from hybridtag.tagsets.msd import is_valid
+
+    builder = Builder(reading.family)
+    for path, kind in files.items():
+        named = priority_of(path)
+        if kind == Kind.TABLE:
+            for forms, lemmas, msds in read_table(path, reading.encoding, reading.on_error):
+                if reading.ascii_spelling:
+                    forms, lemmas = list(map(dela.from_ascii, forms)), list(map(dela.from_ascii, lemmas))
+                builder.add_table(forms, lemmas, msds, named)
+        elif kind == Kind.COMPILED:
+            for priority in compiled[path].levels:
+                builder.add(compiled[path].entries(priority), named or priority)
+        else:
+            for priority, entries in _read_dela(path, kind, reading):
+                builder.add(map(_from_ascii, entries) if reading.ascii_spelling else entries, named or priority)
+    if warn and reading.family and (odd := sorted(msd for msd in builder.msds if not is_valid(msd, reading.family))):
+        warn(
+            f"{len(odd):,} of {len(builder.msds):,} MSDs are not in the language's tagset, such as {' '.join(odd[:5])}"
+        )
+    return builder.finish()
+
+
+def _read_dela(path: Path, kind: Kind, reading: _Reading) -> Iterator[tuple[Priority, Iterable[Entry]]]:
+    if kind == Kind.UNITEX_BIN:
+        from hybridtag.lexicon.unitex_bin import read_bin
+
+        yield Priority.NORMAL, read_bin(path, reading.encoding)
+    elif kind == Kind.DELAS:
+        from hybridtag.lexicon.delas import read_delas
+
+        yield (
+            Priority.NORMAL,
+            read_delas(path, reading.family, reading.inflection_dir, reading.encoding, reading.on_error),
+        )
+    elif kind == Kind.DELAF:
+        comments = {comment: priority for priority, comment in PRIORITY_COMMENTS.items()}
+        current = Priority.NORMAL
+
+        def priority_at(line: tuple[int, str]) -> Priority:
+            nonlocal current
+            current = comments.get(line[1].strip(), current)
+            return current
+
+        for priority, lines in groupby(enumerate(read_lines(path, reading.encoding), 1), priority_at):
+            yield priority, dela.parse_lines(lines, dela.parse_line, path, reading.on_error)
+
+
+def _from_ascii(entry: Entry) -> Entry:
+    return entry._replace(form=dela.from_ascii(entry.form), lemma=dela.from_ascii(entry.lemma))
