@@ -8,7 +8,7 @@ import secrets
 import shutil
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
@@ -18,6 +18,7 @@ import webencodings
 from hybridtag.errors import InputError, OutputError
 
 StrPath = str | os.PathLike[str]
+OnRead = Callable[[int], None] | None  # told how many bytes of the file, as it is stored, have been read
 
 STDIN = "-"
 COMPRESSORS: dict[str, Any] = {".gz": gzip, ".xz": lzma}
@@ -31,24 +32,29 @@ def plain_name(path: StrPath) -> Path:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSORS else path
 
 
-def read_bytes(path: StrPath) -> Iterator[bytes]:
+def read_bytes(path: StrPath, on_read: OnRead = None) -> Iterator[bytes]:
     """The content of a file, `.gz`, `.xz` or `-`, in chunks."""
     compressor = COMPRESSORS.get(Path(path).suffix.lower())
-    opener = compressor.open if compressor else open
     try:
-        with nullcontext(sys.stdin.buffer) if path == STDIN else opener(path, "rb") as stream:
-            yield from iter(lambda: stream.read(_CHUNK_BYTES), b"")
+        with (
+            nullcontext(sys.stdin.buffer) if path == STDIN else open(path, "rb") as stored,
+            compressor.open(stored) if compressor else nullcontext(stored) as stream,
+        ):
+            while chunk := stream.read(_CHUNK_BYTES):
+                if on_read and stored.seekable():
+                    on_read(stored.tell())
+                yield chunk
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"cannot read: {getattr(error, 'strerror', None) or error}", path) from error
 
 
-def read_chunks(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
+def read_chunks(path: StrPath, encoding: str = "utf-8", on_read: OnRead = None) -> Iterator[str]:
     """A file's text in chunks, with its line ends as saved. A byte order mark overrides `encoding`."""
     if webencodings.lookup(encoding) is None:
         raise InputError(f"unknown encoding '{encoding}': give --encoding a name such as windows-1250")
     line = 1
     try:
-        for chunk in webencodings.iter_decode(read_bytes(path), encoding, errors="strict")[0]:
+        for chunk in webencodings.iter_decode(read_bytes(path, on_read), encoding, errors="strict")[0]:
             line += chunk.count("\n")
             yield chunk
     except UnicodeDecodeError as error:
@@ -61,11 +67,11 @@ def read_text(path: StrPath, encoding: str = "utf-8") -> str:
     return "".join(read_chunks(path, encoding))
 
 
-def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
+def read_lines(path: StrPath, encoding: str = "utf-8", on_read: OnRead = None) -> Iterator[str]:
     """A file's lines without their ends, which may be LF, CRLF or CR."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     rest, count = "", 0
-    for chunk in read_chunks(path, encoding):
+    for chunk in read_chunks(path, encoding, on_read):
         *lines, rest = (rest + newlines.decode(chunk)).split("\n")
         count += len(lines)
         yield from lines
