@@ -18,7 +18,7 @@ import webencodings
 from hybridtag.errors import InputError, OutputError
 
 StrPath = str | os.PathLike[str]
-OnRead = Callable[[int], None] | None  # told how many bytes of the file, as it is stored, have been read
+OnRead = Callable[[int], None] | None  # told of each read's size, in bytes of the file as it is stored
 
 STDIN = "-"
 COMPRESSORS: dict[str, Any] = {".gz": gzip, ".xz": lzma}
@@ -35,6 +35,7 @@ def plain_name(path: StrPath) -> Path:
 def read_bytes(path: StrPath, on_read: OnRead = None) -> Iterator[bytes]:
     """The content of a file, `.gz`, `.xz` or `-`, in chunks."""
     compressor = COMPRESSORS.get(Path(path).suffix.lower())
+    position = 0
     try:
         with (
             nullcontext(sys.stdin.buffer) if path == STDIN else open(path, "rb") as stored,
@@ -42,7 +43,8 @@ def read_bytes(path: StrPath, on_read: OnRead = None) -> Iterator[bytes]:
         ):
             while chunk := stream.read(_CHUNK_BYTES):
                 if on_read and stored.seekable():
-                    on_read(stored.tell())
+                    on_read(stored.tell() - position)
+                    position = stored.tell()
                 yield chunk
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"cannot read: {getattr(error, 'strerror', None) or error}", path) from error
