@@ -11,7 +11,7 @@ from hybridtag.lexicon.inflection_graphs import unescape
 
 MAX_LEMMA = 400  # characters, with the notes in brackets
 
-_LINE = re.compile(r"((?:[^,\\]|\\.)*),((?:[^/\\]|\\.)*)(?:/.*)?")
+_LINE = re.compile(r"((?:[^,\\]|\\.)*),((?:[^/\\]|\\.)*?)(?:(?:/|\s#).*)?")
 _FIELD = re.compile(r"(?:^|\+)((?:[^+\\]|\\.)*)")
 _PIECE = re.compile(r"((?:[^()\\]|\\.)+)(?:\(((?:[^()\\]|\\.)+)\))?")
 _NOTE = re.compile(r"(?:((?:[^.\\]|\\.)*)\.)?((?:[^:\\]|\\.)+)(?::(.*))?")
