@@ -1,0 +1,66 @@
+"""A view: one self-contained page, with each word's lemma and spelled-out tag on hover or focus."""
+
+from functools import cache, partial
+from pathlib import Path
+
+from hybridtag.batch import Tag
+from hybridtag.files import read_text
+from hybridtag.formats.escaping import escape_value
+from hybridtag.formats.joining import Draft
+from hybridtag.formats.tagged import Span, Tagged, Writing
+from hybridtag.formats.weaving import Style, weave_plain
+from hybridtag.tagsets.msd import spell_out
+
+_LEGEND = {
+    "PER": "person",
+    "LOC": "place",
+    "ORG": "organisation",
+    "MISC": "other name",
+    "TIME": "time",
+    "AMOUNT": "amount",
+    "compound": "compound",
+}
+
+
+def frame(writing: Writing) -> tuple[str, str]:
+    """All styles are scoped to one `div`, so that the view can stand inside a notebook."""
+    legend = " ".join(f'<span class="unit {kind}">{name}</span>' for kind, name in _LEGEND.items())
+    opening = f'<div class="hybridtag"><style>\n{_styles()}</style>\n<div class="legend">{legend}</div>\n'
+    if writing.fragment:
+        return opening, "</div>\n"
+    head = (
+        '<!DOCTYPE html>\n<html><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+        '<link rel="icon" href="data:,"><title>hybridtag</title></head>\n<body>\n'
+    )
+    return head + opening, "</div>\n</body></html>\n"
+
+
+def write(tagged: Tagged) -> list[Draft]:
+    def opening(name: str) -> str:
+        return f"<section><h2>{escape_value(name)}</h2>\n" if tagged.writing.several else "<section>"
+
+    style = Style('<span class="s">', _span_tag, partial(_word_tag, tagged.batch.family), "data-confidence")
+    return [Draft(weave_plain(tagged, style, opening, "</section>\n"))]
+
+
+@cache
+def _styles() -> str:
+    return read_text(Path(__file__).with_name("view.css"))
+
+
+def _span_tag(span: Span) -> str:
+    kind = span.label.partition(".")[0]
+    look = "compound" if span.is_compound else kind if kind in _LEGEND else "part" if kind[:1].islower() else "other"
+    return (
+        f'<span class="unit {look}" data-label="{escape_value(span.label)}" data-base="{escape_value(span.base_form)}">'
+    )
+
+
+def _word_tag(family: str | None, lemma: str, tag: Tag) -> str:
+    return f'<span class="w" tabindex="0" data-lemma="{escape_value(lemma)}"{_tag_attributes(family, tag)}>'
+
+
+@cache
+def _tag_attributes(family: str | None, tag: Tag) -> str:
+    spelled = spell_out(tag.msd, family) if family else tag.upos
+    return f' data-msd="{escape_value(tag.msd)}" data-tag="{escape_value(spelled)}"'

@@ -1,0 +1,83 @@
+"""What readers give and writers take: blocks of text that know their place in a document."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hybridtag.batch import Block, Tokens
+from hybridtag.files import STDIN, OnRead, StrPath, plain_name
+
+# Tokenised input is cut at the first sentence end past the first size, or anywhere past the second.
+BLOCK_SIZE = 20_000
+MAX_BLOCK_SIZE = 200_000
+
+PARAGRAPH_BREAK = "\n\n"
+BLANK_LINE = re.compile(r"(?>\r\n?|\n)[^\S\r\n]*+[\r\n]|\u2029")
+
+
+class Passage(NamedTuple):
+    block: Block
+    document: str  # its id
+    offset: int  # code points from the start of the document
+    first: bool  # of its document
+    last: bool
+    glued: bool = False  # the next passage follows without a space
+    source: Any = None  # what a writer of the input's own format needs to keep the input as it was
+    bulk: int = 0  # about how many characters `source` holds
+
+
+class Reading(NamedTuple):
+    """How to read a file."""
+
+    encoding: str
+    cut: Callable[[str], Tokens]  # for the tokens and sentences that a file leaves open
+    model: str = ""  # for a TEI header
+    confidence: bool = False  # a TEI word's `cert` is replaced
+    on_read: OnRead = None
+
+
+# A reader yields records, each of which is tagged whole or left out: a document, or a TEI file.
+Record = Iterator[Passage]
+Reader = Callable[[StrPath, Reading], Iterator[Record]]
+
+
+def document_name(path: StrPath, number: int | None = None) -> str:
+    """The id of a document that has none of its own."""
+    name = "stdin" if path == STDIN else plain_name(path).stem
+    return name if number is None else f"{name}.{number}"
+
+
+def passages(document: str, blocks: Iterable[tuple[Block, Any, int]]) -> Record:
+    """Place the blocks of one document, each given with its source and the source's bulk."""
+    offset, first = 0, True
+    for current, following in pairwise(chain(blocks, [None])):
+        assert current
+        block, source, bulk = current
+        glued = bool(following and following[0].text[:1].strip())
+        yield Passage(block, document, offset, first, following is None, glued, source, bulk)
+        offset, first = offset + len(block.text), False
+
+
+def text_passages(document: str, texts: Iterable[str]) -> Record:
+    return passages(document, ((Block(text), None, 0) for text in texts))
+
+
+def given_block(forms: Sequence[str], gaps: dict[int, str], sentence_starts: Iterable[int]) -> Block:
+    """The running text of ready-cut tokens. `gaps` holds what follows a token, where that is not one space."""
+    separators = [" "] * len(forms)
+    for token, gap in gaps.items():
+        separators[token] = gap
+    pieces = [""] * (2 * len(forms))
+    pieces[::2], pieces[1::2] = forms, separators
+    edges = np.zeros(len(pieces) + 1, np.int32)
+    np.cumsum(np.fromiter(map(len, pieces), np.int32, len(pieces)), out=edges[1:])
+    sentences = np.array(sorted({0, *sentence_starts, len(forms)}), np.int32)
+    return Block("".join(pieces), Tokens(edges[:-1:2].copy(), edges[1::2].copy(), sentences))
+
+
+def likely_sentence_starts(starts: Any, guess: Tokens) -> Any:
+    """Which of the tokens at these offsets begin a sentence in the tokeniser's view of the same text."""
+    return np.isin(starts, guess.starts[guess.sentences[:-1]])

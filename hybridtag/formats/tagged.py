@@ -1,0 +1,154 @@
+"""A tagged batch with its passages, and the views of it that several writers share."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from hybridtag.arrays import Array
+from hybridtag.batch import Batch, Spans, Tag, Words
+from hybridtag.formats.passages import BLANK_LINE, Passage
+from hybridtag.formats.pieces import Column, choice, word_column
+
+# Characters that would break a line or a column, or that XML forbids.
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+
+
+class Writing(NamedTuple):
+    """How to write."""
+
+    offsets: bool = False
+    several: bool = False  # the output may hold more than one document
+    model: str = ""
+    fragment: bool = False  # HTML goes inside another page
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    label: str
+    base_form: str
+    is_compound: bool
+
+
+@dataclass
+class Tagged:
+    batch: Batch
+    passages: Sequence[Passage]  # one per block
+    writing: Writing
+
+    def __len__(self) -> int:
+        return len(self.batch.word)
+
+    @cached_property
+    def every_token(self) -> Array:
+        return np.arange(len(self), dtype=np.int32)
+
+    @property
+    def sentence_firsts(self) -> Array:
+        return self.batch.tokens.sentences[:-1]
+
+    @cached_property
+    def sentence_lasts(self) -> Array:
+        return self.batch.tokens.sentences[1:] - 1
+
+    @cached_property
+    def block_tokens(self) -> Array:
+        """[blocks + 1] token bounds."""
+        return np.asarray(self.batch.tokens.sentences[self.batch.block_sentences])
+
+    @cached_property
+    def block_of(self) -> Array:
+        """[tokens]"""
+        return np.repeat(np.arange(len(self.passages)), np.diff(self.block_tokens))
+
+    @cached_property
+    def glued(self) -> Array:
+        """[tokens] whether the document's next token follows without a space."""
+        starts, ends, _ = self.batch.tokens
+        glued = np.zeros(len(self), bool)
+        glued[:-1] = ends[:-1] == starts[1:]
+        filled = np.flatnonzero(np.diff(self.block_tokens))
+        lasts = self.block_tokens[filled + 1] - 1
+        goes_on = np.array([passage.glued for passage in self.passages], bool)[filled]
+        glued[lasts] = goes_on & (ends[lasts] == self.batch.block_offsets[filled + 1])
+        return glued
+
+    @cached_property
+    def offsets(self) -> tuple[Array, Array]:
+        """[tokens] starts and ends in the document."""
+        shifts = np.array([passage.offset for passage in self.passages], np.int64) - self.batch.block_offsets[:-1]
+        shift = shifts[self.block_of]
+        return self.batch.tokens.starts + shift, self.batch.tokens.ends + shift
+
+    def paragraph_gaps(self) -> tuple[Array, Array]:
+        """The tokens that a blank line follows, except at the end of a document, and where each such gap ends."""
+        lasts, (starts, ends, _) = self.sentence_lasts, self.batch.tokens
+        blocks = self.block_of[lasts]
+        ends_block = lasts + 1 == self.block_tokens[blocks + 1]
+        ends_document = ends_block & np.array([passage.last for passage in self.passages], bool)[blocks]
+        gap_ends = np.where(ends_block, self.batch.block_offsets[blocks + 1], starts.take(lasts + 1, mode="clip"))
+        gaps = zip(ends[lasts].tolist(), gap_ends.tolist(), strict=True)
+        blank = np.array([bool(BLANK_LINE.search(self.batch.text, *gap)) for gap in gaps], bool)
+        return lasts[blank & ~ends_document], gap_ends[blank & ~ends_document]
+
+    def spans(self) -> list[Span]:
+        """Entities, the spans around and inside them, and compounds: properly nested, outer first."""
+        found = [
+            Span(start, end, spans.names[label], base_form, spans is self.batch.compounds)
+            for spans in (self.batch.nested(), self.batch.compounds)
+            for (start, end, label), base_form in zip(each_span(spans), self.batch.base_forms(spans), strict=True)
+        ]
+        found.sort(key=lambda span: (span.start, -span.end))
+        nested: list[Span] = []
+        open_ends: list[int] = []
+        for span in found:
+            while open_ends and open_ends[-1] <= span.start:
+                open_ends.pop()
+            if not open_ends or span.end <= open_ends[-1]:
+                nested.append(span)
+                open_ends.append(span.end)
+        return nested
+
+    def form_column(self) -> Column:
+        return word_column(self.batch.words, self.batch.word, _forms)
+
+    def iob_column(self, spans: Spans, prefix: str, outside: str) -> Column:
+        """Each token's IOB2 label after `prefix`, or `outside`."""
+        labels = np.zeros(len(self), np.int32)
+        labels[covered(spans)] = np.repeat(2 * spans.labels + 2, spans.ends - spans.starts)
+        labels[spans.starts] -= 1
+        return choice([outside, *[f"{prefix}{edge}-{name}" for name in spans.names for edge in "BI"]], labels)
+
+
+def each_span(spans: Spans) -> Iterator[tuple[int, int, int]]:
+    return zip(spans.starts.tolist(), spans.ends.tolist(), spans.labels.tolist(), strict=True)
+
+
+def covered(spans: Spans) -> Array:
+    """The tokens inside flat spans."""
+    lengths = spans.ends - spans.starts
+    return np.asarray(np.arange(lengths.sum()) + np.repeat(spans.ends - np.cumsum(lengths), lengths))
+
+
+def printable(strings: list[str]) -> list[str]:
+    """The strings with a space for each character that no format can hold."""
+    return strings if "".join(strings).isprintable() else [UNPRINTABLE.sub(" ", string) for string in strings]
+
+
+def readings(words: Words, run: slice) -> Iterator[tuple[str, str, Tag]]:
+    """The form, lemma and tag of each word in a run."""
+    tags = map(words.tags.__getitem__, words.tag[run])
+    return zip(printable(words.form[run]), printable(words.lemma[run]), tags, strict=True)
+
+
+def probability_column(probabilities: Array, prefix: str, rows: Array | None = None) -> Column:
+    thousandths, choices = np.unique(np.rint(probabilities * 1000), return_inverse=True)
+    return choice([f"{prefix}{value / 1000:.3f}" for value in thousandths.tolist()], choices, rows)
+
+
+def _forms(words: Words, run: slice) -> list[str]:
+    return printable(words.form[run])

@@ -1,0 +1,1 @@
+"""Tagging files of any size: streaming, in parallel, and resumably."""

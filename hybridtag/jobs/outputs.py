@@ -1,0 +1,120 @@
+"""Where bytes go: a stream, or a file that appears whole or not at all."""
+
+import gzip
+import lzma
+import os
+import shutil
+import sys
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from hybridtag.errors import OutputError
+
+# Each chunk is compressed alone, which both formats allow, so that threads share the work and a run can resume.
+_COMPRESS: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": partial(gzip.compress, compresslevel=3, mtime=0),
+    ".xz": partial(lzma.compress, preset=1),
+}
+
+
+def beside(path: Path, suffix: str) -> Path:
+    """A hidden file next to the one that `path` leads to."""
+    real = Path(os.path.realpath(path))
+    return real.with_name(f".{real.name}{suffix}")
+
+
+def is_stream(path: Path | None) -> bool:
+    """Whether this is standard output, a pipe or a device."""
+    return path is None or (path.exists() and not path.is_file())
+
+
+class Output:
+    """A file is written under a hidden name, which a later run can continue, and renamed when it is whole."""
+
+    def __init__(self, path: Path | None, threads: int) -> None:
+        self.path = path
+        self.partial = beside(path, ".part") if path and not is_stream(path) else None
+        self._compress = _COMPRESS.get(path.suffix.lower()) if path else None
+        self._threads, self._pool = threads, ThreadPoolExecutor(threads)
+        self._compressing: deque[Future[bytes]] = deque()
+        self._stream: IO[bytes]
+        if self.partial:
+            self._stream = _open_locked(self.partial)
+        else:
+            self._stream = open(path, "wb") if path else sys.stdout.buffer  # noqa: SIM115
+
+    def write(self, data: bytes) -> None:
+        if not self._compress:
+            self._put(data)
+        elif data:
+            self._compressing.append(self._pool.submit(self._compress, data))
+            self._drain(self._threads)
+
+    def size(self) -> int:
+        """The bytes in a file so far."""
+        self._drain(0)
+        return os.fstat(self._stream.fileno()).st_size if self.partial else 0
+
+    def truncate(self, size: int) -> None:
+        self._drain(0)
+        if self.partial:
+            self._stream.truncate(size)
+            self._stream.seek(size)
+
+    def sync(self) -> None:
+        self._drain(0)
+        os.fsync(self._stream.fileno())
+
+    def commit(self) -> None:
+        self._drain(0)
+        if self.path and self.partial:
+            if self._compress and not self.size():
+                self._put(self._compress(b""))
+            self.sync()
+            real = os.path.realpath(self.path)
+            with suppress(FileNotFoundError):
+                shutil.copymode(real, self.partial)
+            if sys.platform == "win32":
+                self._stream.close()
+            os.replace(self.partial, real)
+            self.partial = None
+
+    def close(self, keep_partial: bool = False) -> None:
+        self._pool.shutdown(cancel_futures=True)
+        if self.path:
+            with suppress(OSError):
+                self._stream.close()
+        if self.partial and not keep_partial:
+            self.partial.unlink(missing_ok=True)
+
+    def _drain(self, at_most: int) -> None:
+        while len(self._compressing) > at_most:
+            self._put(self._compressing.popleft().result())
+
+    def _put(self, data: bytes) -> None:
+        self._stream.write(data)
+        self._stream.flush()
+
+
+def _open_locked(path: Path) -> IO[bytes]:
+    """Open without emptying. The lock ends with this process, however that ends."""
+    stream = open(os.open(path, os.O_RDWR | os.O_CREAT | _PLAIN_FILE, 0o666), "r+b")  # noqa: SIM115
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.lockf(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError) as error:
+            stream.close()
+            raise OutputError("another run is writing this output: wait for it, or change -o", path) from error
+        except OSError:
+            pass  # the file system has no locks
+    return stream
+
+
+_PLAIN_FILE = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)

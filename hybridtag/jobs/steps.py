@@ -1,0 +1,116 @@
+"""Cutting the work into steps. They depend on the inputs alone, so any number of workers gives the same bytes."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from hybridtag import formats
+from hybridtag.batch import Block
+from hybridtag.errors import InputError
+from hybridtag.formats.joining import Draft
+from hybridtag.formats.passages import Passage, Reading, Record
+from hybridtag.formats.tagged import Tagged, Writing
+from hybridtag.jobs.targets import Input, Target
+
+if TYPE_CHECKING:
+    from hybridtag.tagger import Tagger
+
+BATCH_SIZE = 150_000  # characters: about 30,000 tokens
+_PASSAGE_COST = 40
+
+
+class Task(NamedTuple):
+    """One batch to tag and write."""
+
+    passages: list[Passage]
+    source: str
+    to: str
+    writing: Writing
+
+
+class Result(NamedTuple):
+    drafts: list[Draft]
+    tokens: int
+
+
+class Mark(NamedTuple):
+    """A record too long to hold back starts here."""
+
+
+class Failure(NamedTuple):
+    """A record is left out."""
+
+    message: str
+    withdraws: bool  # part of it was given out, since the last mark
+
+
+Step = Task | Mark | Failure
+
+
+def perform(tagger: "Tagger", task: Task) -> Result:
+    batch = tagger.tag([passage.block for passage in task.passages])
+    return Result(formats.writer(task.source, task.to)(Tagged(batch, task.passages, task.writing)), len(batch.word))
+
+
+def steps(target: Target, reading: Reading, writing: Writing) -> Iterator[Step]:
+    """Short records share tasks, and only once they have been read to the end. A long one has tasks of its own."""
+    ready: list[Passage] = []
+    ready_size, source = 0, target.inputs[0].format
+    for entry in target.inputs:
+        if ready and entry.format != source:
+            yield Task(ready, source, target.format, writing)
+            ready, ready_size = [], 0
+        source = entry.format
+        for record in _records(entry, reading):
+            try:
+                start, size = _take(record)
+            except InputError as error:
+                yield Failure(str(error), withdraws=False)
+                continue
+            if ready and ready_size + size > BATCH_SIZE:
+                yield Task(ready, source, target.format, writing)
+                ready, ready_size = [], 0
+            if size > BATCH_SIZE:
+                yield from _long_record(Task(start, source, target.format, writing), record)
+            else:
+                ready += start
+                ready_size += size
+    if ready:
+        yield Task(ready, source, target.format, writing)
+
+
+def _records(entry: Input, reading: Reading) -> Iterator[Record]:
+    """An error between records becomes a record that fails."""
+    try:
+        yield from formats.reader(entry.format)(entry.path, reading)
+    except InputError as error:
+        yield _failing(error)
+
+
+def _failing(error: InputError) -> Record:
+    yield from ()
+    raise error
+
+
+def _take(record: Record) -> tuple[list[Passage], int]:
+    """The record's next passages, until they fill more than a batch."""
+    passages, size = [], 0
+    for passage in record:
+        passages.append(passage)
+        size += len(passage.block.text) + passage.bulk // 16 + _PASSAGE_COST
+        if size > BATCH_SIZE:
+            break
+    return passages, size
+
+
+def _long_record(task: Task, record: Record) -> Iterator[Step]:
+    yield Mark()
+    while task.passages:
+        yield task
+        try:
+            task = task._replace(passages=_take(record)[0])
+        except InputError as error:
+            # A stream cannot take back what it was given, so its document is at least closed.
+            if task.source != task.to and not (last := task.passages[-1]).last:
+                yield task._replace(passages=[Passage(Block(""), last.document, 0, first=False, last=True)])
+            yield Failure(str(error), withdraws=True)
+            return
