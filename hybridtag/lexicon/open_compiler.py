@@ -4,7 +4,6 @@ Every path is a form followed by one label for its reading. After determinising,
 are the entries of the words that end there.
 """
 
-import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -57,7 +56,7 @@ def _tails(rule: Rule, family: str) -> Iterator[tuple[str, Reading]]:
         pairs = paradigms.inflect(lemma, class_name) if inflects else [(form, msd) for msd in rule.tags]
         for form in dict(pairs):
             msds = tuple(msd for other, msd in pairs if other == form)
-            shared = len(os.path.commonprefix([form, lemma]))
+            shared = max(length for length in range(len(form) + 1) if lemma.startswith(form[:length]))
             yield form, (len(form) - shared, lemma[shared:], unit_pos(msds[0]), rule.markers, msds)
 
 
