@@ -13,13 +13,14 @@ OnError = Callable[[LexiconError], None] | None
 
 MAX_FORM = 1000  # characters in a form or lemma
 
+_BLANKS = " \t\u00a0\ufeff\x1a"  # ignored around a line
 _LINE = re.compile(r"([^,\\]*+(?:\\.[^,\\]*+)*+),([^.\\]*+(?:\\.[^.\\]*+)*+)\.(.*)")
 _BEFORE_COMMENT = re.compile(r"(?:[^/\\]|\\.)*+")
 _FIELD = re.compile(r"([+:])((?:[^+:\\]|\\.)*+)")
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPE_OR_JOINT = re.compile(r"\\(.)|=")
-_WORD_SPECIAL = re.compile(r"[\\,.=]|^[/ \ufeff]")
-_GRAMMAR_SPECIAL = re.compile(r"[\\+:/,.]| $")
+_WORD_SPECIAL = re.compile(rf"[\\,.=]|^[/{_BLANKS}]")
+_GRAMMAR_SPECIAL = re.compile(r"[\\+:/,.]")
 _CONTROL = re.compile("[\0\t\n\r\ud800-\udfff]")
 
 _ASCII_LETTERS = {"cx": "ć", "cy": "č", "sx": "š", "zx": "ž", "dx": "đ", "dy": "dž", "lx": "lj", "nx": "nj"}
@@ -49,7 +50,7 @@ def parse_lines(
 
 def parse_line(line: str) -> list[Entry]:
     """No entry for a comment or a blank line, two where `=` stands for a space or a hyphen, else one."""
-    line = line.lstrip(" \t\u00a0\ufeff\x1a")
+    line = line.lstrip(_BLANKS)
     if not line or line[0] == "/":
         return []
     fields = _LINE.fullmatch(line)
@@ -77,7 +78,7 @@ def parse_grammar(text: str) -> Grammar:
     end = _BEFORE_COMMENT.match(text).end()  # type: ignore[union-attr]
     if text[end:] == "\\":
         raise LexiconError("the line ends in a backslash: remove it, or write \\\\")
-    bare = text[:end].rstrip(" \t\u00a0\x1a")
+    bare = text[:end].rstrip(_BLANKS)
     if (len(bare) - len(bare.rstrip("\\"))) % 2:
         bare = text[: len(bare) + 1]  # the blank was escaped
     if _CONTROL.search(bare):
@@ -119,7 +120,7 @@ def _join(text: str, joint: str) -> str:
 
 def format_entry(entry: Entry) -> str:
     """The DELAF line of an entry with a part of speech, as Unitex writes it."""
-    lemma = "" if entry.lemma == entry.form else _escape(entry.lemma)
+    lemma = "" if entry.lemma == entry.form else _escape(entry.lemma).replace("+", "\\+")
     return f"{_escape(entry.form)},{lemma}.{_format_grammar(entry.pos, entry.markers, entry.codes)}"
 
 
@@ -130,7 +131,8 @@ def _escape(word: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def _format_grammar(pos: str, markers: tuple[str, ...], codes: tuple[str, ...]) -> str:
     fields = [_GRAMMAR_SPECIAL.sub(r"\\\g<0>", field) for field in (pos, *markers, *codes)]
-    return ":".join(["+".join(fields[: 1 + len(markers)]), *fields[1 + len(markers) :]])
+    text = ":".join(["+".join(fields[: 1 + len(markers)]), *fields[1 + len(markers) :]])
+    return f"{text[:-1]}\\{text[-1]}" if text.endswith(tuple(_BLANKS)) else text
 
 
 def from_ascii(word: str) -> str:

@@ -47,7 +47,7 @@ class Dictionaries:
         self._numbers: dict[Description, int] = {}
         self._described = [np.full(len(lexicon.priorities), -1, np.int32) for lexicon in self.lexicons]
         self._ranked = any(level != Priority.NORMAL for lexicon in self.lexicons for level in lexicon.levels)
-        self._filter = compound_filter.merge_filters([lexicon.compound_filter for lexicon in self.lexicons])
+        self.compound_filter = compound_filter.merge_filters([lexicon.compound_filter for lexicon in self.lexicons])
         self._lock = threading.Lock()
         self.open_classes = [
             (lexicon, _open_classes(archive, family))
@@ -74,7 +74,7 @@ class Dictionaries:
 
         `type_ids` [tokens] index the rows of `keys`, and `glued` [tokens] is true where no space precedes a token.
         """
-        spans, texts = compound_filter.candidates(self._filter, keys, type_ids, glued, sentences)
+        spans, texts = compound_filter.candidates(self.compound_filter, keys, type_ids, glued, sentences)
         hits = self._lookup(texts, generate=False)
         starts, ends = spans.repeat(hits.bounds[1:] - hits.bounds[:-1], axis=1)
         return CompoundHits(starts, ends, hits.description, hits.match, hits.lemmas)

@@ -1,0 +1,71 @@
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import click
+
+import hybridtag
+from hybridtag.cli._lexicon_options import encoding_option, lang_option
+from hybridtag.lexicon.dictionaries import Dictionaries, Reading
+from hybridtag.lexicon.entry import Match, Priority
+from hybridtag.lexicon.export import delaf_lines
+from hybridtag.lexicon.notation import describe
+from hybridtag.lexicon.sources import compile_sources
+from hybridtag.lexicon.store import Lexicon
+from hybridtag.resources import FAMILY, bundled_lexicon
+from hybridtag.tagsets.msd import spell_out
+from hybridtag.text import fold
+
+_MAX_GUESSES = 5
+_INEXACT = {Match.CASE: "other case", Match.DIACRITICS: "with diacritics"}
+
+
+@click.command()
+@click.argument("words", nargs=-1, required=True)
+@lang_option
+@click.option("--lexicon", "lexicons", multiple=True, type=click.Path(), help="Your own dictionary; repeatable.")
+@click.option("--no-bundled", is_flag=True, help="Use only your dictionaries, and guess nothing.")
+@encoding_option
+def command(words: tuple[str, ...], lang: str, lexicons: tuple[str, ...], no_bundled: bool, encoding: str) -> None:
+    """Show every reading of WORDS. Put a compound in quotes.
+
+    The columns are the word, lemma, MSD, source, the MSD spelled out, and the entry as a DELAF line.
+    """
+    family = FAMILY[lang]
+    bundled = None if no_bundled else Lexicon.open(bundled_lexicon(lang))
+    dictionaries = Dictionaries(bundled, [compile_sources([p], family, encoding=encoding) for p in lexicons], family)
+    spaced = [" ".join(word.split()) for word in words]
+    for word, readings in zip(spaced, dictionaries.readings(fold.each(fold.latin, spaced)), strict=True):
+        readings.sort(key=lambda reading: reading.match & (Match.CASE | Match.DIACRITICS))
+        rows = [row for reading in readings for row in _rows(reading, family)]
+        if not rows and not no_bundled and word and " " not in word:
+            guesses = _tagger(lang).guess(word)[:_MAX_GUESSES]
+            rows = [(lemma, msd, f"guessed, {p:.1%}", spell_out(msd, family), "_") for lemma, msd, p in guesses]
+        for row in rows or [("_", "_", "not found", "_", "_")]:
+            click.echo("\t".join([word, *row]).encode(errors="replace"))
+
+
+def _rows(reading: Reading, family: str) -> Iterator[tuple[str, ...]]:
+    entry = reading.entry
+    latin = entry._replace(form=fold.latin(entry.form), lemma=fold.latin(entry.lemma))
+    lemma, description = describe(latin, family)
+    lemma = entry.lemma if lemma == latin.lemma else fold.cyrillic(lemma) if fold.is_cyrillic(entry.lemma) else lemma
+    if not description.msds:
+        yield lemma, "_", _source(reading), "_", " ".join(delaf_lines([entry], family))
+    for msd in description.msds:
+        shown = entry if entry.codes or not entry.msds else entry._replace(msds=(msd,))
+        yield lemma, msd, _source(reading), spell_out(msd, family), " ".join(delaf_lines([shown], family))
+
+
+def _source(reading: Reading) -> str:
+    notes = [str(reading.lexicon.path) if reading.match & Match.USER else "bundled"]
+    if reading.generated:
+        notes.append("dictionary FST")
+    elif reading.priority != Priority.NORMAL:
+        notes.append(f"{reading.priority.name.lower()} priority")
+    return ", ".join([*notes, *(note for flag, note in _INEXACT.items() if reading.match & flag)])
+
+
+@cache
+def _tagger(lang: str) -> Any:
+    return hybridtag.load(lang)
