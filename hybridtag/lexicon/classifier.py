@@ -20,9 +20,11 @@ Hypothesis = tuple[str, str]  # lemma, class
 _LETTER_COST = 2.6  # of a stem letter that the lemma's ending does not predict
 _WORD_GAIN = 8.0  # of explaining a word, which would otherwise need a lemma of its own
 _REJECTED_COST = 40.0  # of a paradigm whose forms all fail the word check
+_ACCEPTED_GAIN = 0.8  # of a form that passes it, and that no known lemma accounts for
+_RARE_SHARE = 0.002  # forms this rare are missing from spelling checkers too
 _ENDING = 5  # letters of a lemma that predict its class
 _RULE_EXAMPLES = 3  # letters of a lemma's ending by which examples differ enough to teach new rules
-_SHORTLIST = 8  # hypotheses inflected for each word
+_SHORTLIST = 12  # hypotheses inflected for each word
 
 
 class Proposal(NamedTuple):
@@ -109,9 +111,9 @@ class Classifier:
             shares = self.shares(*hypothesis)
             gains = {form: max(1.0, _WORD_GAIN + math.log(shares[form])) for form in unexplained.intersection(shares)}
             if gains:
-                base = self.prior(*hypothesis) + _LETTER_COST * min(map(len, gains))
                 frequency = sum(words[form] for form in gains)
-                evidence[hypothesis] = _Evidence(base - _penalty(shares, frequency, words, is_word), gains)
+                base = self.prior(*hypothesis) + _unseen_forms(shares, frequency, words, known, is_word)
+                evidence[hypothesis] = _Evidence(base, gains)
 
         queue = [(-base - math.fsum(gains.values()), hypothesis) for hypothesis, (base, gains) in evidence.items()]
         heapq.heapify(queue)
@@ -125,8 +127,9 @@ class Classifier:
                 heapq.heappush(queue, (-score, hypothesis))
             elif forms:
                 unexplained.difference_update(forms)
+                score += _LETTER_COST * min(map(len, forms))  # so that long and short words compare
                 proposals.append(Proposal(*hypothesis, score, tuple(forms), sum(words[form] for form in forms)))
-        return proposals
+        return sorted(proposals, key=lambda proposal: -proposal.score)
 
     def _shortlist(self, words: Collection[str]) -> set[Hypothesis]:
         """Each word's best hypotheses, by their priors and the number of words that lead to them."""
@@ -165,17 +168,23 @@ class Classifier:
                 forms = sorted({*matched, *filter(words.__contains__, shares)}, key=lambda f: (-words.get(f, 0), f))
                 frequency = sum(words.get(form, 0) for form in matched)
                 score = self.prior(lemma, class_name) + _WORD_GAIN * len(matched) + len(forms)
-                score -= _penalty(shares, frequency, words, is_word)
+                score += _unseen_forms(shares, frequency, words, shares, is_word)
                 proposals.append(Proposal(lemma, class_name, score, tuple(forms), frequency))
         return max(proposals, key=lambda proposal: (proposal.score, proposal.class_name), default=None)
 
 
-def _penalty(
-    shares: Mapping[str, float], frequency: int, words: Mapping[str, int], is_word: Callable[[str], bool] | None
+def _unseen_forms(
+    shares: Mapping[str, float],
+    frequency: int,
+    words: Mapping[str, int],
+    known: Collection[str],
+    is_word: Callable[[str], bool] | None,
 ) -> float:
-    """The cost of the forms that a lemma this frequent should show but does not, and of those that are no words."""
-    missing = [(form, share) for form, share in shares.items() if form not in words]
-    penalty = sum(math.log1p(frequency * share) for _, share in missing)
-    if is_word:
-        penalty += _REJECTED_COST * sum(share for form, share in missing if share > 0.002 and not is_word(form))
-    return penalty
+    """The score of the forms that the texts lack: a frequent lemma should show them, and they should be words."""
+    score = 0.0
+    for form, share in shares.items():
+        if form not in words:
+            score -= math.log1p(frequency * share)
+            if is_word and share > _RARE_SHARE:
+                score += _ACCEPTED_GAIN * (form not in known) if is_word(form) else -_REJECTED_COST * share
+    return score
