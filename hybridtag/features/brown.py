@@ -78,7 +78,7 @@ def write_paths(path: StrPath, paths: Mapping[str, str], counts: Mapping[str, in
 
 
 def read_paths(path: StrPath, encoding: str = "utf-8") -> dict[str, str]:
-    """The path of each word in a `paths` file, by its key, commonest first. Of words with one key, the commonest wins."""
+    """The path of each word in a `paths` file, commonest first. Of words with one key, the commonest wins."""
     paths: dict[str, str] = {}
     counts: dict[str, float] = {}
     for line_number, line in enumerate(read_lines(path, encoding), 1):

@@ -1,0 +1,77 @@
+"""Lining up two tokenisations of one text."""
+
+import itertools
+from collections.abc import Sequence
+
+from hybridtag.errors import InputError
+from hybridtag.text import fold
+
+_REACH = 8  # tokens that may differ in a row
+_ANCHOR = 3  # tokens that must then agree
+
+
+def align(gold: Sequence[str], predicted: Sequence[str]) -> tuple[list[int], list[int]]:
+    """A position for every token boundary of each side. Positions rise, and are equal where both cut alike.
+
+    Script, case, diacritics and spaces do not count, and a few tokens in a row may be spelt differently.
+    """
+    if gold == predicted:
+        return list(range(len(gold) + 1)), list(range(len(gold) + 1))
+    sides = _keys(gold), _keys(predicted)
+    positions: tuple[list[int], list[int]] = [0], [0]
+    counter = itertools.count(1)
+    at = (0, 0)
+    while at != (len(gold), len(predicted)):
+        ends = _same_letters(*sides, *at) or _resume(*sides, *at)
+        if ends is None:
+            ours, theirs = (
+                " ".join(side[start : start + 6]) for side, start in zip((gold, predicted), at, strict=True)
+            )
+            raise InputError(
+                f"the texts differ from word {at[0] + 1:,}: the gold has {ours or 'ended'!r:.80} and the prediction "
+                f"{theirs or 'ended'!r:.80}; tag the text of the gold file"
+            )
+        inner = [
+            (offset, side)
+            for side in (0, 1)
+            for offset in itertools.accumulate(map(len, sides[side][at[side] : ends[side] - 1]))
+        ]
+        for _, side in sorted(inner):
+            positions[side].append(next(counter))
+        shared = next(counter)
+        for side in positions:
+            side.append(shared)
+        at = ends
+    return positions
+
+
+def _keys(forms: Sequence[str]) -> list[str]:
+    folded = fold.each(lambda text: fold.bare(fold.latin(text)).lower(), forms)
+    return ["".join(key.split()) or " " for key in folded]
+
+
+def _same_letters(gold: list[str], predicted: list[str], i: int, j: int) -> tuple[int, int] | None:
+    """The next boundary that both share, if the tokens before it spell the same."""
+    ours = theirs = ""
+    while True:
+        if not ours and i < len(gold):
+            ours, i = gold[i], i + 1
+        if not theirs and j < len(predicted):
+            theirs, j = predicted[j], j + 1
+        common = min(len(ours), len(theirs))
+        if not common or ours[:common] != theirs[:common]:
+            return None
+        ours, theirs = ours[common:], theirs[common:]
+        if not ours and not theirs:
+            return i, j
+
+
+def _resume(gold: list[str], predicted: list[str], i: int, j: int) -> tuple[int, int] | None:
+    """The nearest place where the tokens agree again."""
+    if i == j == 0 and set(gold).isdisjoint(predicted):
+        return None
+    for ours, theirs in sorted(itertools.product(range(i + 1, i + _REACH), range(j + 1, j + _REACH)), key=sum):
+        inside = ours <= len(gold) and theirs <= len(predicted)
+        if inside and gold[ours : ours + _ANCHOR] == predicted[theirs : theirs + _ANCHOR]:
+            return ours, theirs
+    return None
