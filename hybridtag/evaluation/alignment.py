@@ -39,8 +39,8 @@ def align(gold: Sequence[str], predicted: Sequence[str]) -> tuple[list[int], lis
         for _, side in sorted(inner):
             positions[side].append(next(counter))
         shared = next(counter)
-        for side in positions:
-            side.append(shared)
+        for each in positions:
+            each.append(shared)
         at = ends
     return positions
 

@@ -119,7 +119,8 @@ def _place(example: Mapping[str, Any]) -> list[Cell]:
 def _grouped(head: list[Cell], examples: list[list[Cell]], width: int) -> list[list[Cell]]:
     """The head stands beside the first example only."""
     blank: list[Cell] = [None] * len(head)
-    return [(blank if index else head) + cells for index, cells in enumerate(examples or [[None] * width])]
+    first, *others = examples or [[None] * width]
+    return [[*head, *first], *([*blank, *cells] for cells in others)]
 
 
 def comparison_table(comparison: Report) -> Table:

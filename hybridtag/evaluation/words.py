@@ -33,9 +33,9 @@ class Answer(NamedTuple):
 
 
 def answers(pair: Pair, layer: str) -> list[Answer]:
-    """One for each word that has the layer in the gold; none if the prediction lacks the layer altogether."""
+    """One for each word that has the layer in the gold; none if the prediction lacks it, or has another tagset."""
     gold, predicted = _values(pair.gold, layer), _values(pair.predicted, layer)
-    if not gold or not predicted:
+    if not gold or not predicted or (layer == "msd" and not pair.gold.family and pair.predicted.family):
         return []
     result = []
     for word, partner in enumerate(pair.partners):
