@@ -7,7 +7,6 @@ from pathlib import Path
 from hybridtag.grammar import outputs
 from hybridtag.grammar.grf import END, START, Box, Graph, read_graph
 from hybridtag.grammar.masks import ANGLES, SENTENCE, Syntax, read_angles, read_mask, unescape
-from hybridtag.grammar.pieces import cut_pieces
 from hybridtag.grammar.symbols import ENTRY, EXIT, Action, Atom, Do, Is, Nested, Network, Place, Use
 
 MAX_REPEAT = 100
@@ -186,8 +185,8 @@ class GraphReader:
         return steps
 
     def _literals(self, text: str, kind: Is, by_character: bool) -> list[Step]:
-        text = self._syntax.fold(text)
-        pieces = list("".join(text.split())) if by_character else cut_pieces(text, self._syntax.alphabet)
+        text = self._syntax.letters.fold(text)
+        pieces = list("".join(text.split())) if by_character else self._syntax.letters.pieces(text)
         return [Atom(kind, piece) for piece in pieces]
 
     def _subgraph(self, name: str, by_character: bool, place: Place) -> Network:

@@ -144,7 +144,7 @@ class Describer:
         texts = [text for group in groups.values() for text in group]
         tests = [(name.startswith(Is.EXACT), int(name.split()[1], 16)) for name in groups]
         tests = [test for test, group in zip(tests, groups.values(), strict=True) for _ in group]
-        for spellings in (texts, fold.each(fold.bare, texts)) if self._letters.lenient else (texts,):
+        for spellings in (texts, fold.each(fold.bare, texts)) if self._letters.own_tokens else (texts,):
             keys = fold.each(self._letters.key, spellings)
             for text, spelling, key, test in zip(texts, spellings, keys, tests, strict=True):
                 if spellings is texts or spelling != text:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from hybridtag.grammar.boxes import MAX_DEPTH, check_repeat
 from hybridtag.grammar.masks import ANGLES, SENTENCE, Syntax, read_angles, unescape
-from hybridtag.grammar.pieces import cut_pieces
 from hybridtag.grammar.symbols import ENTRY, EXIT, Action, Atom, Do, Is, Nested, Network, Place, Use
 
 MAX_LITERAL = 200
@@ -154,7 +153,9 @@ class Expression:
             return target
         if text[0] == "<":
             syntax = self._syntax
-            return self._step(source, read_angles(text, place, syntax, single_digits=bool(syntax.alphabet)), place)
+            return self._step(
+                source, read_angles(text, place, syntax, single_digits=not syntax.letters.own_tokens), place
+            )
         if text[0] == "@":
             return self._step(source, [Atom(Is.LABEL, text[1:])], place)
         if text in _MARKS:
@@ -173,14 +174,14 @@ class Expression:
 
     def _literal(self, source: int, text: str, kind: Is, place: Place) -> int:
         """Any run of a word's pieces may be one of our tokens: `d.o.o.` may come as one, three or six."""
-        syntax = self._syntax
+        letters = self._syntax.letters
         if not text.strip() or len(text) > MAX_LITERAL:
             raise place.error(f"a literal holds 1 to {MAX_LITERAL} characters besides spaces; _ stands for a space")
-        for word in syntax.fold(text).split():
-            pieces = cut_pieces(word, syntax.alphabet) if syntax.alphabet else _RUN.findall(word)
+        for word in letters.fold(text).split():
+            pieces = _RUN.findall(word) if letters.own_tokens else letters.pieces(word)
             states = [source, *(self._network.state() for _ in pieces)]
             for start in range(len(pieces)):
-                for end in range(start + 1, start + 2 if syntax.alphabet else len(pieces) + 1):
+                for end in range(start + 1, len(pieces) + 1 if letters.own_tokens else start + 2):
                     self._network.add(states[start], [Atom(kind, "".join(pieces[start:end]))], states[end], place)
             source = states[-1]
         return source

@@ -1,6 +1,9 @@
 """What a letter and its case are: by Unicode for our tokens, or by a Unitex alphabet."""
 
+import re
+
 from hybridtag.text import fold
+from hybridtag.text.unitex import Alphabet
 
 OTHER, DIGITS, PUNCTUATION, LOWER, UPPER, CAPITALISED, MIXED = range(7)
 
@@ -20,15 +23,20 @@ SHAPES = {
     "!PRE": {LOWER, MIXED},
 }
 _PUNCTUATION = frozenset(";,!?:¡¿；，！？：、。")
+_PIECE = re.compile(r"[^\W\d_]+|\S")
 
 
 class Letters:
     """Unicode's letters, in text that has been through `fold.latin`."""
 
-    lenient = True  # a literal matches text typed without diacritics
+    own_tokens = True  # the text is cut by our tokeniser, and may be typed without diacritics
 
     def fold(self, text: str) -> str:
         return fold.latin(text)
+
+    def pieces(self, text: str) -> list[str]:
+        """The tokens of a graph: a run of letters, or any one other character."""
+        return _PIECE.findall(text)
 
     def key(self, text: str) -> str:
         """The same for a literal and all that it matches."""
@@ -45,3 +53,40 @@ class Letters:
         if first.isalpha():
             return LOWER if word.islower() else MIXED
         return DIGITS if word.isdecimal() else PUNCTUATION if word in _PUNCTUATION else OTHER
+
+
+class AlphabetLetters(Letters):
+    """Text exactly as it is written, cut as Unitex cuts it."""
+
+    own_tokens = False
+
+    def __init__(self, alphabet: Alphabet) -> None:
+        self.alphabet = alphabet
+        kin = {letter: {letter} for letter in alphabet.letters}
+        for capital, small in alphabet.pairs:
+            joined = kin[capital] | kin[small]
+            kin.update(dict.fromkeys(joined, joined))
+        self._keys = {ord(letter): min(others) for letter, others in kin.items()}
+
+    def fold(self, text: str) -> str:
+        return text
+
+    def pieces(self, text: str) -> list[str]:
+        return [token for token in self.alphabet.tokens(text) if not token.isspace()]
+
+    def key(self, text: str) -> str:
+        return text.translate(self._keys)
+
+    def fits(self, literal: str, word: str) -> bool:
+        return self.alphabet.matches(literal, word)
+
+    def shape(self, word: str) -> int:
+        if not self.alphabet.is_word(word):
+            shape = super().shape(word)
+            return OTHER if shape in _WORDS else shape
+        letters = self.alphabet.letters.intersection(word)
+        if letters <= self.alphabet.small:
+            return LOWER
+        if word[0] in self.alphabet.capitals:
+            return UPPER if letters <= self.alphabet.capitals else CAPITALISED
+        return MIXED

@@ -4,14 +4,12 @@ import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from hybridtag.grammar import filters
+from hybridtag.grammar.letters import Letters
 from hybridtag.grammar.symbols import ENTRY, EXIT, TAG_MARKER, Action, Atom, Do, Is, Nested, Network, Place, Use
 from hybridtag.text import fold
-
-if TYPE_CHECKING:
-    from hybridtag.text.unitex import Alphabet
 
 # A mask, a filter, or both.
 _FILTER = r"<<(?:\\.|[^\\])*?>>(?:_[a-z]+_)?"
@@ -32,12 +30,8 @@ class Syntax(NamedTuple):
 
     encoding: str = "utf-8"
     negation: str = "~"  # `-` in old graphs
-    alphabet: "Alphabet | None" = None  # the text will be cut as Unitex cuts it
+    letters: Letters = Letters()
     on_missing: Callable[[str], None] | None = None  # takes the warning for a missing subgraph, which is no error then
-
-    def fold(self, text: str) -> str:
-        """Text as literals and filters compare it."""
-        return text if self.alphabet else fold.latin(text)
 
 
 def unescape(text: str) -> str:
@@ -50,7 +44,7 @@ def read_angles(text: str, place: Place, syntax: Syntax, single_digits: bool) ->
     if not parts or parts[2] == "" or parts[3] == "":
         raise place.error(f"{text} is empty: write a mask such as <N>, or \\< for the character")
     negated, body, posix, options = parts.groups()
-    patterns = () if posix is None else (_filter(syntax.fold(posix), options or "", place),)
+    patterns = () if posix is None else (_filter(syntax.letters.fold(posix), options or "", place),)
     name = "TOKEN" if body is None else _SHAPES.get(body, body)
     if name in ("E", "^", "NB", "PNC", "TOKEN") and negated:
         raise place.error(f"{text} cannot be negated: use a negative context")
@@ -87,7 +81,7 @@ def read_mask(body: str, place: Place, syntax: Syntax) -> Atom:
         _check_feature(name, bool(mark) or lemma is not None, body, place)
     required = [unescape(name) for mark, name in features if mark != sign]
     forbidden = tuple(unescape(name) for mark, name in features if mark == sign)
-    patterns = [_filter("^" + re.escape(syntax.fold(unescape(form))) + "$", "", place)] if form else []
+    patterns = [_filter("^" + re.escape(syntax.letters.fold(unescape(form))) + "$", "", place)] if form else []
     either = ""
     if required and required[0] in _SCOPES:
         scope = required.pop(0)

@@ -147,7 +147,7 @@ class Region:
             while found and atom.text == "NB" and word[found[0][0] : found[0][0] + 1].isdecimal():
                 found = [(found[0][0] + 1, None)]
         else:
-            for text in _spellings(atom.text) if self._letters.lenient else [atom.text]:
+            for text in _spellings(atom.text) if self._letters.own_tokens else [atom.text]:
                 piece = word[start : start + len(text)]
                 if piece == text or (atom.kind == Is.LITERAL and self._letters.fits(text, piece)):
                     found.append((start + len(text), None))

@@ -13,7 +13,6 @@ from hybridtag.grammar import matcher
 from hybridtag.grammar.describer import Describer
 from hybridtag.grammar.lattice import MAX_PIECES, Extras, Lattice, lay_out
 from hybridtag.grammar.letters import Letters
-from hybridtag.grammar.pieces import cut_pieces
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import CompoundHits, Hits, Match
 
@@ -51,14 +50,14 @@ class Recognizer:
         return self.rows(words, self.describer.tokens(words, self.readings(hits)))
 
     def readings(self, hits: Hits) -> list[int]:
-        return self.describer.patterns.of_words(hits, self.letters.lenient)
+        return self.describer.patterns.of_words(hits, self.letters.own_tokens)
 
     def rows(self, words: Sequence[str], results: Sequence[int]) -> Array:
         """The results as rows, which end in where a graph finds the word's pieces."""
         describer = self.describer
         rows = describer.rows(results, spare=1)
-        if describer.graph_tests and self.letters.lenient:
-            cut = {index: cut_pieces(word) for index, word in enumerate(words) if not word.isalpha()}
+        if describer.graph_tests and self.letters.own_tokens:
+            cut = {index: self.letters.pieces(word) for index, word in enumerate(words) if not word.isalpha()}
             cut = {index: pieces for index, pieces in cut.items() if 1 < len(pieces) <= MAX_PIECES}
             distinct = list({piece for pieces in cut.values() for piece in pieces})
             passed = describer.tokens(distinct, self.readings(self._dictionaries.lookup(distinct)))
@@ -111,7 +110,7 @@ class Recognizer:
             return compounds.starts
         describer, descriptions = self.describer, self._dictionaries.descriptions
         results = describer.patterns.of_rows(compounds.description.tolist(), compounds.lemmas, descriptions)
-        misfit = _CASE if self.letters.lenient else _CASE | _DIACRITICS
+        misfit = _CASE if self.letters.own_tokens else _CASE | _DIACRITICS
         results = [0 if match & misfit else each for each, match in zip(results, compounds.match.tolist(), strict=True)]
         waiting = [row for row, result in enumerate(results) if result & describer.filtered]
         if waiting:

@@ -1,0 +1,71 @@
+"""Choosing among matches, and rewriting a text with them."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from hybridtag.grammar import matcher
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    output: str
+
+
+def select(paths: Iterable[tuple[int, int, int, str]], policy: int) -> list[Match]:
+    """From start, end, weight and output: each span's heaviest outputs, less the spans that the policy drops."""
+    # The longest policy meets a containing span first; the shortest, a contained one.
+    keys = {matcher.LONGEST: lambda path: (path[0], -path[1], -path[2], path[3])}
+    keys[matcher.SHORTEST] = lambda path: (-path[0], path[1], -path[2], path[3])
+    keys[matcher.ALL] = keys[matcher.LONGEST]
+    matches: list[Match] = []
+    kept = (-1, -1, -1)
+    for start, end, weight, output in sorted(dict.fromkeys(paths), key=keys[policy]):
+        if start == kept[0] and end == kept[1]:
+            if weight < kept[2]:
+                continue
+        elif matches and (end <= kept[1] if policy == matcher.LONGEST else policy != matcher.ALL and end >= kept[1]):
+            continue
+        kept = (start, end, weight)
+        matches.append(Match(start, end, output))
+    return sorted(matches) if policy == matcher.SHORTEST else matches
+
+
+def leftmost(matches: Iterable[Match]) -> list[Match]:
+    """The matches, in order, that overlap no earlier one that was kept."""
+    kept: list[Match] = []
+    for match in matches:
+        if not kept or match.start >= kept[-1].end:
+            kept.append(match)
+    return kept
+
+
+def apply_matches(text: str, matches: Iterable[Match], start: int = 0, end: int | None = None) -> str:
+    """`text[start:end]`, with outputs in place of these matches, which do not overlap."""
+    parts = []
+    for match in matches:
+        parts += [text[start : match.start], match.output]
+        start = match.end
+    return "".join(parts) + text[start:end]
+
+
+def compose(earlier: Sequence[Match], later: Sequence[Match], between: str) -> list[Match]:
+    """One rewriting for two: `earlier` made the text `between`, which `later` rewrites."""
+    stretches, shift = [], 0  # in `between`: start, end, how much longer than the original, and the later match
+    for start, end, output in earlier:
+        growth = len(output) - (end - start)
+        stretches.append((start + shift, end + shift + growth, growth, []))
+        shift += growth
+    stretches += [(match.start, match.end, 0, [match]) for match in later]
+    joined: list[tuple[int, int, int, list[Match]]] = []
+    for start, end, growth, matches in sorted(stretches):
+        if joined and start < joined[-1][1]:
+            start, reach, grown, before = joined.pop()
+            before += matches
+            end, growth, matches = max(end, reach), growth + grown, before
+        joined.append((start, end, growth, matches))
+    result, shift = [], 0
+    for start, end, growth, matches in joined:
+        result.append(Match(start - shift, end - shift - growth, apply_matches(between, matches, start, end)))
+        shift += growth
+    return result

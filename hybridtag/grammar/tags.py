@@ -1,0 +1,42 @@
+"""Unitex's tags, `{form,lemma.POS+Marker:code}`, in which a cascade hands its matches on."""
+
+import re
+from html import escape
+
+from hybridtag.lexicon.dela import split_grammar, unescape
+from hybridtag.lexicon.entry import Entry
+from hybridtag.text.unitex import TAG
+
+_FIELDS = re.compile(r"\{((?:[^,\\]|\\.)*),((?:[^.\\]|\\.)*)\.(.*)\}")
+_PROTECTED = str.maketrans({char: "\\" + char for char in "\\{},.+:"} | dict.fromkeys("\r\n\t", " "))
+
+
+def read_tag(token: str) -> Entry | None:
+    """None for any other token, `{S}` included."""
+    fields = _FIELDS.fullmatch(token)
+    return Entry(unescape(fields[1]), unescape(fields[2] or fields[1]), *split_grammar(fields[3])) if fields else None
+
+
+def protect(text: str) -> str:
+    """Text as the form of a tag holds it."""
+    return text.translate(_PROTECTED)
+
+
+def closing(label: str) -> str:
+    """The end of the tag for a labelled span."""
+    return f",.{label.replace('.', '+')}}}"
+
+
+def to_xml(text: str) -> str:
+    """The text with its tags, nested ones too, as CasSys writes them."""
+    parts, done = [], 0
+    for found in TAG.finditer(text):
+        if entry := read_tag(found[0]):
+            fields = [("lemma", entry.lemma)] * (entry.lemma != entry.form)
+            fields += [("code", code) for code in (entry.pos, *entry.markers)]
+            fields += [("inflect", code) for code in entry.codes]
+            inside = "".join(f"<{name}>{escape(value, quote=False)}</{name}>" for name, value in fields)
+            parts += [escape(text[done : found.start()], quote=False), f"<csc><form>{to_xml(entry.form)}</form>"]
+            parts.append(f"{inside}</csc>")
+            done = found.end()
+    return "".join(parts) + escape(text[done:], quote=False)
