@@ -11,6 +11,7 @@ from hybridtag.extras import require
 from hybridtag.grammar.symbols import ENTRY, EXIT, Action, Do, Nested, Network, Place, Symbol, Use
 
 MAX_ARCS = 500_000
+_GAPS = (Action(Do.GLUE), Action(Do.SPACE), Action(Do.NEWLINE))
 _GROWTH = 4  # an automaton that determinising would enlarge more than this stays as it is; the matcher needs no more
 
 
@@ -33,7 +34,7 @@ class Optimizer:
         self._machines: dict[Network, Any] = {}
 
     def automaton(self, network: Network) -> Automaton:
-        return self._decode(self._machine(network))
+        return _unroll_gaps(self._decode(self._machine(network)))
 
     def stage(self, network: Network) -> Automaton:
         """The paths that read a token after their left context, each with its last weight moved to its end."""
@@ -54,7 +55,8 @@ class Optimizer:
                     read = isinstance(symbol, frozenset) or (state % 2 == 1 and not _is(symbol, Do.LEFT))
                     arcs.append((state, label, label, state - state % 2 + read))
         rewriter = self._build(end + 1, arcs, [end]).arcsort("ilabel")
-        return self._decode(self._optimize(self._pynini.compose(machine, rewriter).project("output"), network.place))
+        machine = self._optimize(self._pynini.compose(machine, rewriter).project("output"), network.place)
+        return _unroll_gaps(self._decode(machine))
 
     def _label(self, symbol: Symbol | None) -> int:
         if symbol not in self._labels:
@@ -134,6 +136,19 @@ class Optimizer:
             order[0], order[machine.start()] = machine.start(), 0
         arcs = [[(self._symbols[arc.ilabel], order[arc.nextstate]) for arc in machine.arcs(state)] for state in order]
         return Automaton(arcs, frozenset(order[state] for state in order if machine.final(state) == self._one))
+
+
+def _unroll_gaps(automaton: Automaton) -> Automaton:
+    """A gap between two tokens is passed once, so an arc that loops on it leads to a copy of its state instead."""
+    arcs, finals = automaton.arcs, set(automaton.finals)
+    for state in range(len(arcs)):
+        loops = [arc for arc in arcs[state] if arc[1] == state and arc[0] in _GAPS]
+        if loops:
+            others = [arc for arc in arcs[state] if arc not in loops]
+            finals |= {len(arcs)} if state in finals else set()
+            arcs[state] = others + [(gap, len(arcs)) for gap, _ in loops]
+            arcs.append(others)
+    return Automaton(arcs, frozenset(finals))
 
 
 def _is(symbol: Symbol, kind: Do) -> bool:

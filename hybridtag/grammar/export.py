@@ -94,7 +94,6 @@ class Exporter:
             arcs = [
                 (*self._arc(automaton, symbol, target, state in opening, end_flag == at.EDGE), target)
                 for symbol, target in leaving
-                if not _is_idle(state, symbol, target)
             ]
             arcs += [(end_flag, at.ACCEPT, -1, 0, 0)] * (state in automaton.finals)
             states.append(sorted(arcs, key=lambda arc: arc[0]))
@@ -173,7 +172,7 @@ class Exporter:
 
 def check_loops(automaton: Automaton, places: dict[Symbol, Place]) -> None:
     silent = {
-        state: {target: s for s, target in leaving if not isinstance(s, frozenset) and not _is_idle(state, s, target)}
+        state: {target: s for s, target in leaving if not isinstance(s, frozenset)}
         for state, leaving in enumerate(automaton.arcs)
     }
     try:
@@ -181,10 +180,6 @@ def check_loops(automaton: Automaton, places: dict[Symbol, Place]) -> None:
     except CycleError as error:
         after, before = error.args[1][:2]
         raise places[silent[before][after]].error("this is on a loop that reads no token: break the loop") from error
-
-
-def _is_idle(source: int, symbol: Symbol, target: int) -> bool:
-    return source == target and isinstance(symbol, Action) and symbol.kind in _GAPS
 
 
 def _silent_closure(automaton: Automaton, state: int) -> set[int]:
