@@ -72,7 +72,7 @@ class AlphabetLetters(Letters):
         return text
 
     def pieces(self, text: str) -> list[str]:
-        return [token for token in self.alphabet.tokens(text) if not token.isspace()]
+        return [text[start:end] for start, end in zip(*self.alphabet.cut(text), strict=True)]
 
     def key(self, text: str) -> str:
         return text.translate(self._keys)

@@ -110,15 +110,14 @@ class Locator:
         merge = not stage.is_graph or (stage.mode or self.search.mode) == "merge"
         renderer = Renderer(text, merge, nests_tags=self.is_cascade or not stage.is_graph)
         by_character = any(action.kind == Do.AFTER_MORPHEMES for action in self._actions)
-        start = 0
+        regions, actions, start = recognizer.describer.regions, self._actions, 0
         path: list[Event] = []
         for action, behind, ahead in zip(events[:, 0].tolist(), *self._offsets(text, scan, events[:, 1]), strict=True):
             if action >= 0:
-                path.append((self._actions[action], behind, ahead, None))
+                path.append((actions[action], behind, ahead, None))
             elif action == matcher.BEGIN:
                 start, path = ahead, []
             else:
-                regions = recognizer.describer.regions
                 for steps in expand_morphemes(path, text, regions, recognizer.letters) if by_character else (path,):
                     if rendered := renderer.render(start, behind, steps):
                         yield rendered

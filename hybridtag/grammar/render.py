@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import product
+from itertools import chain, product
 
 from hybridtag.grammar import outputs, tags
 from hybridtag.grammar.letters import Letters
@@ -13,6 +13,10 @@ from hybridtag.grammar.symbols import Action, Do
 Event = tuple[Action, int, int, Morpheme | None]
 
 _BRACE = re.compile(r"(\\.|[{}])")
+# The actions that move the output on, and whether they pass the space before the next token.
+_MOVES: dict[str, bool] = dict.fromkeys([Do.WRITE_AHEAD, Do.OPEN, Do.SPACE, Do.NEWLINE], True)
+_MOVES |= dict.fromkeys([Do.WRITE, Do.CLOSE], False)
+_SPAN_ENDS = {Do.OPEN, Do.CLOSE}
 
 
 def unfold_offset(raw: str, offset: int, letters: Letters) -> int:
@@ -51,47 +55,57 @@ class Renderer:
 
     def __init__(self, text: str, merge: bool, nests_tags: bool) -> None:
         self._text, self._merge, self._nests_tags = text, merge, nests_tags
-
-    def render(self, start: int, end: int, events: Iterable[Event]) -> tuple[int, int, int, str] | None:
-        """The match's start, end, weight and output; or None if a test of a variable fails."""
-        text, cursor, weight = self._text, start, -1
-        self._buffers: list[list[str]] = [[]]  # the output, and each tag that is open in it
+        self._buffers: list[list[str]] = []  # the output, and each tag that is open in it
         self._values: dict[str, str] = {}
         self._entries: dict[str, Morpheme] = {}
         self._diverted: dict[str, list[str]] = {}
-        opened: dict[str, int] = {}
+        self._opened: dict[str, int] = {}
+        self._has_variables = False
+
+    def render(self, start: int, end: int, events: Iterable[Event]) -> tuple[int, int, int, str] | None:
+        """The match's start, end, weight and output; or None if a test of a variable fails."""
+        text, cursor, weight, merge = self._text, start, -1, self._merge
+        buffers = self._buffers = [[]]
+        if self._has_variables:
+            self._values, self._entries, self._diverted, self._opened = {}, {}, {}, {}
+            self._has_variables = False
         for (kind, argument), behind, ahead, entry in events:
             if kind in _MOVES:
                 offset = ahead if _MOVES[kind] else behind
                 if offset > cursor:
-                    if self._merge:
+                    if merge:
                         self._add_text(text[cursor:offset])
                     cursor = offset
-                if argument and not self._act(kind, argument):
+                if kind in _SPAN_ENDS:
+                    self._add_markup("{" if kind == Do.OPEN else tags.closing(argument))
+                elif argument and not self._write(argument):
                     return None
             elif kind == Do.LEFT:
                 start = cursor = ahead
-                self._buffers = [[]]
+                buffers = self._buffers = [[]]
             elif kind == Do.WEIGHT:
                 weight = int(argument)
-            elif kind == Do.CAPTURE:
-                opened[argument] = ahead
-            elif kind == Do.END_CAPTURE and argument in opened:
-                self._values[argument] = text[opened[argument] : behind]
-            elif kind == Do.DIVERT:
-                self._diverted[argument] = []
-            elif kind == Do.END_DIVERT and argument in self._diverted:
-                self._values[argument] = "".join(self._diverted.pop(argument))
-            elif kind == Do.STORE and entry:
-                self._entries[argument] = entry
-        if self._merge:
+            else:
+                self._assign(kind, argument, behind, ahead, entry)
+        if merge and end > cursor:
             self._add_text(text[cursor:end])
-        return start, max(end, cursor), weight, "".join(map("".join, self._buffers))
+        return start, max(end, cursor), weight, "".join(chain(*buffers))
 
-    def _act(self, kind: str, argument: str) -> bool:
-        if kind in (Do.OPEN, Do.CLOSE):
-            self._add_markup("{" if kind == Do.OPEN else tags.closing(argument))
-            return True
+    def _assign(self, kind: str, variable: str, behind: int, ahead: int, entry: Morpheme | None) -> None:
+        self._has_variables = True
+        if kind == Do.CAPTURE:
+            self._opened[variable] = ahead
+        elif kind == Do.END_CAPTURE and variable in self._opened:
+            self._values[variable] = self._text[self._opened[variable] : behind]
+        elif kind == Do.DIVERT:
+            self._diverted[variable] = []
+        elif kind == Do.END_DIVERT and variable in self._diverted:
+            self._values[variable] = "".join(self._diverted.pop(variable))
+        elif kind == Do.STORE and entry:
+            self._entries[variable] = entry
+
+    def _write(self, argument: str) -> bool:
+        """False if the output holds a test that fails."""
         for text, variable, command in outputs.parse(argument):
             if command in outputs.CONDITIONS:
                 if not self._holds(variable, command, text):
@@ -128,14 +142,12 @@ class Renderer:
         self._buffers[-1].append(tags.protect(text) if len(self._buffers) > 1 else text)
 
     def _add_markup(self, markup: str) -> None:
-        for part in _BRACE.split(markup) if self._nests_tags else (markup,):
-            if part == "{" and self._nests_tags:
+        if not self._nests_tags:
+            self._buffers[0].append(markup)
+            return
+        for part in _BRACE.split(markup):
+            if part == "{":
                 self._buffers.append([])
             self._buffers[-1].append(part)
             if part == "}" and len(self._buffers) > 1:
                 self._add_text("".join(self._buffers.pop()))
-
-
-# The actions that move the output on, and whether they pass the space before the next token.
-_MOVES: dict[str, bool] = dict.fromkeys([Do.WRITE_AHEAD, Do.OPEN, Do.SPACE, Do.NEWLINE], True)
-_MOVES |= dict.fromkeys([Do.WRITE, Do.CLOSE], False)

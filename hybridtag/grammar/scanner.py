@@ -1,21 +1,20 @@
 """From raw or tagged text to the matcher's input, for `locate`. Each distinct token is described once."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from hybridtag.archive import Archive
-from hybridtag.arrays import Array, Growing, bounds, code_points
+from hybridtag.arrays import Array, Growing, code_points
 from hybridtag.grammar.lattice import LINE_BREAK, Extras, Lattice
 from hybridtag.grammar.letters import AlphabetLetters, Letters
 from hybridtag.grammar.patterns import KNOWN
 from hybridtag.grammar.recognizer import Recognizer
 from hybridtag.grammar.symbols import TAG_MARKER
 from hybridtag.grammar.tags import read_tag
+from hybridtag.hashing import KeyTable, span_keys
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import CompoundHits, Description, Entry, Match, Priority
 from hybridtag.text import fold
@@ -92,10 +91,9 @@ class Scanner:
         return Scan(cut.starts, cut.ends, recognizer.lay_out(rows, types, gaps, sentences, extras))
 
     def _forget(self) -> None:
-        self._numbers: dict[str, int] = defaultdict(count().__next__)
+        self._numbers = KeyTable()
         self._forms: list[str] = []
         self._readings: list[int] = []
-        self._sizes, self._is_blank = Growing(np.int32), Growing(np.bool_)
         self._keys = Growing(np.int32, self._resources.dictionaries.compound_keys([]).shape[1])
         self._rows = Growing(np.int64, self.recognizer.describer.width + 1)
 
@@ -105,26 +103,18 @@ class Scanner:
             self._forget()
         if tokenizer:
             starts, ends, sentences = _cut_around_tags(text, tokenizer)
-            types = self._number(list(map(text.__getitem__, map(slice, starts.tolist(), ends.tolist()))))
         else:
             assert isinstance(letters, AlphabetLetters)
-            types = self._number(letters.alphabet.tokens(text))
-            edges, solid = bounds(self._sizes.view[types]), np.flatnonzero(~self._is_blank.view[types])
-            starts, ends, types = edges[solid], edges[solid + 1], types[solid]
-            sentences = np.array([0, len(types)], np.int32)
+            starts, ends = letters.alphabet.cut(text)
+            sentences = np.array([0, len(starts)], np.int32)
+        types, new = self._numbers.add(span_keys(code_points(text), starts, ends))
+        forms = [text[start:end] for start, end in zip(starts[new].tolist(), ends[new].tolist(), strict=True)]
+        self._forms += forms
+        self._keys.extend(dictionaries.compound_keys(fold.each(fold.latin, forms)))
         glued = np.zeros(len(types), np.bool_)
         glued[1:] = starts[1:] == ends[:-1]
         compounds = dictionaries.compounds(self._keys.view, types, glued, sentences)
         return _Cut(starts, ends, types, glued, sentences, compounds)
-
-    def _number(self, tokens: list[str]) -> Array:
-        types = np.fromiter(map(self._numbers.__getitem__, tokens), np.int32, len(tokens))
-        forms = list(islice(self._numbers, len(self._forms), None))
-        self._forms += forms
-        self._sizes.extend(list(map(len, forms)))
-        self._is_blank.extend([form in " \t\r\n" for form in forms])
-        self._keys.extend(self._resources.dictionaries.compound_keys(fold.each(fold.latin, forms)))
-        return types
 
     def _describe(self, forms: list[str]) -> None:
         letters, describer = self._resources.letters, self.recognizer.describer

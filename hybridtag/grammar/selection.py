@@ -15,20 +15,20 @@ class Match(NamedTuple):
 def select(paths: Iterable[tuple[int, int, int, str]], policy: int) -> list[Match]:
     """From start, end, weight and output: each span's heaviest outputs, less the spans that the policy drops."""
     # The longest policy meets a containing span first; the shortest, a contained one.
-    keys = {matcher.LONGEST: lambda path: (path[0], -path[1], -path[2], path[3])}
-    keys[matcher.SHORTEST] = lambda path: (-path[0], path[1], -path[2], path[3])
-    keys[matcher.ALL] = keys[matcher.LONGEST]
+    sign = -1 if policy == matcher.SHORTEST else 1
+    longest, shortest = policy == matcher.LONGEST, policy == matcher.SHORTEST
     matches: list[Match] = []
     kept = (-1, -1, -1)
-    for start, end, weight, output in sorted(dict.fromkeys(paths), key=keys[policy]):
+    ordered = sorted(dict.fromkeys(paths), key=lambda path: (sign * path[0], -sign * path[1], -path[2], path[3]))
+    for start, end, weight, output in ordered:
         if start == kept[0] and end == kept[1]:
             if weight < kept[2]:
                 continue
-        elif matches and (end <= kept[1] if policy == matcher.LONGEST else policy != matcher.ALL and end >= kept[1]):
+        elif matches and ((longest and end <= kept[1]) or (shortest and end >= kept[1])):
             continue
         kept = (start, end, weight)
         matches.append(Match(start, end, output))
-    return sorted(matches) if policy == matcher.SHORTEST else matches
+    return sorted(matches) if shortest else matches
 
 
 def leftmost(matches: Iterable[Match]) -> list[Match]:
