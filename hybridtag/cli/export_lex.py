@@ -1,16 +1,17 @@
 import os
-import sys
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 
 import click
 
 from hybridtag.cli._lexicon_options import encoding_option, lang_option
 from hybridtag.errors import OutputError
-from hybridtag.files import COMPRESSORS, atomic_write, plain_name, read_chunks
+from hybridtag.files import plain_name, read_chunks
+from hybridtag.jobs.outputs import Output
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Priority
-from hybridtag.lexicon.export import delaf_lines, lexicon_lines, write_lines
+from hybridtag.lexicon.export import delaf_lines, encode_lines, lexicon_lines
 from hybridtag.lexicon.sources import NAME_ENDINGS, compile_sources, is_compiled
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.resources import FAMILY, bundled_lexicon
@@ -63,10 +64,10 @@ def command(
         if not folder and set(lexicon.levels) - {Priority.NORMAL}:
             click.echo("Warning: Unitex reads priorities from file names only: for it, give -o a folder/", err=True)
 
-    if output is None:
-        write_lines(whole, sys.stdout.buffer, utf16)
-        return
-    _save({folder / name: lines for name, lines in files.items()} if folder else {Path(output): whole}, inputs, utf16)
+    if folder:
+        _save({folder / name: lines for name, lines in files.items()}, inputs, utf16)
+    else:
+        _save({None if output in (None, "-") else Path(str(output)): whole}, inputs, utf16)
 
 
 def _text_files(lexicon: Lexicon, lang: str, text: str, alphabet: str | None, encoding: str) -> list[list[str]]:
@@ -85,19 +86,20 @@ def _text_files(lexicon: Lexicon, lang: str, text: str, alphabet: str | None, en
     return [sorted(items) for items in (*lines, found.unknown)]
 
 
-def _save(files: dict[Path, Iterable[str]], inputs: list[str], utf16: bool) -> None:
+def _save(files: dict[Path | None, Iterable[str]], inputs: list[str], utf16: bool) -> None:
     for path in files:
-        if path.is_file() and (any(map(path.samefile, inputs)) or is_compiled(path)):
+        if path and path.is_file() and (any(map(path.samefile, inputs)) or is_compiled(path)):
             raise click.UsageError(f"{path} is an input or a compiled lexicon, and would be lost: give -o another name")
     for path, lines in files.items():
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            if path:
+                path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(Output(path, threads=1)) as output:
+                output.truncate(0)
+                for data in encode_lines(lines, utf16):
+                    output.write(data)
+                output.commit()
+        except BrokenPipeError:
+            raise
         except OSError as error:
-            raise OutputError(f"cannot make the folder: {error.strerror}", path.parent) from error
-        compressor = COMPRESSORS.get(path.suffix.lower())
-        with atomic_write(path) as stream:
-            if compressor is None:
-                write_lines(lines, stream, utf16)
-            else:
-                with compressor.open(stream, "wb") as compressed:
-                    write_lines(lines, compressed, utf16)
+            raise OutputError(f"cannot write: {error.strerror or error}", path) from error

@@ -9,7 +9,7 @@ from hybridtag.cli._lexicon_options import encoding_option, lang_option
 from hybridtag.lexicon.dictionaries import Dictionaries, Reading
 from hybridtag.lexicon.entry import Match, Priority
 from hybridtag.lexicon.export import delaf_lines
-from hybridtag.lexicon.notation import describe
+from hybridtag.lexicon.notation import describe, in_script_of
 from hybridtag.lexicon.sources import compile_sources
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.resources import FAMILY, bundled_lexicon
@@ -49,7 +49,7 @@ def _rows(reading: Reading, family: str) -> Iterator[tuple[str, ...]]:
     entry = reading.entry
     latin = entry._replace(form=fold.latin(entry.form), lemma=fold.latin(entry.lemma))
     lemma, description = describe(latin, family)
-    lemma = entry.lemma if lemma == latin.lemma else fold.cyrillic(lemma) if fold.is_cyrillic(entry.lemma) else lemma
+    lemma = in_script_of(entry.lemma, lemma)
     if not description.msds:
         yield lemma, "_", _source(reading), "_", " ".join(delaf_lines([entry], family))
     for msd in description.msds:

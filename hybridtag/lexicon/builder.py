@@ -92,9 +92,11 @@ class Builder:
         described = [self._record(tag, "", "")[1] for tag in grammars]
         readings[:, 1] = np.array(described, np.int32)[grammar]
         by_word = np.array([depends_on_word(Entry("", "", *tag[1:]), self._family) for tag in grammars], bool)
+        converted = False
         for row in np.flatnonzero(by_word[grammar]).tolist():
             ours, readings[row, 1] = self._record(grammars[grammar[row]], form_texts[row], lemma_texts[row])
             if ours != lemma_texts[row]:
+                converted = True
                 lemma_texts[row], readings[row, 3] = ours, self._originals[written_lemmas[lemma[row]]]
 
         tables: dict[str, Array] = {}
@@ -107,7 +109,7 @@ class Builder:
         tables["trie"] = np.frombuffer(trie.tobytes(), np.uint8)
         tables["records"], tables["originals"] = _pack(self._records), _pack(self._originals)
         tables["priorities"] = np.array([record[0] for record in self._records], np.int8)
-        return Archive({"family": self._family, "entries": len(form)}, tables)
+        return Archive({"family": self._family, "entries": len(form), "converted_lemmas": converted}, tables)
 
     def _in_latin(self, words: list[str]) -> tuple[list[str], Array]:
         """The words as they are analysed, and how to get each one's source back."""
@@ -148,7 +150,7 @@ class Builder:
         pair, tag = (column.astype(np.int32) for column in np.divmod(_distinct(pair), max(len(tags), 1)))
         rows = _runs(pair, kind.astype(np.int32)[tag])
         grammar, edges, members = _intern(tag, rows)
-        grammars = [
+        grammars: list[Any] = [
             (*tags[members[start]][:4], tuple(msd for member in members[start:end] for msd in tags[member][4]))
             for start, end in pairwise(edges.tolist())
         ]

@@ -19,7 +19,7 @@ _BEFORE_COMMENT = re.compile(r"(?:[^/\\]|\\.)*+")
 _FIELD = re.compile(r"([+:])((?:[^+:\\]|\\.)*+)")
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPE_OR_JOINT = re.compile(r"\\(.)|=")
-_WORD_SPECIAL = re.compile(rf"[\\,.=]|^[/{_BLANKS}]")
+_WORD_SPECIAL = re.compile(rf"[\\,.=]|^[/{_BLANKS}]|^#(?= )")
 _GRAMMAR_SPECIAL = re.compile(r"[\\+:/,.]")
 _CONTROL = re.compile("[\0\t\n\r\ud800-\udfff]")
 
@@ -51,9 +51,9 @@ def parse_lines(
 def parse_line(line: str) -> list[Entry]:
     """No entry for a comment or a blank line, two where `=` stands for a space or a hyphen, else one."""
     line = line.lstrip(_BLANKS)
-    if not line or line[0] == "/":
-        return []
     fields = _LINE.fullmatch(line)
+    if not line or line.startswith(("/", "# ")) or (line[0] == "#" and not fields):
+        return []
     if not fields:
         raise LexiconError("expected form,lemma.POS:code, such as kuće,kuća.N:fs2q: a comma or the dot is missing")
     form, lemma, grammar = fields[1], fields[2] or fields[1], parse_grammar(fields[3])

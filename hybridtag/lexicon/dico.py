@@ -1,6 +1,6 @@
 """The entries found in a text, and its unknown words: what Unitex's Dico writes to `dlf`, `dlc` and `err`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -66,14 +66,29 @@ def _scan(text: str, dictionaries: Dictionaries, cutter: Tokenizer | Alphabet, s
     tokens = [text[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
     if not tokens:
         return
-    seen.words.update(tokens)
-    latin, glued = fold.each(fold.latin, tokens), np.append(False, starts[1:] == ends[:-1])
-    keys, types = dictionaries.compound_keys(latin), np.arange(len(tokens), dtype=np.int32)
+    numbers = {word: number for number, word in enumerate(dict.fromkeys(tokens))}
+    seen.words.update(numbers)
+    words, types = fold.each(fold.latin, list(numbers)), np.fromiter(map(numbers.get, tokens), np.int32, len(tokens))
+    keys, glued = dictionaries.compound_keys(words), np.append(False, starts[1:] == ends[:-1])
     spans = compound_filter.candidates(dictionaries.compound_filter, keys, types, glued, sentences)[0].T.tolist()
-    if not isinstance(cutter, Alphabet):
+    if isinstance(cutter, Alphabet):
+        spans += _cut_words(tokens, glued)
+    else:
+        latin = [words[number] for number in types.tolist()]
         spans += [found[:2] for _, classes in dictionaries.open_classes for found in classes.phrases(latin)]
     for start, end in spans:
         seen.add_run(tokens[start:end], glued[start:end])
+
+
+def _cut_words(tokens: list[str], glued: Array) -> Iterator[tuple[int, int]]:
+    """The runs inside words that the alphabet cut, for lack of a letter. To the lexicon these are simple words."""
+    alphabetic = np.fromiter(map(str.isalpha, tokens), bool, len(tokens))
+    continues = glued & alphabetic & np.roll(alphabetic, 1)
+    for last in np.flatnonzero(continues).tolist():
+        start = last
+        while continues[start] and last - start < compound_filter.MAX_GLUED:
+            start -= 1
+            yield start, last + 1
 
 
 def _by_alphabet(words: list[str], dictionaries: Dictionaries, alphabet: Alphabet) -> list[list[Entry]]:

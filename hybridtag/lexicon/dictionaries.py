@@ -45,6 +45,7 @@ class Dictionaries:
         self.lexicons = [*self.users, *([] if self.bundled is None else [self.bundled])]
         self.descriptions: list[Description] = []
         self._numbers: dict[Description, int] = {}
+        self._generated_numbers: dict[tuple[Any, ...], int] = {}
         self._described = [np.full(len(lexicon.priorities), -1, np.int32) for lexicon in self.lexicons]
         self._ranked = any(level != Priority.NORMAL for lexicon in self.lexicons for level in lexicon.levels)
         self.compound_filter = compound_filter.merge_filters([lexicon.compound_filter for lexicon in self.lexicons])
@@ -120,21 +121,27 @@ class Dictionaries:
             return Hits(found.bounds, description, rows.match, lemmas, self.descriptions)
 
         kept = _apply_priorities(rows, len(words)) if self._ranked else np.arange(len(lemmas))
-        word, match = rows.word, rows.match
+        table = np.stack([rows.word, rows.match, description, np.arange(len(lemmas))], dtype=np.int32)[:, kept]
         if generated:
-            from hybridtag.lexicon.notation import describe
+            table = np.concatenate([table, self._generated_rows(generated, lemmas)], axis=1)
+        word, match, description, lemma = table.take(np.argsort(table[0], kind="stable"), axis=1)
+        edges, lemmas = bounds(np.bincount(word, minlength=len(words))), list(map(lemmas.__getitem__, lemma.tolist()))
+        return Hits(edges, description, match.astype(np.uint8), lemmas, self.descriptions)
 
-            kept = np.append(kept, np.arange(len(lemmas), len(lemmas) + len(generated)))
-            added = []
-            for index, lexicon, entry in generated:
-                lemma, described_entry = describe(entry, self.family)
-                lemmas.append(lemma)
-                added.append((index, self._origin(lexicon), self._number(described_entry)))
-            word, match, description = np.append([word, match, description], np.array(added, np.int32).T, axis=1)
-        kept = kept[np.argsort(word[kept], kind="stable")]
-        edges = bounds(np.bincount(word[kept], minlength=len(words)))
-        lemmas = list(map(lemmas.__getitem__, kept.tolist()))
-        return Hits(edges, description[kept], match[kept].astype(np.uint8), lemmas, self.descriptions)
+    def _generated_rows(self, generated: list[tuple[int, Lexicon, Entry]], lemmas: list[str]) -> Array:
+        """[4, rows]: word, match, description, and the index of the lemma, which is appended to `lemmas`."""
+        from hybridtag.lexicon.notation import depends_on_word, describe
+
+        rows = []
+        for word, lexicon, entry in generated:
+            number = self._generated_numbers.get(entry[2:])
+            if number is None:
+                number = self._number(describe(entry, self.family)[1])
+                if not depends_on_word(entry, self.family):
+                    self._generated_numbers[entry[2:]] = number
+            rows.append((word, self._origin(lexicon), number, len(lemmas)))
+            lemmas.append(entry.lemma)
+        return np.array(rows, np.int32).T
 
     def _generate(self, words: Sequence[str], rows: _Rows) -> list[tuple[int, Lexicon, Entry]]:
         """What the dictionary FSTs say of the words that no entry matches exactly."""

@@ -132,8 +132,6 @@ def _apply(form: Array, rule: Array, out: Array, size: int) -> int:
 
 @kernel
 def decode_readings(
-    text: Array,  # the words; one that follows a tab is another spelling of the word before
-    classes: Array,  # the class of each one's key
     letters: Array,
     class_bounds: Array,
     class_forms: Array,  # runs of (spelling, bundle)
@@ -144,6 +142,8 @@ def decode_readings(
     readings: Array,  # [readings, 4] rule, description and two originals; sorted
     rule_bounds: Array,
     rules: Array,
+    text: Array,  # the words; one that follows a tab is another spelling of the word before
+    classes: Array,  # the class of each one's key
     with_forms: bool,  # also write each form, and the readings that differ only in their source's script
     bounds: Array,  # out [words + 1]
     rows: Array,  # out [2, room] reading and match

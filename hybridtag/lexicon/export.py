@@ -3,7 +3,6 @@
 import codecs
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import IO
 
 from hybridtag.lexicon.dela import format_entry
 from hybridtag.lexicon.entry import Entry, Priority
@@ -25,11 +24,11 @@ def lexicon_lines(lexicon: Lexicon) -> Iterator[str]:
         yield from delaf_lines(lexicon.entries(priority), lexicon.family)
 
 
-def write_lines(lines: Iterable[str], stream: IO[bytes], for_unitex: bool) -> None:
+def encode_lines(lines: Iterable[str], for_unitex: bool) -> Iterator[bytes]:
     """UTF-8 with LF, or as Unitex saves files: UTF-16LE with a byte order mark and CRLF."""
     encoding, newline = ("utf-16-le", "\r\n") if for_unitex else ("utf-8", "\n")
     if for_unitex:
-        stream.write(codecs.BOM_UTF16_LE)
+        yield codecs.BOM_UTF16_LE
     lines = iter(lines)
-    while chunk := list(islice(lines, 4096)):
-        stream.write(newline.join([*chunk, ""]).encode(encoding))
+    while chunk := list(islice(lines, 1 << 14)):
+        yield newline.join([*chunk, ""]).encode(encoding)

@@ -3,6 +3,7 @@
 from hybridtag.lexicon.entry import Description, Entry
 from hybridtag.tagsets.dela import codes_need_word, msds_need_word, to_codes, to_msds
 from hybridtag.tagsets.msd import is_valid, unit_pos
+from hybridtag.text import fold
 
 _MSD_MARKER = "MSD="  # carries through a DELAF a tag that no code expresses
 
@@ -40,11 +41,24 @@ def coded_entries(entry: Entry, family: str | None) -> list[Entry]:
     if not has_msds_only(entry):
         return [entry]
     valid = [msd for msd in entry.msds if family and is_valid(msd, family)]
-    entries = [Entry(entry.form, *line) for line in to_codes(entry.form, entry.lemma, valid, family, entry.markers)]
+    words = entry.form, entry.lemma
+    if any(codes_need_word(msd, family) for msd in valid):
+        words = fold.latin(entry.form), fold.latin(entry.lemma)
+    entries = [
+        Entry(entry.form, entry.lemma if lemma == words[1] else in_script_of(entry.lemma, lemma), pos, markers, codes)
+        for lemma, pos, markers, codes in to_codes(*words, valid, family, entry.markers)
+    ]
     if others := [msd for msd in entry.msds if msd not in valid]:
         markers = (*entry.markers, *(_MSD_MARKER + msd for msd in others))
         entries.append(Entry(entry.form, entry.lemma, entry.pos or unit_pos(others[0]), markers))
     return entries
+
+
+def in_script_of(written: str, lemma: str) -> str:
+    """A lemma in Latin script, as the source that wrote `written` would have it."""
+    if fold.latin(written) == lemma:
+        return written
+    return fold.cyrillic(lemma) if fold.is_cyrillic(written) else lemma
 
 
 def _distinct(items: tuple[str, ...]) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import json
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, product, repeat
 from typing import Any, NamedTuple
 
@@ -74,7 +74,7 @@ class Lexicon:
         for array in tables.arrays.values():
             array.flags.writeable = False  # as when mapped, so that the kernels are compiled once
         self._trie = marisa_trie.Trie().map(tables.arrays["trie"])
-        self._kernel_tables = [tables.arrays[name] for name in _TABLES.split()]
+        self._decoder = partial(decode_readings, LETTERS, *[tables.arrays[name] for name in _TABLES.split()])
         self.family: str | None = tables.meta["family"]
         self.priorities: Array = tables.arrays["priorities"]
         self.compound_filter: Array = tables.arrays["compounds"]
@@ -89,8 +89,8 @@ class Lexicon:
         return cls(builder.finish())
 
     def for_family(self, family: str | None) -> "Lexicon":
-        """This lexicon, compiled again if it was compiled for other tags."""
-        if family in (None, self.family):
+        """This lexicon, compiled again if need be. Without a family, look-ups give the source's own lemmas."""
+        if family == self.family or (family is None and not self.tables.meta.get("converted_lemmas")):
             return self
         from hybridtag.lexicon.builder import Builder
 
@@ -169,7 +169,7 @@ class Lexicon:
         bounds, room = np.zeros(query.words + 1, np.int32), 64 + 4 * query.words
         while True:
             rows, out = np.empty((2, room), np.int32), np.empty(16 * room, np.uint32)
-            size = decode_readings(query.text, classes, LETTERS, *self._kernel_tables, with_forms, bounds, rows, out)
+            size = self._decoder(query.text, classes, with_forms, bounds, rows, out)
             if size >= 0:
                 return bounds, rows[0, : bounds[-1]], rows[1, : bounds[-1]], decode(out[:size]).split("\n")[:-1]
             room *= 4

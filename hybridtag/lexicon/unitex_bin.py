@@ -38,7 +38,7 @@ def read_bin(path: StrPath, encoding: str = "utf-8") -> Iterator[Entry]:
         data += chunk
         if len(data) > MAX_BYTES:
             raise LexiconError(f"the file is larger than {MAX_BYTES >> 20} MB: build from its DELAF", path)
-    records = _read_records(path, encoding) if data[:1] in (b"\0", b"\1") else []
+    records = _read_records(path, encoding) if bytes(data[:1]) in (b"\0", b"\1") else []
     try:
         automaton = _Automaton(bytes(data), records)
         yield from _expand(automaton.checked_states(), automaton.root)
@@ -177,7 +177,8 @@ def _pair_surrogates(text: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _items(record: str) -> list[tuple[str, Grammar]]:
-    items, at = [], 0
+    items: list[tuple[str, Grammar]] = []
+    at = 0
     while at < len(record) or not items:
         item = _ITEM.match(record, at)
         if item is None or not (grammar := split_grammar(item[2]))[0] or not _pair_surrogates(item[2]).isprintable():

@@ -1,0 +1,24 @@
+import pytest
+
+from hybridtag.errors import InputError
+from hybridtag.text.unitex import Alphabet, normalize
+
+
+def test_normalisation_keeps_only_valid_tags():
+    assert normalize("a \t b \r\n\n {S}{x} {kuće,kuća.N}\t{") == "a b\n{S}[x] {kuće,kuća.N} ["
+
+
+def test_tokens_and_case(tmp_path):
+    (tmp_path / "Alphabet.txt").write_text("Aa\nČč\n\n#xz\n", "utf-16")
+    alphabet = Alphabet.read(tmp_path / "Alphabet.txt")
+    text = "Čayé 12\n{a b,.N}{S}"
+    assert alphabet.tokens(text) == ["Čay", "é", " ", "1", "2", "\n", "{a b,.N}", "{S}"]
+    assert [text[start:end] for start, end in zip(*alphabet.cut(text), strict=True)][2:4] == ["1", "2"]
+    assert alphabet.matches("ča", "Ča")
+    assert not alphabet.matches("Ča", "ča")
+
+
+def test_a_bad_alphabet_line_is_named(tmp_path):
+    (tmp_path / "Alphabet.txt").write_text("Aa\nLjlj\n")
+    with pytest.raises(InputError, match=r"Alphabet\.txt:2: "):
+        Alphabet.read(tmp_path / "Alphabet.txt")
