@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from hybridtag.errors import InputError
 from hybridtag.text import fold
 
-_REACH = 8  # tokens that may differ in a row
-_ANCHOR = 3  # tokens that must then agree
+_REACH = 12  # tokens that may differ in a row
+_ANCHOR = 5  # letters that must then agree
+_SKIPS = sorted(itertools.product(range(1, _REACH + 1), repeat=2), key=lambda skip: (sum(skip), max(skip)))
 
 
 def align(gold: Sequence[str], predicted: Sequence[str]) -> tuple[list[int], list[int]]:
@@ -67,11 +68,15 @@ def _same_letters(gold: list[str], predicted: list[str], i: int, j: int) -> tupl
 
 
 def _resume(gold: list[str], predicted: list[str], i: int, j: int) -> tuple[int, int] | None:
-    """The nearest place where the tokens agree again."""
+    """The nearest place where the letters agree again."""
     if i == j == 0 and set(gold).isdisjoint(predicted):
         return None
-    for ours, theirs in sorted(itertools.product(range(i + 1, i + _REACH), range(j + 1, j + _REACH)), key=sum):
-        inside = ours <= len(gold) and theirs <= len(predicted)
-        if inside and gold[ours : ours + _ANCHOR] == predicted[theirs : theirs + _ANCHOR]:
+    for skipped, also_skipped in _SKIPS:
+        ours, theirs = i + skipped, j + also_skipped
+        if ours <= len(gold) and theirs <= len(predicted) and _ahead(gold, ours) == _ahead(predicted, theirs):
             return ours, theirs
     return None
+
+
+def _ahead(keys: list[str], start: int) -> str:
+    return "".join(keys[start : start + _ANCHOR])[:_ANCHOR]

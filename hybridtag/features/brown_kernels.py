@@ -26,7 +26,7 @@ def x_log_x_table() -> Array:
 
 @kernel
 def _f(table: Array, count: int) -> float:
-    return table[np.uint64(count)] if count < _TABLE_SIZE else count * math.log(count)  # type: ignore[no-any-return]
+    return table[np.uint64(count)] if count < _TABLE_SIZE else count * math.log(count)
 
 
 @kernel

@@ -23,7 +23,7 @@ MAX_DIMENSIONS = 4096
 
 _KIND, _VERSION = "set of embeddings", 1
 _NGRAM_LENGTHS = (3, 6)
-_MAX_BUCKETS = 1 << 18
+_BUCKETS_PER_WORD, _MAX_BUCKETS = 8, 1 << 18
 _MAX_SENTENCE = 10_000  # gensim ignores the words after these
 
 
@@ -108,7 +108,7 @@ def train_embeddings(
     if method == "word2vec":
         return Embeddings(text.words, models.Word2Vec(_Corpus(text), **options).wv[text.words])
     shortest, longest = _NGRAM_LENGTHS
-    buckets = min(_MAX_BUCKETS, 32 * len(text.words))
+    buckets = min(_MAX_BUCKETS, _BUCKETS_PER_WORD * len(text.words))
     trained = models.FastText(_Corpus(text), min_n=shortest, max_n=longest, bucket=buckets, **options).wv
     return Embeddings(text.words, trained[text.words], trained.vectors_ngrams)
 

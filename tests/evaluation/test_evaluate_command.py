@@ -47,3 +47,11 @@ def test_bad_input_names_the_file(run, files):
         result = run("evaluate", gold, bad)
         assert result.exit_code == 1
         assert f"{bad}: {message}" in result.stderr
+
+
+def test_a_grammars_matches_are_known_to_the_lexicon(run, files, tmp_path):
+    pytest.importorskip("pynini")
+    gold = files("gold.conllu", "Ncmsn", "Ncfsg", "Xf")
+    (tmp_path / "mine.grammar").write_text("stage names = [MISC red <MOT>]\n", "utf-8")
+    result = run("evaluate", gold, gold, "--lexicon", tmp_path / "mine.grammar", "--json")
+    assert json.loads(result.stdout)["units"]["unknown"]["multiword"]["lexicon"]["gold"] == 0

@@ -43,6 +43,12 @@ def test_a_respelt_word_is_bridged():
     assert [gold[index] for index in (0, 1, 3, 4, 5)] == predicted
 
 
+def test_respelt_words_may_stand_close_together():
+    ours, theirs = "na primer danes to je ne vem koliko", "naprimr danes toj nevm koliko"
+    gold, predicted = align(ours.split(), theirs.split())
+    assert (gold[2:4], gold[-2:]) == (predicted[1:3], predicted[-2:])
+
+
 @pytest.mark.parametrize("predicted", ["a b", "a b c d e", "x y z w", ""])
 def test_another_text_is_refused(predicted):
     with pytest.raises(InputError, match="texts differ from word"):

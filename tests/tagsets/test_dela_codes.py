@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -141,3 +143,10 @@ def test_any_entry_gives_valid_tags_and_ignores_the_word_when_it_says_so(pos, ma
     assert all(is_valid(msd, family) for msd in msds)
     if not msds_need_word(pos, markers, codes, family):
         assert (lemma, msds) == (word, to_msds("x", "y", pos, markers, codes, family)[1])
+
+
+def test_belgrades_own_dictionary_is_understood(shared):
+    with gzip.open(shared / "unitex/oracle/a-uncompress-sr-kandid-simple/expected.dic.gz", "rt", encoding="utf-8") as f:
+        lines = f.read().splitlines()
+    without_msds = [line for line in lines if " " not in read(line)]
+    assert len(without_msds) < 0.005 * len(lines), without_msds
