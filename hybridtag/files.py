@@ -10,6 +10,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,7 +24,8 @@ OnRead = Callable[[int], None] | None  # told of each read's size, in bytes of t
 STDIN = "-"
 COMPRESSORS: dict[str, Any] = {".gz": gzip, ".xz": lzma}
 _CHUNK_BYTES = 1 << 18
-MAX_LINE = 1 << 25
+MAX_LINE = 1 << 24
+_UNDECODABLE = "not valid {}: name the file's encoding with --encoding, such as windows-1250"
 
 
 def plain_name(path: StrPath) -> Path:
@@ -50,37 +52,71 @@ def read_bytes(path: StrPath, on_read: OnRead = None) -> Iterator[bytes]:
         raise InputError(f"cannot read: {getattr(error, 'strerror', None) or error}", path) from error
 
 
-def read_chunks(path: StrPath, encoding: str = "utf-8", on_read: OnRead = None) -> Iterator[str]:
+def read_chunks(
+    path: StrPath, encoding: str = "utf-8", on_read: OnRead = None, errors: str = "strict"
+) -> Iterator[str]:
     """A file's text in chunks, with its line ends as saved. A byte order mark overrides `encoding`."""
     if webencodings.lookup(encoding) is None:
         raise InputError(f"unknown encoding '{encoding}': give --encoding a name such as windows-1250")
     line = 1
     try:
-        for chunk in webencodings.iter_decode(read_bytes(path, on_read), encoding, errors="strict")[0]:
+        for chunk in webencodings.iter_decode(read_bytes(path, on_read), encoding, errors)[0]:
             line += chunk.count("\n")
             yield chunk
     except UnicodeDecodeError as error:
         line += error.object.count(b"\n", 0, error.start)
-        message = f"not valid {error.encoding}: name the file's encoding with --encoding, such as windows-1250"
-        raise InputError(message, path, line) from error
+        raise InputError(_UNDECODABLE.format(error.encoding), path, line) from error
 
 
 def read_text(path: StrPath, encoding: str = "utf-8") -> str:
     return "".join(read_chunks(path, encoding))
 
 
-def read_lines(path: StrPath, encoding: str = "utf-8", on_read: OnRead = None) -> Iterator[str]:
-    """A file's lines without their ends, which may be LF, CRLF or CR."""
+class BadLine(str):
+    """What is left of a line that cannot be read, and why."""
+
+    error: InputError
+
+
+def read_lines(path: StrPath, encoding: str = "utf-8", on_read: OnRead = None, go_on: bool = False) -> Iterator[str]:
+    """A file's lines without their ends, which may be LF, CRLF or CR.
+
+    With `go_on`, an undecodable or overlong line comes as a `BadLine`, and the lines after it follow.
+    """
+
+    def bad(text: str, message: str, number: int) -> BadLine:
+        line = BadLine(text)
+        line.error = InputError(message, path, number)
+        if not go_on:
+            raise line.error
+        return line
+
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    rest, count = "", 0
-    for chunk in read_chunks(path, encoding, on_read):
-        *lines, rest = (rest + newlines.decode(chunk)).split("\n")
+    rest, count, undecodable, overlong = "", 0, False, False
+    for chunk in chain(read_chunks(path, encoding, on_read, "surrogateescape" if go_on else "strict"), [None]):
+        text = newlines.decode(chunk) if chunk is not None else "\n" if rest else ""
+        if overlong:
+            _, line_end, text = text.partition("\n")
+            overlong = not line_end
+        undecodable = undecodable or (go_on and _has_escapes(text))
+        *lines, rest = (rest + text).split("\n")
+        if undecodable:
+            message, numbered = _UNDECODABLE.format(encoding), enumerate(lines, count + 1)
+            lines = [bad(line, message, number) if _has_escapes(line) else line for number, line in numbered]
+            undecodable = _has_escapes(rest)
         count += len(lines)
         yield from lines
         if len(rest) > MAX_LINE:
-            raise InputError(f"the line is longer than {MAX_LINE:,} characters: split it", path, count + 1)
-    if rest:
-        yield rest
+            rest, count, overlong = "", count + 1, True
+            yield bad("?", f"the line is longer than {MAX_LINE:,} characters: split it", count)
+
+
+def _has_escapes(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return True
+    return False
 
 
 @contextmanager

@@ -5,10 +5,10 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
-import spacy
 from spacy.language import Language
+from spacy.parts_of_speech import IDS as PARTS_OF_SPEECH
 from spacy.tokens import Doc, Span
-from spacy.util import minibatch
+from spacy.util import DummyTokenizer, minibatch, registry
 
 import hybridtag
 from hybridtag.arrays import Array
@@ -45,12 +45,12 @@ def make_component(
     return Component(hybridtag.load(lang, **own, dialect=dialect, lemma_script=lemma_script, rescore=rescore))
 
 
-@spacy.registry.tokenizers("hybridtag.Tokenizer.v1")
+@registry.tokenizers("hybridtag.Tokenizer.v1")  # type: ignore[untyped-decorator]
 def make_tokenizer() -> Callable[[Language], "SpacyTokenizer"]:
     return SpacyTokenizer
 
 
-class SpacyTokenizer(spacy.util.DummyTokenizer):
+class SpacyTokenizer(DummyTokenizer):
     """Cuts tokens as the models' corpora do, which spaCy's own rules do not: `5.` is one ordinal."""
 
     def __init__(self, nlp: Language) -> None:
@@ -81,7 +81,7 @@ class Component:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
-        for group in minibatch(docs, batch_size):
+        for group in minibatch(docs, batch_size):  # type: ignore[no-untyped-call]
             words = [[token.i for token in doc if not token.is_space] for doc in group]
             blocks = [block for doc, own in zip(group, words, strict=True) for block in self._blocks(doc, own)]
             batch = self.tagger.tag(blocks) if blocks else None
@@ -102,11 +102,10 @@ class Component:
         for first, last in pairwise(np.unique(cuts).tolist()):
             offset = starts[first]
             block, own_starts = text[offset : ends[last - 1]], starts[first:last] - offset
-            opens = (
-                likely_sentence_starts(own_starts, self.tagger.tokenizer.cut(block))
-                if given is None
-                else given[first:last]
-            )
+            if given is None:
+                opens = likely_sentence_starts(own_starts, self.tagger.tokenizer.cut(block))
+            else:
+                opens = given[first:last]
             sentences = np.union1d(np.flatnonzero(opens), [0, last - first]).astype(np.int32)
             yield Block(block, Tokens(own_starts, ends[first:last] - offset, sentences))
 
@@ -126,8 +125,8 @@ def _annotate(doc: Doc, words: Sequence[int], batch: Batch, first: int) -> None:
     for index, word in zip(words, batch.word[first:last].tolist(), strict=True):
         token, tag = doc[index], batch.words.tags[batch.words.tag[word]]
         token.tag_, token.lemma_ = tag.msd, batch.words.lemma[word]
-        token.pos_ = tag.upos if tag.upos in spacy.parts_of_speech.IDS else "X"
-        token.set_morph(tag.feats)
+        token.pos_ = tag.upos if tag.upos in PARTS_OF_SPEECH else "X"
+        token.set_morph(tag.feats)  # type: ignore[attr-defined]
 
     def own(spans: Spans) -> list[Span]:
         run = slice(*np.searchsorted(spans.starts, [first, last]))

@@ -10,7 +10,7 @@ import numpy as np
 
 from hybridtag.batch import Block, Words
 from hybridtag.errors import InputError
-from hybridtag.files import StrPath, read_lines
+from hybridtag.files import MAX_LINE, BadLine, StrPath, read_lines
 from hybridtag.formats.joining import SENTENCE_NUMBER, Draft
 from hybridtag.formats.passages import (
     BLOCK_SIZE,
@@ -41,10 +41,11 @@ class _Sentence(NamedTuple):
     line: int
     comments: list[str]
     rows: list[str]
+    error: InputError | None
 
 
 def read(path: StrPath, reading: Reading) -> Iterator[Record]:
-    sentences = _sentences(path, read_lines(path, reading.encoding, reading.on_read))
+    sentences = _sentences(path, read_lines(path, reading.encoding, reading.on_read, go_on=True))
     for (_, name), group in groupby(sentences, attrgetter("document")):
         yield passages(name, _blocks(path, group))
 
@@ -53,8 +54,9 @@ def _sentences(path: StrPath, lines: Iterable[str]) -> Iterator[_Sentence]:
     document = (0, document_name(path))
     comments: list[str] = []
     rows: list[str] = []
-    start = 0
+    start, size, error = 0, 0, None
     for number, line in enumerate(lines, 1):
+        bad = line.error if isinstance(line, BadLine) else None
         # The second test is for files joined with `cat`, which may hold a byte order mark at each seam.
         if line[:1].isdigit() or ((line := line.lstrip(" \t\ufeff")) and line[0] != "#"):
             if not rows:
@@ -62,17 +64,19 @@ def _sentences(path: StrPath, lines: Iterable[str]) -> Iterator[_Sentence]:
             rows.append(line)
         else:
             if rows:
-                yield _Sentence(document, start, comments, rows)
-                comments, rows = [], []
+                yield _Sentence(document, start, comments, rows, error)
+                comments, rows, size, error = [], [], 0, None
             if line:
                 comments.append(line)
             if found := _NEW_DOCUMENT.match(line):
                 document = (document[0] + 1, found[1] or document_name(path, document[0] + 1))
-        if len(rows) > MAX_SENTENCE_LINES or len(comments) > MAX_SENTENCE_LINES:
-            message = f"the sentence has more than {MAX_SENTENCE_LINES:,} lines: end each with a blank line"
-            raise InputError(message, path, number)
+        size, error = size + len(line), error or bad
+        if len(rows) + len(comments) > MAX_SENTENCE_LINES or size > MAX_LINE:
+            message = f"a sentence is over {MAX_SENTENCE_LINES:,} lines or {MAX_LINE:,} characters: add blank lines"
+            yield _Sentence(document, start, [], [], InputError(message, path, number))
+            comments, rows, size, error = [], [], 0, None
     if rows or comments:
-        yield _Sentence(document, start, comments, rows)
+        yield _Sentence(document, start, comments, rows, error)
 
 
 def _blocks(path: StrPath, sentences: Iterable[_Sentence]) -> Iterator[tuple[Block, list[tuple[str, str]], int]]:
@@ -83,6 +87,8 @@ def _blocks(path: StrPath, sentences: Iterable[_Sentence]) -> Iterator[tuple[Blo
     source: list[tuple[str, str]] = []
     size = 0
     for sentence in sentences:
+        if sentence.error:
+            raise sentence.error
         if forms and any(map(_NEW_PARAGRAPH.match, sentence.comments)):
             gaps[len(forms) - 1] = PARAGRAPH_BREAK
         if size > 12 * BLOCK_SIZE:  # a row is about a dozen times as long as its word

@@ -51,9 +51,8 @@ def _styles() -> str:
 def _span_tag(span: Span) -> str:
     kind = span.label.partition(".")[0]
     look = "compound" if span.is_compound else kind if kind in _LEGEND else "part" if kind[:1].islower() else "other"
-    return (
-        f'<span class="unit {look}" data-label="{escape_value(span.label)}" data-base="{escape_value(span.base_form)}">'
-    )
+    label, base_form = escape_value(span.label), escape_value(span.base_form)
+    return f'<span class="unit {look}" data-label="{label}" data-lemma="{base_form}">'
 
 
 def _word_tag(family: str | None, lemma: str, tag: Tag) -> str:

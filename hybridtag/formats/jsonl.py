@@ -12,9 +12,9 @@ import numpy as np
 from hybridtag.arrays import Array
 from hybridtag.batch import Block, Spans, Tag, Words
 from hybridtag.errors import InputError
-from hybridtag.files import StrPath, read_lines
+from hybridtag.files import BadLine, StrPath, read_lines
 from hybridtag.formats.joining import Draft
-from hybridtag.formats.passages import Reading, Record, document_name, passages
+from hybridtag.formats.passages import Reading, Record, document_name, failing, passages
 from hybridtag.formats.pieces import Column, Pieces, cells, choice, constant, join, numbers, word_column
 from hybridtag.formats.tagged import Tagged, each_span, probability_column
 from hybridtag.text.blocks import cut_blocks
@@ -25,8 +25,10 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def read(path: StrPath, reading: Reading) -> Iterator[Record]:
     name = document_name(path)
-    for number, line in enumerate(read_lines(path, reading.encoding, reading.on_read), 1):
-        if line := line.strip().lstrip("\ufeff"):
+    for number, line in enumerate(read_lines(path, reading.encoding, reading.on_read, go_on=True), 1):
+        if isinstance(line, BadLine):
+            yield failing(line.error)
+        elif line := line.strip().lstrip("\ufeff"):
             yield _document(line, path, name, number)
 
 

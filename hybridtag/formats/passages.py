@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hybridtag.batch import Block, Tokens
+from hybridtag.errors import InputError
 from hybridtag.files import STDIN, OnRead, StrPath, plain_name
 
 # Tokenised input is cut at the first sentence end past the first size, or anywhere past the second.
@@ -59,6 +60,12 @@ def passages(document: str, blocks: Iterable[tuple[Block, Any, int]]) -> Record:
         glued = bool(following and following[0].text[:1].strip())
         yield Passage(block, document, offset, first, following is None, glued, source, bulk)
         offset, first = offset + len(block.text), False
+
+
+def failing(error: InputError) -> Record:
+    """A record that cannot be read."""
+    yield from ()
+    raise error
 
 
 def text_passages(document: str, texts: Iterable[str]) -> Record:

@@ -42,6 +42,8 @@ NOT_CHOSEN = {"sic", "orig", "abbr", "am"}  # in a `choice`
 
 
 def write_start_tag(name: str, attributes: Mapping[str, str], declared: Namespaces, in_scope: Namespaces) -> str:
+    if not attributes and not declared:
+        return f"<{name}>"
     pairs = [(f"xmlns:{prefix}" if prefix else "xmlns", uri) for prefix, uri in declared.items()]
     pairs += [(qualified(key, in_scope, is_element=False), value) for key, value in attributes.items()]
     return "<" + name + "".join([f' {key}="{value.translate(_VALUE_REFERENCES)}"' for key, value in pairs]) + ">"

@@ -26,6 +26,7 @@ from hybridtag.formats.weaving import CLOSES, OPAQUE, OPENS, Markup, stand_ins
 MAX_DEPTH = 250
 MAX_STRETCH = 2_000_000  # characters of markup held at once
 
+_BLANK_BYTES = b" \t\r\n\0\xef\xbb\xbf\xfe\xff"  # spaces and byte order marks
 _CUTS = (re.compile(r"(?s).*[.?!…]\s+"), re.compile(r"(?s).*\s"))
 
 
@@ -38,18 +39,18 @@ class _Element(NamedTuple):
 
 
 def read(path: StrPath, reading: Reading) -> Iterator[Record]:
-    chunks = dropwhile(bytes.isspace, read_bytes(path, reading.on_read))
+    chunks = dropwhile(lambda chunk: not chunk.strip(_BLANK_BYTES), read_bytes(path, reading.on_read))
     if first := next(chunks, None):
-        yield _parse(path, reading, chain([first], chunks))
+        yield _parse(path, reading, first, chunks)
 
 
-def _parse(path: StrPath, reading: Reading, chunks: Iterator[bytes]) -> Record:
+def _parse(path: StrPath, reading: Reading, first: bytes, chunks: Iterator[bytes]) -> Record:
     """The file's declaration or byte order mark names its encoding, unless `--encoding` does."""
-    target: Any = _Target(path, reading)
     encoding = None if reading.encoding.lower() in ("utf-8", "utf8") else reading.encoding
     try:
+        target: Any = _Target(path, reading, _prolog(first, encoding))
         parser = etree.XMLParser(target=target, encoding=encoding, resolve_entities="internal", no_network=True)
-        for chunk in chunks:
+        for chunk in chain([first], chunks):
             parser.feed(chunk)
             # The parser goes on after some errors, such as an undefined entity, and would drop their text.
             for entry in parser.feed_error_log.filter_from_errors():
@@ -64,6 +65,20 @@ def _parse(path: StrPath, reading: Reading, chunks: Iterator[bytes]) -> Record:
     yield from target.take()
 
 
+def _prolog(chunk: bytes, encoding: str | None) -> str:
+    """All before the root element, if that has a DOCTYPE: parser events do not give its declarations."""
+    parser = etree.XMLPullParser(["start"], encoding=encoding, resolve_entities=False, no_network=True, recover=True)
+    parser.feed(chunk)
+    _, root = next(parser.read_events(), (None, None))
+    if root is None or not root.getroottree().docinfo.doctype:
+        return ""
+    root.clear()
+    root.text = OURS
+    tree = root.getroottree()
+    prolog = etree.tostring(tree, encoding=str).partition(etree.tostring(root, encoding=str))[0]
+    return prolog if "<!DOCTYPE" in prolog else prolog + tree.docinfo.doctype  # lxml omits that of a prefixed root
+
+
 def _malformed(path: StrPath, cause: str, line: int | None) -> InputError:
     remedy = "correct the file"
     if "ntity" in cause:
@@ -76,13 +91,14 @@ def _malformed(path: StrPath, cause: str, line: int | None) -> InputError:
 class _Target:
     """Receives lxml's events and writes them out again, so that no tree is built."""
 
-    def __init__(self, path: StrPath, reading: Reading) -> None:
-        self._path, self._reading = path, reading
+    def __init__(self, path: StrPath, reading: Reading, prolog: str) -> None:
+        self._path, self._reading, self._in_given_prolog = path, reading, bool(prolog)
+        self._replaced = {"lemma", "pos", "msd", *(["cert"] if reading.confidence else [])}  # on given words
         self._passages: list[Passage] = []
         self._document, self._documents, self._offset, self._first = document_name(path), 0, 0, True
         self._open = [_Element("", "", Role.BLOCK, {"xml": XML}, False)]
         self._prefix, self._lacks_app_info = "", True
-        self._parts, self._size, self._text_size = [DECLARATION], len(DECLARATION), 0
+        self._parts, self._size, self._text_size = [DECLARATION, prolog], len(DECLARATION + prolog), 0
         self._tags: list[tuple[int, int, int]] = []
         self._flows = [Flow()]  # the main text, and the notes that are open
         self._notes: list[Flow] = []
@@ -110,16 +126,19 @@ class _Target:
 
     def start(self, tag: str, attributes: dict[str, str], declared: Namespaces) -> None:
         self._settle()
+        attributes, declared = attributes or {}, declared or {}  # lxml's empty mappings are slow
         if len(self._open) > MAX_DEPTH:
             raise InputError(f"elements are nested more than {MAX_DEPTH} deep: flatten them", self._path)
         parent, flow = self._open[-1], self._flows[-1]
-        namespaces = {**parent.namespaces, **{key or None: uri for key, uri in declared.items()}}
+        namespaces = parent.namespaces
+        if declared:
+            namespaces = {**namespaces, **{prefix or None: uri for prefix, uri in declared.items()}}
         uri, _, name = tag[1:].rpartition("}") if tag[0] == "{" else ("", "", tag)
         written = qualified(tag, namespaces, is_element=True)
         if len(self._open) == 1:
             if uri not in ("", NAMESPACE):
                 raise InputError(f"<{name}> is in the namespace {uri}, not TEI's: convert the file", self._path)
-            self._prefix = written.removesuffix(name)
+            self._prefix, self._in_given_prolog = written.removesuffix(name), False
         name = name if uri in ("", NAMESPACE) else ""
         role, part = self._role(name, attributes), attributes.get("part", "N")
         if name == "appInfo" and attributes.get("resp") == OURS:
@@ -127,7 +146,7 @@ class _Target:
         elif name == "revisionDesc" and parent.name == "teiHeader":
             self._add_app_info(wrapped=True)
         elif name in ("TEI", "TEI.2") and not self._skipping:
-            if self._documents and not any(flow.word for flow in self._flows):
+            if self._documents and not self._open_words():
                 self.cut(last=True)
             self._documents += 1
             unnamed = document_name(self._path, self._documents if len(self._open) > 1 else None)
@@ -136,16 +155,12 @@ class _Target:
         if role is Role.UNWRAPPED:
             return
         if role is Role.WORD:
-            attributes = {key: value for key, value in attributes.items() if key not in self._replaced_attributes}
+            attributes = {key: value for key, value in attributes.items() if key not in self._replaced}
         start_tag = write_start_tag(written, attributes, declared, namespaces)
         if not self._skipping:
             self._enter(role, flow, attributes, start_tag)
         self._write(start_tag, OPENS)
         self._just_opened, self._after_seg = True, False
-
-    @property
-    def _replaced_attributes(self) -> tuple[str, ...]:
-        return ("lemma", "pos", "msd", *(["cert"] if self._reading.confidence else []))
 
     def _role(self, name: str, attributes: Mapping[str, str]) -> Role:
         parent = self._open[-1].name
@@ -226,31 +241,27 @@ class _Target:
     def pi(self, target: str, data: str | None) -> None:
         self._write_aside(f"<?{target} {data}?>" if data else f"<?{target}?>")
 
-    def doctype(self, name: str, public: str | None, system: str | None) -> None:
-        keyword = f' PUBLIC "{public}"' if public else " SYSTEM" if system else ""
-        quote = "'" if '"' in (system or "") else '"'
-        self._write_aside(f"<!DOCTYPE {name}{keyword}{f' {quote}{system}{quote}' if system else ''}>")
-
     def close(self) -> None:
         pass
 
     def _settle(self) -> None:
         """Take in the text since the last markup, and cut a passage that has no better place to end."""
-        text, self._pending, self._pending_size = "".join(self._pending), [], 0
-        in_word = any(flow.word for flow in self._flows)
-        if self._text_size + len(text) > MAX_BLOCK_SIZE and not in_word:
-            found = _CUTS[0].match(text) or _CUTS[1].match(text)
-            if found:
+        if self._pending:
+            text, self._pending, self._pending_size = "".join(self._pending), [], 0
+            too_long = self._text_size + len(text) > MAX_BLOCK_SIZE and not self._open_words()
+            if too_long and (found := _CUTS[0].match(text) or _CUTS[1].match(text)):
                 self._write_text(found[0])
                 self.cut()
                 text = text[found.end() :]
-        if text:
             self._write_text(text)
         if self._size > MAX_STRETCH:
-            if in_word and self._size - min(flow.word.start for flow in self._flows if flow.word) > MAX_STRETCH // 2:
-                raise InputError(f"a <w> or <pc> is longer than {MAX_STRETCH // 2:,} characters: split it", self._path)
-            if not in_word:
+            if not (words := self._open_words()):
                 self.cut()
+            elif self._size - words[0].start > MAX_STRETCH // 2:
+                raise InputError(f"a <w> or <pc> is longer than {MAX_STRETCH // 2:,} characters: split it", self._path)
+
+    def _open_words(self) -> list[GivenWord]:
+        return [flow.word for flow in self._flows if flow.word]
 
     def _write_text(self, text: str) -> None:
         if not self._skipping:
@@ -261,7 +272,8 @@ class _Target:
 
     def _write_aside(self, markup: str) -> None:
         self._settle()
-        self._write(markup if len(self._open) > 1 else markup + "\n", OPAQUE)
+        if not self._in_given_prolog:
+            self._write(markup if len(self._open) > 1 else markup + "\n", OPAQUE)
 
     def _write_end_tag(self, written: str) -> None:
         if not self._just_opened or self._dropping:

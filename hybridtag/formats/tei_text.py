@@ -74,7 +74,8 @@ class Flow:
 
 def running_text(flows: Iterable[Flow], markup: Markup, cut: Callable[[str], Tokens]) -> tuple[Block, Markup]:
     """The flows as one block, and the markup with its links to that block."""
-    texts, runs, breaks = [], [], []
+    texts: list[str] = []
+    runs, breaks = [], []
     sentence_edges: list[int] = []  # starts and ends of the text inside given sentences
     words: list[tuple[int, int, list[GivenWord]]] = []
     size = 0
@@ -125,7 +126,8 @@ def _tokens(
     """The given tokens, and the tokeniser's for any text between them."""
     if not given:
         return guess.starts, guess.ends
-    rest, done = [], 0
+    rest: list[str] = []
+    done = 0
     for start, end in given:
         rest += (text[done:start], " " * (end - start))
         done = end

@@ -1,6 +1,7 @@
 """Vertical files for Sketch Engine and CWB: one token a line, between structure lines such as `<doc>` and `<s>`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
@@ -10,7 +11,7 @@ import numpy as np
 
 from hybridtag.batch import Block, Words
 from hybridtag.errors import InputError
-from hybridtag.files import StrPath, read_lines
+from hybridtag.files import BadLine, StrPath, read_lines
 from hybridtag.formats.escaping import escape, escape_each, escape_value, unescape
 from hybridtag.formats.joining import Draft
 from hybridtag.formats.passages import (
@@ -44,24 +45,26 @@ class _Stretch:
     def __init__(self, document: tuple[int, str], in_sentence: bool) -> None:
         self.document = document  # its number and id
         self.words: list[str] = []
-        self.structure: dict[int, list[str]] = {}
+        self.structure: defaultdict[int, list[str]] = defaultdict(list)
         self.gaps: dict[int, str] = {}
         self.breaks: set[int] = set()
         self.marks_sentences = in_sentence
         self.error: InputError | None = None
 
-    def add_structure(self, line: str, name: str | None) -> None:
-        """Take a structure line, or with no name a blank line, which ends a sentence."""
+    def add_structure(self, line: str, name: str | None) -> bool:
+        """Take a structure line, or with no name a blank line, and tell whether it ends a sentence."""
         token = len(self.words)
-        self.structure.setdefault(token, []).append(line)
+        self.structure[token].append(line)
         if name is None or name == "s":
-            self.breaks.add(token)
             self.marks_sentences = self.marks_sentences or name == "s" or token > 0
         elif name in _PARAGRAPHS:
-            self.breaks.add(token)
             self.gaps[token - 1] = PARAGRAPH_BREAK
-        elif name == "g":
-            self.gaps.setdefault(token - 1, "")
+        else:
+            if name == "g":
+                self.gaps.setdefault(token - 1, "")
+            return False
+        self.breaks.add(token)
+        return True
 
     def block(self, reading: Reading) -> tuple[Block, _Source, int]:
         if self.error:
@@ -78,29 +81,30 @@ class _Stretch:
 
 
 def read(path: StrPath, reading: Reading) -> Iterator[Record]:
-    stretches = _stretches(path, read_lines(path, reading.encoding, reading.on_read))
+    stretches = _stretches(path, read_lines(path, reading.encoding, reading.on_read, go_on=True))
     for (_, name), group in groupby(((stretch.document, stretch) for stretch in stretches), itemgetter(0)):
         yield passages(name, (stretch.block(reading) for _, stretch in group))
 
 
 def _stretches(path: StrPath, lines: Iterable[str]) -> Iterator[_Stretch]:
     stretch = _Stretch((0, document_name(path)), False)
-    size, in_sentence, at_break = 0, False, False
+    size, limit, in_sentence = 0, MAX_BLOCK_SIZE, False
     document_tag = None  # the first of `doc` and `text` that the file uses
     for number, line in enumerate(lines, 1):
-        word = line.partition("\t")[0].strip()
-        if word and (word[0] != "<" or not _STRUCTURE.fullmatch(line)):
-            if size > BLOCK_SIZE and (at_break or size > MAX_BLOCK_SIZE):
-                yield stretch
-                stretch, size = _Stretch(stretch.document, in_sentence), 0
-            stretch.words.append(word)
-            size += len(word) + 1
-            at_break = False
-            continue
-        found = _STRUCTURE.fullmatch(line)
-        if not found and line.strip():
-            stretch.error = stretch.error or InputError("the first column is empty: write the word there", path, number)
-        closing, name = (found[1], found[2] or "") if found else ("", None)
+        if (structure := _COMMON.get(line)) is None:
+            word = line.partition("\t")[0].strip()
+            if word and (word[0] != "<" or (structure := _structure(line)) is None):
+                if size > limit:
+                    yield stretch
+                    stretch, size = _Stretch(stretch.document, in_sentence), 0
+                stretch.words.append(word)
+                if isinstance(line, BadLine):
+                    stretch.error = stretch.error or line.error
+                size, limit = size + len(word) + 1, MAX_BLOCK_SIZE
+                continue
+            if not word and line.strip() and not stretch.error:
+                stretch.error = InputError("the first column is empty: write the word there", path, number)
+        closing, name = structure or (False, None)
         if name in _DOCUMENTS and not closing and name == (document_tag := document_tag or name):
             count, given = stretch.document[0] + 1, _ID.search(line)
             document = (count, unescape(given[2]) if given else document_name(path, count))
@@ -108,15 +112,27 @@ def _stretches(path: StrPath, lines: Iterable[str]) -> Iterator[_Stretch]:
                 yield stretch
                 stretch, size = _Stretch(document, False), 0
             stretch.document, in_sentence = document, False
-        elif size > MAX_BLOCK_SIZE and not closing:
+        elif size > MAX_BLOCK_SIZE and (not closing or size > 2 * MAX_BLOCK_SIZE):
             yield stretch
             stretch, size = _Stretch(stretch.document, in_sentence), 0
-        stretch.add_structure(line, name)
+        if name == "s":
+            in_sentence = not closing
         size += 1 + len(line) // 8
-        in_sentence = not closing if name == "s" else in_sentence
-        at_break = len(stretch.words) in stretch.breaks
-    if stretch.words or stretch.error or any(map(str.strip, stretch.structure.get(0, ()))):
+        if stretch.add_structure(line, name):
+            limit = BLOCK_SIZE
+        if isinstance(line, BadLine):
+            stretch.error = stretch.error or line.error
+    if stretch.words or stretch.error or "".join(stretch.structure.get(0, ())).strip():
         yield stretch
+
+
+def _structure(line: str) -> tuple[bool, str] | None:
+    """Whether a structure line is an end tag, and its name."""
+    found = _STRUCTURE.fullmatch(line)
+    return (bool(found[1]), found[2] or "") if found else None
+
+
+_COMMON = {line: _structure(line) for line in ("<s>", "</s>", "<g/>", "<p>", "</p>")}
 
 
 def write(tagged: Tagged) -> list[Draft]:
@@ -143,7 +159,9 @@ def write(tagged: Tagged) -> list[Draft]:
 
 def annotate(tagged: Tagged) -> list[Draft]:
     """Write vertical input again: the same structure lines and words, with our columns."""
-    words, lines, rows = [], [], []
+    words: list[str] = []
+    lines: list[str] = []
+    rows: list[int] = []
     for passage, start in zip(tagged.passages, tagged.block_tokens.tolist(), strict=False):
         source: _Source = passage.source
         words += source.words.split("\n") if source.words else []

@@ -142,10 +142,12 @@ class _Loom:
             parts = _fit(self.markups[block], int(starts[index]) - base, int(ends[index]) - base, whole_words)
             starts[index], ends[index] = base + parts[0][0], base + parts[0][1]
             if len(parts) > 1:
-                tags[index], *others = [f'{tag[:-1]} part="{part}">' for part in "I" + "M" * (len(parts) - 2) + "F"]
+                name, space, attributes = tag[:-1].partition(" ")
+                letters = "I" + "M" * (len(parts) - 2) + "F"
+                tags[index], *others = [f'{name} part="{letter}"{space}{attributes}>' for letter in letters]
                 more += [(base + a, base + b, depths[index], t) for (a, b), t in zip(parts[1:], others, strict=True)]
         if more:
-            *columns, others = zip(*more, strict=True)  # type: ignore[assignment]
+            *columns, others = zip(*more, strict=True)
             starts, ends, depths = np.concatenate([[starts, ends, depths], columns], axis=1)
             tags += others
         if prefix := self.markups[0].prefix:

@@ -7,7 +7,7 @@ from hybridtag import formats
 from hybridtag.batch import Block
 from hybridtag.errors import InputError
 from hybridtag.formats.joining import Draft
-from hybridtag.formats.passages import Passage, Reading, Record
+from hybridtag.formats.passages import Passage, Reading, Record, failing
 from hybridtag.formats.tagged import Tagged, Writing
 from hybridtag.jobs.targets import Input, Target
 
@@ -83,12 +83,7 @@ def _records(entry: Input, reading: Reading) -> Iterator[Record]:
     try:
         yield from formats.reader(entry.format)(entry.path, reading)
     except InputError as error:
-        yield _failing(error)
-
-
-def _failing(error: InputError) -> Record:
-    yield from ()
-    raise error
+        yield failing(error)
 
 
 def _take(record: Record) -> tuple[list[Passage], int]:

@@ -1,0 +1,140 @@
+import gzip
+import lzma
+import unicodedata
+
+import conllu
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from ufal import udpipe
+
+TEXT = "Red vožnje u Novom Sadu važi od 5. maja.\n\nIvo radi u Čačku, 100% sigurno.\n"
+PARSED = """\
+# newdoc id = first
+# sent_id = a-1
+# text = Neću doći.
+# note = kept, 100%
+1-2\tNeću\t_\t_\t_\t_\t_\t_\t_\tGloss=both
+1\tNe\tWRONG\tX\tXf\tForeign=Yes\t3\tadvmod\t3:advmod\tNER=B-PER|CorrectForm=ne
+2\tću\t_\t_\t_\t_\t3\taux\t_\t_
+3\tdoći\t_\t_\t_\t_\t0\troot\t_\tSpaceAfter=No|MWE=B-N
+3.1\tja\t_\t_\t_\t_\t_\t_\t3:nsubj\t_
+4\t.\t_\t_\t_\t_\t3\tpunct\t_\t_
+
+# newdoc id = second
+1\t»\t_\t_\t_\t_\t_\t_\t_\t_
+2\t10 000\t_\t_\t_\t_\t_\t_\t_\t_
+3\t«\t_\t_\t_\t_\t_\t_\t_\t_
+
+"""
+
+
+def tokens(output):
+    return [token for sentence in conllu.parse(output) for token in sentence]
+
+
+def test_text_gives_numbered_sentences_with_tags(tag):
+    output = tag(TEXT)
+    assert output.startswith("# sent_id = 1\n# text = Red vožnje u Novom Sadu važi od 5. maja.\n1\tRed\t")
+    assert "\n3\tu\tu\tADP\tSl\tCase=Loc\t_\t_\t_\tNER=O\n" in output
+    assert "\n\n# sent_id = 2\n# text = Ivo radi u Čačku, 100% sigurno.\n" in output
+    misc = {token["form"]: token["misc"] for token in tokens(output)}
+    assert (misc["Novom"]["NER"], misc["Sadu"]["NER"], misc["maja"]["SpaceAfter"]) == ("B-LOC", "I-LOC", "No")
+
+
+@pytest.mark.parametrize(("content", "name"), [(TEXT + "Dobar\x1fdan \x85 # _ x", "in.txt"), (PARSED, "in.conllu")])
+def test_udpipe_reads_the_output(tag, content, name):
+    output = tag(content, "--offsets", name=name)
+    reader, sentence, error = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentence(), udpipe.ProcessingError()
+    reader.setText(output)
+    forms = []
+    while reader.nextSentence(sentence, error):
+        forms += [word.form for word in sentence.words][1:]
+    assert not error.occurred(), error.message
+    assert forms == [token["form"] for token in tokens(output) if isinstance(token["id"], int)]
+
+
+def test_offsets_count_from_the_start_of_the_document(tag):
+    assert tokens(tag("Pas spava.\nIvo radi.", "--offsets"))[3]["misc"]["TokenRange"] == "11:14"
+    assert tokens(tag("Pas spava.\r\nIvo radi.", "--offsets"))[3]["misc"]["TokenRange"] == "12:15"
+
+
+@given(st.text(st.one_of(st.characters(codec="utf-8", exclude_characters="\ufeff"), st.sampled_from("Ab č.\n\t,#_|"))))
+def test_offsets_give_the_forms_and_nothing_visible_is_lost(tag, text):
+    rows = [line.split("\t") for line in tag(text, "--offsets").split("\n") if line[:1].isdigit()]
+    rest = list(text)
+    for row in rows:
+        start, end = map(int, row[9].rpartition("TokenRange=")[2].split(":"))
+        assert len(row) == 10 and all(row)
+        assert text[start:end] == row[1] or set(text[start:end]) & {"\ufffe", "\uffff"}
+        rest[start:end] = " " * (end - start)
+    assert all(unicodedata.category(character)[0] in "ZC" or character.isspace() for character in rest)
+
+
+def test_conllu_keeps_all_but_its_tags(tag):
+    output = tag(PARSED, name="in.conllu")
+    assert output.startswith(PARSED[: PARSED.index("1\tNe\t")])
+    assert "\n3.1\tja\t_\t_\t_\t_\t_\t_\t3:nsubj\t_\n" in output
+    rows = [line.split("\t") for line in output.split("\n") if line.partition("\t")[0].isdigit()]
+    assert rows[0][2:5] == ["ne", "PART", "Qz"]
+    assert rows[0][6:] == ["3", "advmod", "3:advmod", "NER=O|CorrectForm=ne"]
+    assert rows[2][6:] == ["0", "root", "_", "NER=O|SpaceAfter=No"]
+    assert "# newdoc id = second\n# sent_id = 1\n# text = » 10 000 «\n" in output
+    assert [row[4] for row in rows[4::2]] == ["Z", "Z"]
+    assert tag(output, name="in.conllu") == output
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r").encode("utf-16"),
+        lambda text: "\n\n" + text.replace("\n\n", "\n \t\n\n").rstrip(),
+    ],
+)
+@pytest.mark.parametrize(("content", "name"), [(TEXT, "in.txt"), (PARSED, "in.conllu")])
+def test_files_as_people_save_them_give_the_clean_result(tag, saved, content, name):
+    assert tag(saved(content), name=name) == tag(content, name=name)
+
+
+def test_decomposed_text_keeps_its_forms_and_gets_the_same_tags(tag):
+    decomposed = tokens(tag(unicodedata.normalize("NFD", TEXT)))
+    assert decomposed[1]["form"] == "voz\u030cnje"
+    assert [(t["xpos"], t["misc"]) for t in decomposed] == [(t["xpos"], t["misc"]) for t in tokens(tag(TEXT))]
+
+
+def test_compressed_and_legacy_files(tag):
+    assert tag(gzip.compress(TEXT.encode()), name="in.txt.gz") == tag(TEXT)
+    assert tag(lzma.compress(PARSED.encode()), name="in.conllu.xz") == tag(PARSED, name="in.conllu")
+    assert tag(TEXT.encode("cp1250"), "--encoding", "windows-1250") == tag(TEXT)
+    assert "--encoding" in tag(TEXT.encode("cp1250"), exit_code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        ("2 ću _ _ _ _ 3 aux _ _", "expected 10 columns"),
+        ("7\tću\t_\t_\t_\t_\t3\taux\t_\t_", "expected word number 2"),
+        ("2\t\t_\t_\t_\t_\t3\taux\t_\t_", "the FORM column is empty"),
+    ],
+)
+def test_a_bad_line_costs_only_its_document(tag, bad, message):
+    result = tag(PARSED.replace("2\tću\t_\t_\t_\t_\t3\taux\t_\t_", bad), name="in.conllu", exit_code=1)
+    assert f"in.conllu:7: {message}" in result.stderr
+    assert result.stdout.startswith("# newdoc id = second\n")
+
+
+def test_confidence_gives_falling_probabilities(tag):
+    misc = [token["misc"] for token in tokens(tag("Gore gore gore gore.", "--confidence"))]
+    assert all(0 <= float(keys["Confidence"]) <= 1 for keys in misc)
+    runner_up = next(keys for keys in misc if "Alternatives" in keys)
+    probabilities = [float(item.split(":")[1]) for item in runner_up["Alternatives"].split(",")]
+    assert probabilities == sorted(probabilities, reverse=True)
+    assert float(runner_up["Confidence"]) + sum(probabilities) <= 1.002
+
+
+def test_text_without_sentence_ends_or_spaces(tag):
+    assert tag("12 " * 50_000).count("\t12\t12\t") == 50_000
+    assert "\t" + "a" * 400_000 + "\t" in tag("a" * 400_000)
+    glued = tag("ab+" * 30_000)
+    assert glued.count("SpaceAfter=No") == glued.count("NER=") - 1
