@@ -33,6 +33,8 @@ class Exporter:
 
     def add(self, stage: Stage, automaton: Automaton, region_has_condition: bool) -> None:
         self._stage = stage
+        closings = (each for each in self._optimizer.places if isinstance(each, Action) and each.kind == Do.CLOSE)
+        self._ranks = {action: rank for rank, action in enumerate(closings)}
         actions = {symbol for leaving in automaton.arcs for symbol, _ in leaving if isinstance(symbol, Action)}
         kinds = {action.kind for action in actions}
         texts = [action.text for action in actions if action.kind in (Do.WRITE, Do.WRITE_AHEAD)]
@@ -122,6 +124,9 @@ class Exporter:
             context = self._optimizer.automaton(symbol.network)
             if symbol.kind == Use.NOT_BEHIND:
                 return test, at.NOT_BEHIND, self._test(_one_token(context, place)), 0
+            if _is_one_token(context):  # a guard speaks for all units at a position, so it decides alone
+                kind = at.IF if symbol.kind == Use.AHEAD else at.UNLESS
+                return test, kind, self._test(_one_token(context, place), guard=True), 0
             if symbol.network not in self._contexts:
                 self._contexts[symbol.network] = self._export(context, at.ALWAYS) if context.arcs else -1
             return test, _CONTEXTS[symbol.kind], self._contexts[symbol.network], 0
@@ -131,7 +136,7 @@ class Exporter:
             raise place.error("a test of a variable is not supported inside a context")
         if symbol.kind == Do.LEFT and not self._keeps_left:
             return test, at.LEFT, -1, 0
-        weight = int(symbol.text) + 1 if symbol.kind == Do.WEIGHT else 0
+        weight = self._weight(symbol)
         if not self._for_spans:
             action = self._actions.setdefault(symbol, len(self._actions))
             if symbol.kind == Do.CLOSE:
@@ -140,8 +145,14 @@ class Exporter:
         if symbol.kind in _SPANS:
             kind, dot, subtype = symbol.text.partition(".")
             shown = kind.upper() + dot + subtype if self._stage.is_graph else symbol.text
-            return test, _SPANS[symbol.kind], self._label(symbol.text, shown) if shown else -1, 0
+            return test, _SPANS[symbol.kind], self._label(symbol.text, shown) if shown else -1, weight
         return _GAPS.get(symbol.kind, test), at.STEP, -1, weight
+
+    def _weight(self, action: Action) -> int:
+        """Between equal weights, the path with more labels wins, and then the one whose labels were written first."""
+        if action.kind == Do.CLOSE:
+            return 512 - min(self._ranks[action], 255)
+        return int(action.text) + 1 << 17 if action.kind == Do.WEIGHT else 0
 
     def _first(self, automaton: Automaton, state: int) -> Test | None:
         """A test that whatever comes next must pass. None if the path may end here."""
@@ -188,6 +199,12 @@ def _silent_closure(automaton: Automaton, state: int) -> set[int]:
         for source, leaving in enumerate(automaton.arcs)
     }
     return reachable([state], silent)
+
+
+def _is_one_token(context: Automaton) -> bool:
+    if not context.arcs or 0 in context.finals:
+        return False
+    return all(isinstance(symbol, frozenset) and target in context.finals for symbol, target in context.arcs[0])
 
 
 def _one_token(context: Automaton, place: Place) -> Test:

@@ -17,7 +17,8 @@ WORD, BIT, REST, SKIP, NEXT, KIND, ARGUMENT, WEIGHT, TARGET = range(9)
 ARC_COLUMNS = 9
 
 # The kinds of arc. Only `READ` moves on. The test of any other is a flag or a guard, which the next unit must pass.
-READ, STEP, OPEN, CLOSE, AHEAD, NOT_AHEAD, NOT_BEHIND, LEFT, ACCEPT = range(9)
+# `IF`, `UNLESS` and `NOT_BEHIND` are contexts of one token, whose test is their argument.
+READ, STEP, OPEN, CLOSE, AHEAD, NOT_AHEAD, NOT_BEHIND, LEFT, ACCEPT, IF, UNLESS = range(11)
 
 # A stage.
 START, GUARD_WORD, GUARD_BIT, LABEL, HAS_LEFT, REPEATED = range(6)

@@ -42,6 +42,7 @@ class Locator:
         self, path: StrPath, syntax: Syntax, resources: Resources, search: Search, graphs: Sequence[StrPath] = ()
     ) -> None:
         self.search = search
+        self.unsettled = 0  # after `find`: in how many final characters more text might change what matches
         self._stages = read_stages([path], syntax)
         archive = compile_stages(self._stages, for_spans=False, allow_empty=bool(syntax.on_missing))
         self.scanner = Scanner(archive, resources)
@@ -55,6 +56,7 @@ class Locator:
 
     def find(self, text: str, floor: int = 0) -> list[Match]:
         """The matches that start at `floor` or later, in order. A cascade's are the stretches that it rewrote."""
+        self.unsettled = 0
         if not self.is_cascade:
             found = self._run(0, text, floor)
         else:
@@ -96,11 +98,14 @@ class Locator:
         policy = matcher.ALL if exhaustive else POLICIES[self.search.policy]
         room = 1024 + last
         while True:
-            usage, seen = np.array([0, 0, -1, -1], np.int64), np.zeros((1 << room.bit_length() - 3, 2), np.int64)
+            usage, seen = np.array([0, 0, -1, -1, last], np.int64), np.zeros((1 << room.bit_length() - 3, 2), np.int64)
             pending, path, events = (np.empty((room, columns), np.int64) for columns in (5, 2, 2))
             machine = (recognizer.arcs, recognizer.stages, number, bits, units, last, *work_tables(room))
             count = matcher.trace_paths(*machine, policy, usage, seen, pending, path, events)
             if count != matcher.FULL:
+                unsettled = units[usage[matcher.UNSETTLED], layout.TOKEN]
+                if unsettled < len(scan.starts):
+                    self.unsettled = max(self.unsettled, int(scan.ends[-1] - scan.starts[unsettled]))
                 return events[:count]
             room = more_room(room, last)
             units[:, layout.NODES] = -1

@@ -8,7 +8,21 @@ from typing import NamedTuple
 
 from hybridtag.grammar import filters
 from hybridtag.grammar.letters import Letters
-from hybridtag.grammar.symbols import ENTRY, EXIT, TAG_MARKER, Action, Atom, Do, Is, Nested, Network, Place, Use
+from hybridtag.grammar.symbols import (
+    COMPOUND_MARKER,
+    ENTRY,
+    EXIT,
+    SIMPLE_MARKER,
+    TAG_MARKER,
+    Action,
+    Atom,
+    Do,
+    Is,
+    Nested,
+    Network,
+    Place,
+    Use,
+)
 from hybridtag.text import fold
 
 # A mask, a filter, or both.
@@ -20,7 +34,7 @@ _PARTS = re.compile(r"(?:<(?!<)(!?)((?:\\.|[^\\>])*)>)?(?:<<(.*)>>(?:_([a-z]+)_)
 _FIELDS = re.compile(r"(?:((?:\\.|[^\\,.])*),)?(?:((?:\\.|[^\\.])*)(?:\.|(?(1)$|(?!))))?(.*)", re.DOTALL)
 _SHAPES = {"WORD": "MOT", "LETTER": "MOT", "LOWER": "MIN", "UPPER": "MAJ", "FIRST": "PRE"}
 _SHAPES |= {name: name for name in ("MOT", "MIN", "MAJ", "PRE", "NB", "PNC", "TOKEN")}
-_SCOPES = {"DIC": "", "TDIC": "", "SDIC": "^([[:alnum:]]+|.)$", "CDIC": ".[^[:alnum:]]|[^[:alnum:]]."}
+_SCOPES = {"DIC": [], "TDIC": [TAG_MARKER], "SDIC": [SIMPLE_MARKER], "CDIC": [COMPOUND_MARKER]}
 # These are never read as lemmas: `<A>` is not the letter.
 _PARTS_OF_SPEECH = {"N", "V", "A", "ADJ", "ADV", "DET", "PRO", "PRON", "NUM", "PREP", "CONJ", "PAR", "INT", "ABB", "X"}
 
@@ -84,9 +98,7 @@ def read_mask(body: str, place: Place, syntax: Syntax) -> Atom:
     patterns = [_filter("^" + re.escape(syntax.letters.fold(unescape(form))) + "$", "", place)] if form else []
     either = ""
     if required and required[0] in _SCOPES:
-        scope = required.pop(0)
-        patterns += [_filter(_SCOPES[scope], "f", place)] if _SCOPES[scope] else []
-        required += [TAG_MARKER] if scope == "TDIC" else []
+        required[:1] = _SCOPES[required[0]]
     elif required and required[0] in _SHAPES and lemma is None:
         raise place.error(f"<{required[0]}> takes no marker or code: put the second test in a right context")
     elif lemma is None and not items[0][0] and required[0] not in _PARTS_OF_SPEECH:

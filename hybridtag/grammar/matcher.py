@@ -12,13 +12,15 @@ FULL = -2
 LONGEST, SHORTEST, ALL = range(3)
 BEGIN, FINISH = -1, -2  # the events around a traced path
 
-NODE_COLUMNS, EDGE_COLUMNS, USAGE = 7, 4, 4
+NODE_COLUMNS, EDGE_COLUMNS, SPAN_COLUMNS = 7, 4, 5
 _STATE, _POSITION, _SIBLING, _EDGES, _VALUE, _STATUS, _IS_ROOT = range(NODE_COLUMNS)
 _ARC, _CHILD, _OTHER, _GAIN = range(EDGE_COLUMNS)
-_NODE_COUNT, _EDGE_COUNT, _FARTHEST, _BEST = range(USAGE)
+# What a search keeps between calls. `UNSETTLED` is the first start from which it read to the end of the text.
+_NODE_COUNT, _EDGE_COUNT, _FARTHEST, _BEST, UNSETTLED = range(5)
 _NEW, _EXPANDED, _SOLVED = range(3)
-_WEIGHT_BITS = 24
-_FAR = 1 << 32
+_WEIGHT_BITS = 37
+_MAX_QUEUED = 64
+_FAR = 1 << 25  # more than any position
 _NO_ACTION = -3
 _MIX = 0x2545F4914F6CDD1D
 
@@ -68,10 +70,10 @@ def _next_match(
             farthest = max(farthest, here)
             if nodes[node, _STATUS] == _NEW:
                 nodes[node, _STATUS], nodes[node, _EDGES] = _EXPANDED, -1
-                below = depth
-                unit = here
+                # The states behind mere conditions are expanded with this one. They queue at the stack's far end.
+                below, unit, state, queued, served = depth, here, nodes[node, _STATE], 0, 0
                 while unit >= 0:
-                    arc = nodes[node, _STATE]
+                    arc = state
                     while arc >= 0:
                         word = bits[unit, arcs[arc, at.WORD]]
                         if not word & arcs[arc, at.REST]:
@@ -81,12 +83,14 @@ def _next_match(
                         arc = arcs[arc, at.NEXT]
                         if not word & arcs[taken, at.BIT] or (kind != at.READ and unit != here):
                             continue
-                        if max(node_count, edge_count, depth) + 3 > len(stack):
+                        if max(node_count, edge_count, depth) + 3 + _MAX_QUEUED > len(stack):
                             return FULL
                         there = units[unit, at.END] + 0 if kind == at.READ else here
                         blocked = bits[there, 0] & 1 << at.HIDDEN != 0
-                        if kind == at.NOT_BEHIND:
-                            blocked = here > 0 and bits[here - 1, argument >> 6] >> (argument & 63) & 1 == 1
+                        if kind >= at.IF or kind == at.NOT_BEHIND:
+                            tested = here - (kind == at.NOT_BEHIND)
+                            passes = tested >= 0 and bits[tested, argument >> 6] >> (argument & 63) & 1 == 1
+                            blocked = passes != (kind == at.IF)
                         elif kind == at.AHEAD or kind == at.NOT_AHEAD:
                             blocked = kind == at.AHEAD
                             if argument >= 0:
@@ -98,6 +102,10 @@ def _next_match(
                                     continue
                                 blocked ^= nodes[context, _VALUE] >= 0
                         if blocked:
+                            continue
+                        if (kind >= at.IF or kind == at.NOT_BEHIND) and queued < _MAX_QUEUED:
+                            queued += 1
+                            stack[len(stack) - queued] = arcs[taken, at.TARGET]
                             continue
                         child = -1
                         if kind != at.ACCEPT:
@@ -112,6 +120,9 @@ def _next_match(
                             edges[edge_count, _OTHER], nodes[node, _EDGES] = nodes[node, _EDGES], edge_count
                             edge_count += 1
                     unit = units[unit, at.OTHER] + 0
+                    if unit < 0 and served < queued:
+                        served += 1
+                        unit, state = here, stack[len(stack) - served]
                 if depth > below:
                     continue
             if nodes[node, _STATUS] == _EXPANDED:
@@ -126,6 +137,8 @@ def _next_match(
                     edge = edges[edge, _OTHER]
                 nodes[node, _STATUS] = _SOLVED
             depth -= 1
+        if farthest >= last - 2:
+            usage[UNSETTLED] = min(usage[UNSETTLED], position)
         node = units[position, at.NODES] + 0
         while node >= 0 and at_edge and position >= earliest:
             if nodes[node, _IS_ROOT]:
@@ -170,7 +183,8 @@ def label_spans(
 ) -> int:
     """Run a cascade, leftmost and longest. Fills `found`, int32 [3, room], with token bounds and labels, outer first.
 
-    `spans` is int64 [room, 4] for start, end, label and the span inside with the same start. Returns the count.
+    A row of `spans` is a start, an end, a label and the span inside with the same start; the last row is scratch
+    space. Returns the count.
     """
     usage = spans[-1]
     usage[_NODE_COUNT], usage[_EDGE_COUNT], usage[_FARTHEST] = 0, 0, -1

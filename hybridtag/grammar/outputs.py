@@ -14,8 +14,8 @@ _COMMAND = re.compile(r"(\w+)(?:\.([A-Z.]+)(?:=(#.*|\w+))?)?", re.DOTALL)
 _LABEL = re.compile(
     r"<(?P<closing>/?)(?P<element>\w[\w.:-]*)(?:\s[^<>]*)?(?<!/)>"
     r"|,[^,.{}]*\.(?P<codes>\w+(?:\+[\w=]+)*)"
-    r"|(?P<brace>\{(?!S\}))"
     r"|\[(?P<bracket>\w[\w.]*)(?:\s|$)"
+    r"|\{(?!S\})|\["
     r"|(?P<end>\])"
 )
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from hybridtag.grammar.symbols import Atom
+from hybridtag.grammar.symbols import COMPOUND_MARKER, SIMPLE_MARKER, Atom
 from hybridtag.lexicon.entry import Description, Hits, Match
 
 KNOWN = 1  # every reading gives this bit, which no test has
@@ -18,7 +18,7 @@ class Patterns:
         self._requiring: dict[str, int] = defaultdict(int)
         self._forbidding: dict[str, int] = defaultdict(int)
         self._codes: dict[frozenset[str], int] = defaultdict(int)
-        self._by_features: dict[tuple[str, tuple[str, ...]], int] = {}
+        self._by_features: dict[tuple[str, tuple[str, ...], str], int] = {}
         self._by_code: dict[str, int] = {}
         self._by_passed: dict[int, int] = {}
         self._by_number: dict[int, int] = {}  # by a description's index in the dictionaries
@@ -36,8 +36,9 @@ class Patterns:
             for code in mask.codes or [""]:
                 self._codes[frozenset(code)] |= pattern
 
-    def of_reading(self, description: Description, lemma: str) -> int:
-        passed = self._passed(description) & (self._lemmas.get("", 0) | self._lemmas.get(lemma, 0))
+    def of_reading(self, description: Description, lemma: str, is_compound: bool = False) -> int:
+        scope = COMPOUND_MARKER if is_compound else SIMPLE_MARKER
+        passed = self._passed(description, scope) & (self._lemmas.get("", 0) | self._lemmas.get(lemma, 0))
         if passed not in self._by_passed:
             result = KNOWN
             for pattern in _set_bits(passed):
@@ -45,19 +46,21 @@ class Patterns:
             self._by_passed[passed] = result
         return self._by_passed[passed]
 
-    def of_rows(self, numbers: list[int], lemmas: list[str], descriptions: list[Description]) -> list[int]:
-        """The result of each reading, given by its description's index and its lemma."""
+    def _of_rows(self, numbers: list[int], lemmas: list[str], descriptions: list[Description]) -> list[int]:
+        """The result of each reading, given by its description's index and its lemma. A hyphen makes a compound."""
         known, wanted = self._by_number, self._lemmas
         for number in set(numbers).difference(known):
             known[number] = self.of_reading(descriptions[number], "")
         return [
-            self.of_reading(descriptions[number], lemma) if lemma in wanted else known[number]
+            self.of_reading(descriptions[number], lemma, "-" in lemma)
+            if lemma in wanted or "-" in lemma
+            else known[number]
             for number, lemma in zip(numbers, lemmas, strict=True)
         ]
 
     def of_words(self, hits: Hits, restore_diacritics: bool) -> list[int]:
         """The result of each word. Readings with restored diacritics count only where there is no other."""
-        results = self.of_rows(hits.description.tolist(), hits.lemmas, hits.descriptions)
+        results = self._of_rows(hits.description.tolist(), hits.lemmas, hits.descriptions)
         words = [0] * (len(hits.bounds) - 1)
         restored: dict[int, int] = defaultdict(int)
         bounds, word = hits.bounds.tolist(), 0
@@ -72,11 +75,11 @@ class Patterns:
             words[word] = words[word] or result
         return words
 
-    def _passed(self, description: Description) -> int:
+    def _passed(self, description: Description, scope: str) -> int:
         """The patterns that pass, lemmas aside."""
-        key = description.pos, description.markers
+        key = description.pos, description.markers, scope
         if key not in self._by_features:
-            features, failed = {description.pos, *description.markers}, 0
+            features, failed = {description.pos, *description.markers, scope}, 0
             for feature in self._requiring.keys() - features:
                 failed |= self._requiring[feature]
             for feature in self._forbidding.keys() & features:

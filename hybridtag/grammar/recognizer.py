@@ -44,6 +44,7 @@ class Recognizer:
         self._table = Growing(np.int64, describer.width)
         self._table_starts: dict[tuple[int, ...], int] = {}
         self._has_pieces = False
+        self._compound_rows: dict[tuple[int, int, str], int] = {}  # by description, match and lemma
 
     def describe(self, words: Sequence[str], hits: Hits) -> Array:
         """What `find` needs to know of each word type: int64 [words, k]. It holds for this recognizer only."""
@@ -96,7 +97,7 @@ class Recognizer:
         room = 256 + len(type_ids)
         while True:
             lattice = self.lay_out(rows, type_ids, glued.view(np.uint8), sentences, extras)
-            spans, found = np.empty((room, 4), np.int64), np.empty((3, room), np.int32)
+            spans, found = np.empty((room, matcher.SPAN_COLUMNS), np.int64), np.empty((3, room), np.int32)
             count = matcher.label_spans(
                 self.arcs, self.stages, self._label_bits, *lattice, *work_tables(room), spans, found
             )
@@ -108,16 +109,24 @@ class Recognizer:
         """Each compound's row in the table. `form` gives the text of one."""
         if not compounds.lemmas:
             return compounds.starts
-        describer, descriptions = self.describer, self._dictionaries.descriptions
-        results = describer.patterns.of_rows(compounds.description.tolist(), compounds.lemmas, descriptions)
-        misfit = _CASE if self.letters.own_tokens else _CASE | _DIACRITICS
-        results = [0 if match & misfit else each for each, match in zip(results, compounds.match.tolist(), strict=True)]
-        waiting = [row for row, result in enumerate(results) if result & describer.filtered]
-        if waiting:
-            settled = describer.apply_filters([form(row) for row in waiting], [results[row] for row in waiting])
+        describer, known = self.describer, self._compound_rows
+        keys = list(zip(compounds.description.tolist(), compounds.match.tolist(), compounds.lemmas, strict=True))
+        rows = list(map(known.get, keys))
+        if None in rows:
+            misfit = _CASE if self.letters.own_tokens else _CASE | _DIACRITICS
+            waiting: dict[int, int] = {}  # for a filter, which needs the form
+            for row in [row for row, number in enumerate(rows) if number is None]:
+                description, match, lemma = keys[row]
+                reading = describer.patterns.of_reading(self._dictionaries.descriptions[description], lemma, True)
+                result = 0 if match & misfit else reading
+                if result & describer.filtered:
+                    waiting[row] = result
+                else:
+                    rows[row] = known[keys[row]] = self.store((result & describer.public,))
+            settled = describer.apply_filters(list(map(form, waiting)), list(waiting.values())) if waiting else ()
             for row, result in zip(waiting, settled, strict=True):
-                results[row] = result
-        return np.array([self.store((result & describer.public,)) for result in results], np.int32)
+                rows[row] = self.store((result,))
+        return np.array(rows, np.int32)
 
     def lay_out(self, rows: Array, type_ids: Array, gaps: Array, sentences: Array, extras: Extras) -> Lattice:
         return lay_out(rows, type_ids, gaps, sentences, extras, self._table.view, self._special, self._has_pieces)

@@ -150,7 +150,8 @@ class Scanner:
 
     def _reading(self, entry: Entry, *markers: str) -> int:
         description = Description(entry.pos, (*entry.markers, *markers), entry.codes, ())
-        return self.recognizer.describer.patterns.of_reading(description, fold.latin(entry.lemma))
+        is_compound = len(entry.form) > 1 and not entry.form.isalpha()
+        return self.recognizer.describer.patterns.of_reading(description, fold.latin(entry.lemma), is_compound)
 
     def _add_entries(
         self, cut: _Cut, found: Sequence[Found], extras: Extras, form: Callable[[int, int], str]

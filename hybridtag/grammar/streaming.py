@@ -2,19 +2,19 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from hybridtag.errors import GrammarError
 from hybridtag.grammar.locate import Locator
 from hybridtag.grammar.selection import Match, leftmost
+from hybridtag.lexicon.dela import MAX_FORM
 from hybridtag.text.blocks import cut_blocks
 from hybridtag.text.unitex import TAG
 
-WINDOW_BLOCKS = 40
-MAX_WINDOW = 8_000_000  # characters; a window grows until its matches end inside it
-
-_SAFE_DISTANCE = 1000  # a match that ends nearer to the window's end may go on beyond it
+# In characters.
+WINDOW = 500_000
+CONTEXT = 5_000  # read twice on each side of a window
+MAX_MATCH = 1_000_000  # a window grows while a match may still be under way, up to this much
 
 
 class Window(NamedTuple):
@@ -29,24 +29,19 @@ class Window(NamedTuple):
 
 def locate(locator: Locator, chunks: Iterable[str], disjoint: bool = False) -> Iterator[Window]:
     """With `disjoint`, the leftmost match wins over those that overlap it."""
-    blocks = cut_blocks(chunks)
     recognizer = locator.scanner.recognizer
     if recognizer.describer.unknown and not recognizer.letters.own_tokens:
-        blocks = _after_first_reading(blocks, locator)
-    disjoint |= locator.is_disjoint
-    held: list[str] = []
-    offset = start = reach = 0
+        chunks = _after_first_reading(cut_blocks(chunks), locator)
+    chunks, disjoint = iter(chunks), disjoint or locator.is_disjoint
+    text, offset, start, reach = "", 0, 0, 0
     while True:
-        fresh = list(islice(blocks, max(WINDOW_BLOCKS, len(held))))
-        is_last = len(fresh) < max(WINDOW_BLOCKS, len(held))
-        held += fresh
-        text = "".join(held)
-        end = len(text) if is_last else _outside_tags(text, len(text) - len(held[-1]))
-        matches = [match for match in locator.find(text, start) if match.start < end and match.end > reach]
-        if not is_last and (end <= start or any(match.end > len(text) - _SAFE_DISTANCE for match in matches)):
-            if len(text) > MAX_WINDOW:
-                raise GrammarError(f"a match is longer than {MAX_WINDOW // 2:,} characters: bound the grammar's loops")
-            continue
+        text, is_last = _read_on(text, chunks, max(WINDOW, len(text)))
+        matches = locator.find(text, start)
+        margin = CONTEXT + min(locator.unsettled, MAX_MATCH)
+        end = len(text) if is_last else _outside_tags(text, max(start, len(text) - margin))
+        matches = [match for match in matches if match.start < end and match.end > reach]
+        if not is_last and locator.unsettled > MAX_MATCH and any(m.end - m.start > MAX_MATCH for m in matches):
+            raise GrammarError(f"a match is longer than {MAX_MATCH:,} characters: bound the grammar's loops")
         if locator.search.policy == "longest":
             reach = max([reach, *(match.end for match in matches)])
         if disjoint:
@@ -55,9 +50,20 @@ def locate(locator: Locator, chunks: Iterable[str], disjoint: bool = False) -> I
         yield Window(text, offset, start, end, matches)
         if is_last:
             return
-        dropped = sum(map(len, held[:-2]))
-        held = held[-2:]
+        dropped = max(end - CONTEXT, 0)
+        text = text[dropped:]
         offset, start, reach = offset + dropped, end - dropped, reach - dropped
+
+
+def _read_on(text: str, chunks: Iterator[str], wanted: int) -> tuple[str, bool]:
+    """The text with at least this much more, and whether the input ended first."""
+    parts = [text]
+    for chunk in chunks:
+        parts.append(chunk)
+        wanted -= len(chunk)
+        if wanted <= 0:
+            break
+    return "".join(parts), wanted > 0
 
 
 def _outside_tags(text: str, offset: int) -> int:
@@ -69,7 +75,7 @@ def _after_first_reading(blocks: Iterator[str], locator: Locator) -> Iterator[st
     with tempfile.TemporaryFile("w+", encoding="utf-8", newline="") as copy:
         sizes, previous = [], ""
         for block in blocks:
-            locator.scanner.learn_compounds(previous[previous.rfind(" ", 0, -_SAFE_DISTANCE) + 1 :] + block)
+            locator.scanner.learn_compounds(previous[previous.rfind(" ", 0, -MAX_FORM) + 1 :] + block)
             sizes.append(copy.write(previous := block))
         copy.seek(0)
         yield from map(copy.read, sizes)

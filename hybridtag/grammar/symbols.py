@@ -8,7 +8,8 @@ from typing import NamedTuple
 from hybridtag.errors import GrammarError
 
 ENTRY, EXIT = 0, 1
-TAG_MARKER = "<TDIC>"  # only the reading of a tag has it
+# Markers that no dictionary writes: a reading is that of a tag, of a simple word, of a compound.
+TAG_MARKER, SIMPLE_MARKER, COMPOUND_MARKER = "<TDIC>", "<SDIC>", "<CDIC>"
 
 
 class Place(NamedTuple):
