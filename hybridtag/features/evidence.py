@@ -16,7 +16,7 @@ KINDS = 400  # evidence codes are below this; 0 is "nothing speaks for this tag"
 SOURCES = 3  # the dictionaries; the training text in this casing; the training text in the other
 
 _NAME_MARKERS = ("NProp", "First", "Last", "Top", "Org", "Inh", "Dr", "Gr")
-_MARKERS = (*_NAME_MARKERS, "Hum", "Pos", "Role")
+_MARKERS = (*_NAME_MARKERS, "Hum", "Pos", "Role", "Inst", "Work")
 _NAME_BITS = (1 << len(_NAME_MARKERS)) - 1
 _COMMON = 1 << len(_MARKERS)  # a reading that is no name
 

@@ -69,7 +69,7 @@ def observe(types: WordTypes, text: str, tokens: Tokens, blocks: Array, bundled_
     dictionaries = types.analyser.dictionaries
     compounds = dictionaries.compounds(types.compound_keys, numbers[:-1], glued, sentences)
     matches = [
-        recognizer.find(types.grammar_rows(index), numbers[:-1], glued, sentences, compounds)
+        recognizer.find(types.grammar_rows(index), numbers[:-1], glued, sentences, compounds, types.words)
         for index, recognizer in enumerate(types.analyser.recognizers)
     ]
     if len(compounds.starts):

@@ -26,7 +26,7 @@ class SuffixRules:
         """From (tag, word, result), all in lower case."""
         votes: defaultdict[str, Counter[tuple[int, str]]] = defaultdict(Counter)
         for tag, word, result in examples:
-            kept = len(commonprefix((word, result)))
+            kept = len(commonprefix((word, result)))  # noqa: RUF071
             cut = len(word) - kept
             if kept and cut <= _LONGEST_CUT:
                 backwards = word[::-1]

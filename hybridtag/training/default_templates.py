@@ -45,7 +45,7 @@ MORPHOLOGY = (
     *("tag[auxiliary_before]", "tag[auxiliary_after]", "tags[noun_before]", "tags[noun_after]"),
     *("tag[subject_before]", "tag[subject_after]"),
     # Whose conventions to follow, and what is known of the token
-    *("corpus", "corpus word", "opening capital", "mention", "unit", "compound", "glued shape"),
+    *("variety word", "opening capital", "mention", "unit", "compound", "glued shape"),
 )
 
 UNITS = (

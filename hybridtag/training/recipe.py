@@ -4,6 +4,7 @@ import dataclasses
 import tomllib
 import types
 import typing
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -13,6 +14,7 @@ from hybridtag.errors import InputError
 from hybridtag.features.templates import parse
 from hybridtag.files import StrPath, read_text
 from hybridtag.model import Variety
+from hybridtag.resources import FAMILY
 from hybridtag.training import default_templates
 
 Section = TypeVar("Section")
@@ -130,6 +132,18 @@ def read_recipe(path: StrPath) -> Recipe:
     except (tomllib.TOMLDecodeError, InputError) as error:
         raise InputError(str(error), path) from error
     return dataclasses.replace(recipe, lexicon=tuple(str(Path(path).parent / each) for each in recipe.lexicon))
+
+
+def short_recipe(name: str, files: Sequence[str], dev: str | None, lang: str | None) -> Recipe:
+    """The default settings, on some corpora. With a language, their tags are its MSDs."""
+    dialect = "ijekavian" if lang == "hr" else "ekavian"
+    corpora = [{"name": Path(file).name, "train": file, "dialect": dialect} for file in files]
+    if dev:
+        corpora[0]["dev"] = dev
+    table: dict[str, Any] = {"name": name, "corpus": corpora}
+    if lang:
+        table |= {"family": FAMILY[lang], "varieties": {lang: {"corpus": corpora[0]["name"], "dialect": dialect}}}
+    return build(Recipe, table, "")
 
 
 def build(section: type[Section], table: dict[str, Any], prefix: str) -> Section:

@@ -1,0 +1,66 @@
+"""A model's card: its data, credit, licence and scores."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hybridtag.corpus import read_corpus
+from hybridtag.evaluation.report import Report, evaluate
+from hybridtag.model import Model
+from hybridtag.pipeline import Pipeline, Settings
+from hybridtag.training.passages import Passage
+from hybridtag.training.predict import predict
+from hybridtag.training.recipe import Corpus, Recipe
+
+_COLUMNS = {
+    "Tag": ("accuracy", "msd", "accuracy"),
+    "UPOS": ("accuracy", "upos", "accuracy"),
+    "Lemma": ("accuracy", "lemma", "accuracy"),
+    "Entity F1": ("entities", "f1"),
+    "Compound F1": ("compounds", "f1"),
+}
+
+
+def score(model: Model, corpus: Corpus, path: Path) -> Report:
+    lang = corpus.variety or next(iter(model.varieties))
+    gold = read_corpus(path)
+    return evaluate(gold, predict(Pipeline(model, [], Settings(lang, corpus.dialect)), gold))
+
+
+def write_card(model: Model, recipe: Recipe, passages: Sequence[Passage], data: Path) -> str:
+    rows = []
+    for corpus in recipe.corpus:
+        sentences = [s for each in passages if each.corpus is corpus and not each.is_copy for s in each.sentences]
+        automatic = ", ".join(sorted({layer for sentence in sentences for layer in sentence.automatic}))
+        rows.append([corpus.name, f"{sum(map(len, sentences)):,}", automatic, corpus.credit, corpus.licence])
+    lines = [
+        f"# The model `{model.name}`",
+        "",
+        f"Languages: {', '.join(model.varieties)}. Strategy: {model.strategy}. Tags: {len(model.tags):,}. "
+        f"Seed: {recipe.seed}. Licence: {recipe.licence or 'not stated'}.",
+        "",
+        "## Training data",
+        "",
+        *_table(["Corpus", "Tokens", "Layers completed automatically", "Source and credit", "Licence"], rows),
+    ]
+    if recipe.clusters and recipe.clusters.credit:
+        lines += ["", f"Word clusters also draw on {recipe.clusters.credit}."]
+    scores = []
+    for corpus in recipe.corpus:
+        if corpus.dev:
+            report = score(model, corpus, data / corpus.dev)
+            scores.append([corpus.name, *(_figure(report, keys) for keys in _COLUMNS.values())])
+    if scores:
+        lines += ["", "## Scores", "", "Percentages on each corpus's dev set, with gold tokens.", ""]
+        lines += _table(["Corpus", *_COLUMNS], scores)
+    return "\n".join(lines) + "\n"
+
+
+def _figure(report: Report, keys: Sequence[str]) -> str:
+    for key in keys[:-1]:
+        report = report.get(key) or {}
+    return f"{report[keys[-1]]:.2f}" if keys[-1] in report else ""
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    lines = [header, ["---"] * len(header), *rows]
+    return ["| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines]
