@@ -1,9 +1,13 @@
 """An entry's grammar in both notations, DELA codes and MSDs, whichever one its source used."""
 
+from functools import lru_cache
+
 from hybridtag.lexicon.entry import Description, Entry
-from hybridtag.tagsets.dela import codes_need_word, msds_need_word, to_codes, to_msds
+from hybridtag.tagsets.dela import CodedEntry, codes_need_word, msds_need_word, to_codes, to_msds
 from hybridtag.tagsets.msd import is_valid, unit_pos
 from hybridtag.text import fold
+
+_Names = tuple[str, ...]
 
 _MSD_MARKER = "MSD="  # carries through a DELAF a tag that no code expresses
 
@@ -40,18 +44,27 @@ def coded_entries(entry: Entry, family: str | None) -> list[Entry]:
     """The entry as DELA has it: itself, or its MSDs in Belgrade codes."""
     if not has_msds_only(entry):
         return [entry]
-    valid = [msd for msd in entry.msds if family and is_valid(msd, family)]
-    words = entry.form, entry.lemma
-    if any(codes_need_word(msd, family) for msd in valid):
-        words = fold.latin(entry.form), fold.latin(entry.lemma)
-    entries = [
-        Entry(entry.form, entry.lemma if lemma == words[1] else in_script_of(entry.lemma, lemma), pos, markers, codes)
-        for lemma, pos, markers, codes in to_codes(*words, valid, family, entry.markers)
+    lines = _common_lines(entry.pos, entry.markers, entry.msds, family)
+    if lines is not None:
+        return [Entry(entry.form, entry.lemma, line.pos, line.markers, line.codes) for line in lines]
+    lines = _lines(fold.latin(entry.form), fold.latin(entry.lemma), entry.pos, entry.markers, entry.msds, family)
+    return [
+        Entry(entry.form, in_script_of(entry.lemma, line.lemma), line.pos, line.markers, line.codes) for line in lines
     ]
-    if others := [msd for msd in entry.msds if msd not in valid]:
-        markers = (*entry.markers, *(_MSD_MARKER + msd for msd in others))
-        entries.append(Entry(entry.form, entry.lemma, entry.pos or unit_pos(others[0]), markers))
-    return entries
+
+
+@lru_cache(maxsize=1 << 16)
+def _common_lines(pos: str, markers: _Names, msds: _Names, family: str | None) -> list[CodedEntry] | None:
+    """The lines of every word with this grammar, or None if they vary with the word."""
+    return None if any(codes_need_word(msd, family) for msd in msds) else _lines("", "", pos, markers, msds, family)
+
+
+def _lines(form: str, lemma: str, pos: str, markers: _Names, msds: _Names, family: str | None) -> list[CodedEntry]:
+    valid = [msd for msd in msds if family and is_valid(msd, family)]
+    lines = to_codes(form, lemma, valid, family, markers)
+    if others := [msd for msd in msds if msd not in valid]:
+        lines.append(CodedEntry(lemma, pos or unit_pos(others[0]), (*markers, *(_MSD_MARKER + m for m in others)), ()))
+    return lines
 
 
 def in_script_of(written: str, lemma: str) -> str:
@@ -61,5 +74,5 @@ def in_script_of(written: str, lemma: str) -> str:
     return fold.cyrillic(lemma) if fold.is_cyrillic(written) else lemma
 
 
-def _distinct(items: tuple[str, ...]) -> tuple[str, ...]:
+def _distinct(items: _Names) -> _Names:
     return tuple(dict.fromkeys(filter(None, items)))

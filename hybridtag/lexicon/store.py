@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from itertools import islice, product, repeat
 from typing import Any, NamedTuple
@@ -74,7 +74,8 @@ class Lexicon:
         for array in tables.arrays.values():
             array.flags.writeable = False  # as when mapped, so that the kernels are compiled once
         self._trie = marisa_trie.Trie().map(tables.arrays["trie"])
-        self._decoder = partial(decode_readings, LETTERS, *[tables.arrays[name] for name in _TABLES.split()])
+        fixed: list[Any] = [LETTERS, *(tables.arrays[name] for name in _TABLES.split())]
+        self._decoder: Callable[..., int] = partial(decode_readings, *fixed)
         self.family: str | None = tables.meta["family"]
         self.priorities: Array = tables.arrays["priorities"]
         self.compound_filter: Array = tables.arrays["compounds"]

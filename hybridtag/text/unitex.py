@@ -5,12 +5,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hybridtag.arrays import Array, bounds
+from hybridtag.arrays import Array, code_points
 from hybridtag.errors import InputError
 from hybridtag.files import StrPath, read_lines
 
 # `{S}`, `{STOP}`, or a DELAF line in braces.
 TAG = re.compile(r"\{(?:S|STOP|(?:[^,\\{}\n]|\\.){1,4096}+,(?:[^.\\{}\n]|\\.){0,4096}+\.(?:[^\\{}\n]|\\.){1,4096}+)\}")
+_OTHER, _LETTER, _BLANK = range(3)
 _BLANKS_OR_BRACE = re.compile(rf"({TAG.pattern})|[{{}}]|[ \t\r\n]{{2,}}|[\t\r]")
 
 
@@ -34,8 +35,9 @@ class Alphabet:
         self.capitals = frozenset(pair[0] for pair in self.pairs)
         self.small = frozenset(pair[1] for pair in self.pairs)
         self.letters = self.capitals | self.small
-        letters = re.escape("".join(sorted(self.letters)))
-        self._token = re.compile(rf"[{letters}]+|{TAG.pattern}|[\s\S]")
+        self._kinds = np.full(ord(max(self.letters | {" "})) + 2, _OTHER, np.uint8)
+        self._kinds[code_points("".join(self.letters))] = _LETTER
+        self._kinds[code_points(" \t\r\n")] = _BLANK
 
     @classmethod
     def read(cls, path: StrPath, encoding: str = "utf-8") -> "Alphabet":
@@ -52,16 +54,16 @@ class Alphabet:
             raise InputError("the alphabet is empty: write one letter a line, such as Čč", path)
         return cls(pairs)
 
-    def tokens(self, text: str) -> list[str]:
-        """Runs of letters, tags, and every other character alone, blanks included: together they are the text."""
-        return self._token.findall(text)
-
     def cut(self, text: str) -> tuple[Array, Array]:
-        """The starts and ends (int32) of the tokens that are not blanks."""
-        tokens = self.tokens(text)
-        edges = bounds(np.fromiter(map(len, tokens), np.int32, len(tokens)))
-        solid = ~np.fromiter(map(frozenset(" \t\r\n").__contains__, tokens), bool, len(tokens))
-        return edges[:-1][solid], edges[1:][solid]
+        """The starts and ends (int32) of the tokens: runs of letters, tags, and every other character but blanks."""
+        kinds = self._kinds.take(code_points(text), mode="clip")
+        joined = np.zeros(len(kinds) + 1, bool)  # no token ends before this character
+        joined[1:-1] = (kinds[1:] == _LETTER) & (kinds[:-1] == _LETTER)
+        for tag in TAG.finditer(text):
+            joined[tag.start() + 1 : tag.end()] = True
+        solid = kinds != _BLANK
+        starts, lasts = np.flatnonzero(solid & ~joined[:-1]), np.flatnonzero(solid & ~joined[1:])
+        return starts.astype(np.int32), lasts.astype(np.int32) + 1
 
     def is_word(self, token: str) -> bool:
         return token[:1] in self.letters

@@ -40,8 +40,9 @@ def test_compress(oracle, name):
 def test_normalize_and_tokenize(oracle):
     text = normalize(read_text(oracle / "common" / "Kandid63-UnicodeLE.txt"))
     assert text == read_text(oracle / "common" / "kandid.snt")
-    tokens = Alphabet.read(oracle / "common" / "Alphabet.txt").tokens(text.replace("\n", " "))
-    assert list(dict.fromkeys(tokens)) == list(read_lines(oracle / "b-dico-kandid" / "tokens.txt"))[1:]
+    starts, ends = Alphabet.read(oracle / "common" / "Alphabet.txt").cut(text)
+    tokens = dict.fromkeys(text[start:end] for start, end in zip(starts, ends, strict=True))
+    assert list(tokens) == [token for token in read_lines(oracle / "b-dico-kandid" / "tokens.txt") if token != " "][1:]
 
 
 @pytest.mark.parametrize("case", ["b-dico-kandid", "b-dico-kandid-priority"])

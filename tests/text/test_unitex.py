@@ -12,8 +12,8 @@ def test_tokens_and_case(tmp_path):
     (tmp_path / "Alphabet.txt").write_text("Aa\nČč\n\n#xz\n", "utf-16")
     alphabet = Alphabet.read(tmp_path / "Alphabet.txt")
     text = "Čayé 12\n{a b,.N}{S}"
-    assert alphabet.tokens(text) == ["Čay", "é", " ", "1", "2", "\n", "{a b,.N}", "{S}"]
-    assert [text[start:end] for start, end in zip(*alphabet.cut(text), strict=True)][2:4] == ["1", "2"]
+    tokens = [text[start:end] for start, end in zip(*alphabet.cut(text), strict=True)]
+    assert tokens == ["Čay", "é", "1", "2", "{a b,.N}", "{S}"]
     assert alphabet.matches("ča", "Ča")
     assert not alphabet.matches("Ča", "ča")
 
