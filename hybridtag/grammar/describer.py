@@ -33,8 +33,8 @@ class Describer:
         self.unknown = 0  # those of `<!DIC>`
         self.filtered = 0  # the private bits that wait for a filter
         self._letters = letters
-        self.public = (1 << meta["tests"]) - (1 << FLAGS)
-        self._private = 1 << meta["tests"]
+        self.public: int = (1 << meta["tests"]) - (1 << FLAGS)
+        self._private: int = 1 << meta["tests"]
         self._shapes = [0] * (MIXED + 1)
         self._any_token = 0
         self._labels: dict[str, int] = {}
@@ -44,9 +44,14 @@ class Describer:
         self._by_negated: dict[int, int] = {}
         self._morphemes: list[tuple[Region, int, int, int]] = []
         self._literals: dict[str, list[tuple[str, bool, int]]] = {}
-        for bits, kind, text, filters, lemma, *lists in meta["atoms"]:
-            self._add(Atom(kind, text, tuple(filters), lemma, *map(tuple, lists)), int(bits, 16))
+        for bits, *fields in meta["atoms"]:
+            self._add(Atom.from_json(fields), int(bits, 16))
         self._add_literals(meta["literals"])
+
+    @property
+    def sentence_token(self) -> int:
+        """The bits of a `{S}` that is written in the text."""
+        return self.sentence | self._any_token
 
     def tokens(self, words: Sequence[str], readings: Sequence[int]) -> list[int]:
         """`readings` holds each word's result from `patterns`."""
@@ -134,11 +139,6 @@ class Describer:
                 self._shapes[shape] |= bits
             if atom.text == "TOKEN" and not atom.filters:
                 self._any_token = bits
-
-    @property
-    def sentence_token(self) -> int:
-        """The bits of a `{S}` that is written in the text."""
-        return self.sentence | self._any_token
 
     def _add_literals(self, groups: dict[str, list[str]]) -> None:
         texts = [text for group in groups.values() for text in group]

@@ -143,8 +143,8 @@ class Exporter:
                 self._label(symbol.text, symbol.text)
             return _GAPS.get(symbol.kind, test), at.STEP, action, weight
         if symbol.kind in _SPANS:
-            kind, dot, subtype = symbol.text.partition(".")
-            shown = kind.upper() + dot + subtype if self._stage.is_graph else symbol.text
+            name, dot, subtype = symbol.text.partition(".")
+            shown = name.upper() + dot + subtype if self._stage.is_graph else symbol.text
             return test, _SPANS[symbol.kind], self._label(symbol.text, shown) if shown else -1, weight
         return _GAPS.get(symbol.kind, test), at.STEP, -1, weight
 

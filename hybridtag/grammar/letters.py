@@ -63,9 +63,11 @@ class AlphabetLetters(Letters):
     def __init__(self, alphabet: Alphabet) -> None:
         self.alphabet = alphabet
         kin = {letter: {letter} for letter in alphabet.letters}
-        for capital, small in alphabet.pairs:
-            joined = kin[capital] | kin[small]
+        for pair in alphabet.pairs:
+            joined = kin[pair[0]] | kin[pair[1]]
             kin.update(dict.fromkeys(joined, joined))
+        # Capitals that Unicode does not give their small letter: French takes `E` for `é` too.
+        self.odd_capitals = {pair[0] for pair in alphabet.pairs if pair[1] not in (pair[0], pair[0].lower())}
         self._keys = {ord(letter): min(others) for letter, others in kin.items()}
 
     def fold(self, text: str) -> str:

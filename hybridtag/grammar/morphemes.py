@@ -5,9 +5,11 @@ So it is run once for each word type, and again only to write a match's outputs.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from hybridtag.grammar.filters import MAX_WORD, Haystack
 from hybridtag.grammar.grf import reachable
@@ -24,13 +26,18 @@ if TYPE_CHECKING:
 MAX_JOINTS = 30  # states of one region where a token may end
 MAX_ANALYSES = 1000  # of one token
 
-_CACHED = 1 << 16
+_CACHED = 1 << 16  # forms
+_BATCH = 1024  # words
 
 
 class Morpheme(NamedTuple):
     form: str
     lemma: str
     description: Description
+
+
+_Entries = dict[str, list[tuple[int, Morpheme]]]  # by form: the masks that each entry passes, and the entry
+_LookUp = Callable[[str], list[tuple[int, Morpheme]]]
 
 
 class Step(NamedTuple):
@@ -91,12 +98,12 @@ class Region:
         self._patterns = Patterns()
         self._tests: list[list[tuple[Atom, int, int]]] = []  # by state: atom, its bit if a mask, target
         self._actions = [[(action and Action(*action), target) for action, target in each] for _, each in states]
-        self._entries: dict[str, list[tuple[int, Morpheme]]] = {}
+        self._entries: _Entries = {}
         bit = 1
         for tests, _ in states:
             self._tests.append([])
             for fields, target in tests:
-                atom = Atom(*(tuple(field) if isinstance(field, list) else field for field in fields))
+                atom = Atom.from_json(fields)
                 if atom.kind == Is.MASK:
                     bit <<= 1
                     self._patterns.add(atom, bit)
@@ -104,13 +111,37 @@ class Region:
 
     def passing(self, words: Sequence[str], source: int, target: int) -> Iterator[int]:
         """The indices of the words that lead from one state to the other."""
-        return (index for index, word in enumerate(words) if self._walk(word, source, target, with_steps=False))
+        for first in range(0, len(words), _BATCH):
+            found = self._walk_all(words[first : first + _BATCH], source, target, with_steps=False)
+            yield from (index for index, ways in enumerate(found, first) if ways)
 
     def analyses(self, word: str, source: int, target: int) -> list[tuple[Step, ...]]:
         """The actions along each way through. Raises OverflowError if there are too many."""
-        return self._walk(word, source, target, with_steps=True)
+        return self._walk_all([word], source, target, with_steps=True)[0]
 
-    def _walk(self, word: str, source: int, goal: int, with_steps: bool) -> list[tuple[Step, ...]]:
+    def _walk_all(self, words: Sequence[str], source: int, goal: int, with_steps: bool) -> list[list[tuple[Step, ...]]]:
+        """Look-up is quick in batches, so a walk only notes the forms that it lacks, and is made again with them."""
+        known = self._entries = self._entries if len(self._entries) < _CACHED else {}
+        found: dict[int, list[tuple[Step, ...]]] = {}
+        missing: list[str] = []
+
+        def entries(form: str) -> list[tuple[int, Morpheme]]:
+            if form in known:
+                return known[form]
+            missing.append(form)
+            return []
+
+        while len(found) < len(words):
+            for index in [index for index in range(len(words)) if index not in found]:
+                before = len(missing)
+                ways = self._walk(words[index], source, goal, with_steps, entries)
+                if len(missing) == before:
+                    found[index] = ways
+            known.update(self._look_up(list(set(missing))) if missing else {})
+            missing.clear()
+        return [found[index] for index in range(len(words))]
+
+    def _walk(self, word: str, source: int, goal: int, with_steps: bool, entries: _LookUp) -> list[tuple[Step, ...]]:
         found: list[tuple[Step, ...]] = []
         pending: list[tuple[int, int, tuple[Step, ...]]] = [(source, 0, ())] if 0 < len(word) <= MAX_WORD else []
         seen = set(pending)
@@ -126,7 +157,7 @@ class Region:
                     moves.append((target, offset, (*steps, Step(action, offset)) if action and with_steps else steps))
             stores = bool(steps) and steps[-1].action.kind == Do.STORE and steps[-1].entry is None
             for atom, bit, target in self._tests[state] if offset < len(word) else ():
-                for end, entry in self._read(atom, bit, word, offset):
+                for end, entry in self._read(atom, bit, word, offset, entries):
                     moves.append((target, end, (*steps[:-1], steps[-1]._replace(entry=entry)) if stores else steps))
             for move in moves:
                 if move not in seen:
@@ -134,13 +165,13 @@ class Region:
                     pending.append(move)
         return found
 
-    def _read(self, atom: Atom, bit: int, word: str, start: int) -> list[tuple[int, Morpheme | None]]:
+    def _read(self, atom: Atom, bit: int, word: str, start: int, entries: _LookUp) -> list[tuple[int, Morpheme | None]]:
         """Where a test that starts here may end."""
         char = word[start]
         found: list[tuple[int, Morpheme | None]] = []
         if atom.kind == Is.MASK:
-            forms = [word[start:end] for end in range(start + 1, len(word) + 1)]
-            found = [(start + len(entry.form), entry) for bits, entry in self._look_up(forms) if bits & bit]
+            ends = range(start + 1, len(word) + 1)
+            found = [(end, entry) for end in ends for bits, entry in entries(word[start:end]) if bits & bit]
         elif atom.kind == Is.SHAPE:
             if self._letters.shape(char) in SHAPES[atom.text]:
                 found = [(start + 1, None)]
@@ -156,16 +187,14 @@ class Region:
             found = [each for index, each in enumerate(found) if index in passed]
         return found
 
-    def _look_up(self, forms: list[str]) -> list[tuple[int, Morpheme]]:
-        known = self._entries = self._entries if len(self._entries) < _CACHED else {}
-        missing = [form for form in forms if form not in known]
-        hits = self._dictionaries.lookup(fold.each(fold.latin, missing))
-        for index, form in enumerate(missing):
-            rows = range(hits.bounds[index], hits.bounds[index + 1])
-            exact = [row for row in rows if not hits.match[row] & (Match.CASE | Match.DIACRITICS)]
-            entries = [Morpheme(form, hits.lemmas[row], hits.descriptions[hits.description[row]]) for row in exact]
-            known[form] = [(self._patterns.of_reading(entry.description, entry.lemma), entry) for entry in entries]
-        return [entry for form in forms for entry in known[form]]
+    def _look_up(self, forms: list[str]) -> _Entries:
+        hits = self._dictionaries.lookup(fold.each(fold.latin, forms))
+        found: _Entries = {form: [] for form in forms}
+        owners = np.repeat(np.arange(len(forms)), np.diff(hits.bounds))
+        for row in np.flatnonzero(hits.match & (Match.CASE | Match.DIACRITICS) == 0).tolist():
+            entry = Morpheme(forms[owners[row]], hits.lemmas[row], hits.descriptions[hits.description[row]])
+            found[entry.form].append((self._patterns.of_reading(entry.description, entry.lemma), entry))
+        return found
 
 
 @lru_cache(maxsize=1024)

@@ -139,9 +139,8 @@ class Scanner:
         letters, _, dictionaries, _ = self._resources
         latin = fold.each(fold.latin, words)
         readings = self.recognizer.readings(dictionaries.lookup(latin))
-        if isinstance(letters, AlphabetLetters):  # French takes `E` as a capital of `é`
-            odd = {capital for capital, small in letters.alphabet.pairs if small not in (capital, capital.lower())}
-            indices = [index for index, word in enumerate(words) if not odd.isdisjoint(word)]
+        if isinstance(letters, AlphabetLetters):
+            indices = [index for index, word in enumerate(words) if not letters.odd_capitals.isdisjoint(word)]
             for index, found in zip(indices, dictionaries.readings([latin[each] for each in indices]), strict=True):
                 for reading in found:
                     if letters.fits(reading.entry.form, words[index]):

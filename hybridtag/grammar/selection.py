@@ -12,6 +12,10 @@ class Match(NamedTuple):
     output: str
 
 
+# Of a rewritten text: start, end, how much longer than the original it is, and the next stage's matches in it.
+_Stretch = tuple[int, int, int, list[Match]]
+
+
 def select(paths: Iterable[tuple[int, int, int, str]], policy: int) -> list[Match]:
     """From start, end, weight and output: each span's heaviest outputs, less the spans that the policy drops."""
     # The longest policy meets a containing span first; the shortest, a contained one.
@@ -51,13 +55,14 @@ def apply_matches(text: str, matches: Iterable[Match], start: int = 0, end: int 
 
 def compose(earlier: Sequence[Match], later: Sequence[Match], between: str) -> list[Match]:
     """One rewriting for two: `earlier` made the text `between`, which `later` rewrites."""
-    stretches, shift = [], 0  # in `between`: start, end, how much longer than the original, and the later match
+    stretches: list[_Stretch] = []
+    shift = 0
     for start, end, output in earlier:
         growth = len(output) - (end - start)
         stretches.append((start + shift, end + shift + growth, growth, []))
         shift += growth
     stretches += [(match.start, match.end, 0, [match]) for match in later]
-    joined: list[tuple[int, int, int, list[Match]]] = []
+    joined: list[_Stretch] = []
     for start, end, growth, matches in sorted(stretches):
         if joined and start < joined[-1][1]:
             start, reach, grown, before = joined.pop()

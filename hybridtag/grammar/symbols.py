@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hybridtag.errors import GrammarError
 
@@ -43,6 +43,11 @@ class Atom(NamedTuple):
     required: tuple[str, ...] = ()
     forbidden: tuple[str, ...] = ()
     codes: tuple[str, ...] = ()
+
+    @classmethod
+    def from_json(cls, fields: Sequence[Any]) -> "Atom":
+        kind, text, filters, lemma, *lists = fields
+        return cls(kind, text, tuple(filters), lemma, *map(tuple, lists))
 
 
 class Do(StrEnum):
