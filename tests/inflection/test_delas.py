@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hybridtag.errors import LexiconError
+from hybridtag.lexicon.compound_words import table_rows
 from hybridtag.lexicon.delas import read_delas
 from hybridtag.lexicon.delas_syntax import parse_lemma
 from hybridtag.resources import LEXICONS
@@ -107,3 +108,11 @@ def test_names_and_triggers_inflect(path):
     entries = list(read_delas(path, path.parent.name))
     assert entries
     assert all(entry.markers for entry in entries)
+
+
+@pytest.mark.parametrize("family", ["hbs", "sl"])
+def test_invariable_classes_give_real_msds(read, family):
+    rows = table_rows(LEXICONS / "common" / "compounds.classes")
+    entries = read("\n".join(f"a b,{name}" for name, field, *_ in rows if "=" in field), family)
+    assert entries
+    assert [msd for entry in entries for msd in entry.msds if not is_valid(msd, family)] == []

@@ -20,6 +20,7 @@ EXAMPLES = {
         "Stigao je u [TIME.hour osam časova i četrdeset i dva minuta] .",
         "Platio je [AMOUNT.money dve hiljade dolara] i [AMOUNT.money 2,52 milijarde evra] .",
         "Kazna je [AMOUNT.money 5.000 ( pet hiljada ) dinara] ili [AMOUNT.money dvije tisuće kuna] .",
+        "U iznosu od [AMOUNT.money 5.000] , ukupno [AMOUNT.money 151.250,00] ili [AMOUNT.money EUR 300] .",
         "Rast od [AMOUNT.percent 3,5 odsto] na [AMOUNT.measure 120 kvadratnih metara] .",
         "Važi od [TIME.date 5. maja 2019. godine] , a ne od [TIME.date 14. veljače] .",
         "Важи од [TIME.date 27.04.2018.] у року од [TIME.duration петнаест дана] .",
