@@ -11,6 +11,7 @@ from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
 from hybridtag.lexicon.sources import compile_sources
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.resources import GRAMMARS as GRAMMAR_SOURCES
+from hybridtag.resources import bundled_lexicon
 
 DELAF = [
     "Novog Sada,Novi Sad.N+NProp+Top:ms2q",
@@ -171,3 +172,10 @@ def test_lookup_shows_readings_and_sources(run):
         ["je", "бити", "Var3s", "a-.dic, high priority", "Verb auxiliary present third singular", DELAF[4]],
         ["zzz", "_", "_", "not found", "_", "_"],
     ]
+
+
+@pytest.mark.skipif(not bundled_lexicon("sr").exists(), reason="needs the bundled model")
+def test_lookup_falls_back_on_the_guesser(run):
+    rows = [line.split("\t") for line in run("lookup", "reda voznje", "blorkovima").stdout.splitlines()]
+    assert rows[0][:4] == ["reda voznje", "red vožnje", "Ncmsg", "bundled, with diacritics"]
+    assert {row[3].split(",")[0] for row in rows if row[0] == "blorkovima"} == {"guessed"}
