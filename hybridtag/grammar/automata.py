@@ -36,20 +36,20 @@ class Optimizer:
     def automaton(self, network: Network) -> Automaton:
         return _unroll_gaps(self._decode(self._machine(network)))
 
-    def stage(self, network: Network) -> Automaton:
-        """The paths that read a token after their left context, each with its last weight moved to its end."""
+    def stage(self, network: Network, move_weights: bool) -> Automaton:
+        """The paths that read a token after their left context, perhaps each with its last weight moved to its end."""
         machine = self._machine(network)
         used = {arc.ilabel for state in machine.states() for arc in machine.arcs(state)}
         symbols = {label: self._symbols[label] for label in used}
-        weights = [0, *(label for label, symbol in symbols.items() if _is(symbol, Do.WEIGHT))]
+        weights = [0, *(label for label, symbol in symbols.items() if move_weights and _is(symbol, Do.WEIGHT))]
         if len(weights) * len(symbols) > 4 * MAX_ARCS:
-            raise network.place.error("the grammar has too many weights or alternatives: group them in rules")
+            raise network.place.error("the grammar has too many different weights: use fewer")
         # State 2 * w + r has seen weight number w, and has read a token if r.
         end = 2 * len(weights)
         arcs = [(2 * index + 1, 0, weight, end) for index, weight in enumerate(weights)]
         for state in range(end):
             for label, symbol in symbols.items():
-                if _is(symbol, Do.WEIGHT):
+                if label in weights:
                     arcs.append((state, label, 0, 2 * weights.index(label) + state % 2))
                 else:
                     read = isinstance(symbol, frozenset) or (state % 2 == 1 and not _is(symbol, Do.LEFT))

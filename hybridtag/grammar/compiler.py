@@ -41,7 +41,7 @@ class _Compiler:
         self._after_graph = self._region_has_condition = False
 
     def add(self, stage: Stage, allow_empty: bool) -> None:
-        automaton = self._optimizer.stage(stage.network)
+        automaton = self._optimizer.stage(stage.network, move_weights=stage.is_graph)
         if not automaton.arcs and not allow_empty:
             raise stage.network.place.error(f"'{stage.name}' can match no text: no path through it reads a token")
         self.exporter.add(stage, automaton, self._region_has_condition)

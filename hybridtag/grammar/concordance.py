@@ -5,7 +5,7 @@ from html import escape
 
 from hybridtag.grammar.selection import apply_matches
 from hybridtag.grammar.streaming import Window
-from hybridtag.grammar.tags import to_xml
+from hybridtag.grammar.tags import to_brackets, to_xml
 
 # Line ends, tabs and other control characters would break a row or steer a terminal.
 _CONTROLS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029], " ")
@@ -67,7 +67,8 @@ def _lines(window: Window, width: int) -> Iterator[tuple[int, str, str, str]]:
     text = window.text
     for start, end, output in window.matches:
         before, after = text[max(start - width, 0) : start], text[end : end + width]
-        yield window.offset + start, _one_line(before), _one_line(output or text[start:end]), _one_line(after)
+        shown = to_brackets(output or text[start:end])
+        yield window.offset + start, _one_line(before), _one_line(shown), _one_line(after)
 
 
 def _one_line(text: str) -> str:

@@ -8,7 +8,7 @@ from hybridtag.files import read_lines
 from hybridtag.grammar.boxes import MAX_DEPTH
 from hybridtag.grammar.expressions import Expression, Word, cut_words
 from hybridtag.grammar.masks import Syntax
-from hybridtag.grammar.symbols import EXIT, Action, Do, Network, Place, Stage
+from hybridtag.grammar.symbols import EXIT, Action, Do, Nested, Network, Place, Stage
 
 _HEAD = re.compile(r"(stage\s+)?(\w[\w-]*)(?:\((\w+)\))?\s*(\|?=)")
 _INCLUDE = re.compile(r"""include\s+["']([^"']+)["']\s*(?:#.*)?""")
@@ -59,9 +59,10 @@ class TextReader:
             for body in filter(None, rule.bodies):
                 words = [word._replace(text=word.text.replace(f"%{rule.parameter}", value)) for word in body]
                 ends += Expression(words, network, self._network, self._syntax).parse()
+            # The earlier alternative of a stage wins, which matters only if they differ in labels.
+            is_ranked = name in self._stages and len(ends) > 1 and _has_label(network, set())
             for rank, end in enumerate(reversed(ends)):
-                priority = [Action(Do.WEIGHT, str(rank))] if name in self._stages and len(ends) > 1 else []
-                network.add(end, priority, EXIT, network.place)
+                network.add(end, [Action(Do.WEIGHT, str(rank))] if is_ranked else [], EXIT, network.place)
             self._networks[name, value] = network
             self._callers.pop()
         return self._networks[name, value]
@@ -100,3 +101,13 @@ class TextReader:
             self._stages += [name] if is_stage else []
         rule.bodies.append([])
         return rule.bodies[-1]
+
+
+def _has_label(network: Network, seen: set[Network]) -> bool:
+    seen.add(network)
+    for _, symbol, _, _ in network.arcs:
+        if isinstance(symbol, Action) and symbol.kind == Do.OPEN:
+            return True
+        if isinstance(symbol, Nested) and symbol.network not in seen and _has_label(symbol.network, seen):
+            return True
+    return False

@@ -60,6 +60,8 @@ def _read(path: Path, syntax: Syntax, used: set[Path]) -> TextReader | list[Stag
     elif name.suffix.lower() in (".grf", ".fst2"):
         graph = _drawn_graph(path.name, Place(path)) if name.suffix.lower() == ".fst2" else path
         stages = [Stage(name.stem, graphs.read(graph), is_graph=True)]
+    elif name.suffix.lower() in (".lex", ".bin"):
+        raise GrammarError(f"a compiled lexicon is no grammar source: name a {', '.join(SUFFIXES)} file", path)
     else:
         reader = TextReader(path, syntax)
         used.update(reader.files - {path.resolve()})

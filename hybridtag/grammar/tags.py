@@ -1,6 +1,7 @@
 """Unitex's tags, `{form,lemma.POS+Marker:code}`, in which a cascade hands its matches on."""
 
 import re
+from collections.abc import Callable
 from html import escape
 
 from hybridtag.lexicon.dela import split_grammar, unescape
@@ -29,14 +30,26 @@ def closing(label: str) -> str:
 
 def to_xml(text: str) -> str:
     """The text with its tags, nested ones too, as CasSys writes them."""
+
+    def element(entry: Entry) -> str:
+        fields = [("lemma", entry.lemma)] * (entry.lemma != entry.form)
+        fields += [("code", code) for code in (entry.pos, *entry.markers)]
+        fields += [("inflect", code) for code in entry.codes]
+        inside = "".join(f"<{name}>{escape(value, quote=False)}</{name}>" for name, value in fields)
+        return f"<csc><form>{to_xml(entry.form)}</form>{inside}</csc>"
+
+    return _replace_tags(text, element, lambda plain: escape(plain, quote=False))
+
+
+def to_brackets(text: str) -> str:
+    """The text with its tags as people read them: `[PERS Doktor [NAME Panglos]]`."""
+    return _replace_tags(text, lambda tag: f"[{'.'.join((tag.pos, *tag.markers))} {to_brackets(tag.form)}]", str)
+
+
+def _replace_tags(text: str, show_tag: Callable[[Entry], str], show_text: Callable[[str], str]) -> str:
     parts, done = [], 0
     for found in TAG.finditer(text):
         if entry := read_tag(found[0]):
-            fields = [("lemma", entry.lemma)] * (entry.lemma != entry.form)
-            fields += [("code", code) for code in (entry.pos, *entry.markers)]
-            fields += [("inflect", code) for code in entry.codes]
-            inside = "".join(f"<{name}>{escape(value, quote=False)}</{name}>" for name, value in fields)
-            parts += [escape(text[done : found.start()], quote=False), f"<csc><form>{to_xml(entry.form)}</form>"]
-            parts.append(f"{inside}</csc>")
+            parts += [show_text(text[done : found.start()]), show_tag(entry)]
             done = found.end()
-    return "".join(parts) + escape(text[done:], quote=False)
+    return "".join(parts) + show_text(text[done:])

@@ -82,6 +82,7 @@ def test_our_notation_on_our_tokens(own_tokens, write):
         "<csc><form><csc><form>Банка</form><code>kind</code></csc> у <csc><form>Новом Саду</form><code>LOC</code>"
         "<code>city</code></csc></form><code>ORG</code></csc> &amp; 5.\r\n"
     )
+    assert own_tokens(path, "Banka u Čačku", "--width=0").stdout == "\t[ORG [kind Banka] u [LOC.city Čačku]]\t\n"
 
 
 def test_a_graph_writes_inside_our_tokens(own_tokens, graph):

@@ -124,6 +124,12 @@ def test_loops_that_fail_late_and_exponential_automata(spans):
     assert spans("stage s = (a | b)* a (a | b){24}", "b a" + " b" * 30) == [("b a" + " b" * 24, "S")]
 
 
+@pytest.mark.parametrize("shape", ["{}", "[S {}]"])
+def test_a_long_list_as_a_stage(spans, shape):
+    grammar = "stage s = " + " | ".join(shape.format(f"broj {number}") for number in range(1500))
+    assert spans(grammar, "broj 1499 i broj 1500") == [("broj 1499", "S")]
+
+
 def _combine(inner):
     pairs = st.tuples(inner, inner)
     return st.one_of(
