@@ -6,6 +6,7 @@ import types
 import typing
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -126,12 +127,40 @@ class Recipe:
 
 
 def read_recipe(path: StrPath) -> Recipe:
+    table = _read_table(Path(path), ())
+    try:
+        return build(Recipe, table, "")
+    except InputError as error:
+        raise InputError(str(error), path) from error
+
+
+def _read_table(path: Path, heirs: tuple[Path, ...]) -> dict[str, Any]:
+    """A recipe's keys, laid over those of the recipes that its `base` names."""
+    if path.resolve() in heirs:
+        raise InputError("the recipe is its own `base`", path)
     text = read_text(path)
     try:
-        recipe = build(Recipe, tomllib.loads(text), "")
+        table = tomllib.loads(text)
+        named = table.pop("base", [])
+        bases = _convert(tuple[str, ...], [named] if isinstance(named, str) else named, "base")
+        if "lexicon" in table:
+            sources = _convert(tuple[str, ...], table["lexicon"], "lexicon")
+            table["lexicon"] = [str(path.parent / each) for each in sources]
     except (tomllib.TOMLDecodeError, InputError) as error:
         raise InputError(str(error), path) from error
-    return dataclasses.replace(recipe, lexicon=tuple(str(Path(path).parent / each) for each in recipe.lexicon))
+    inherited = [_read_table(path.parent / base, (*heirs, path.resolve())) for base in bases]
+    merged: dict[str, Any] = reduce(_overlay, [*inherited, table])
+    return merged
+
+
+def _overlay(old: Any, new: Any) -> Any:
+    """Tables merge by key, and lists of tables by `name`. Any other value replaces the old one."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old | {key: _overlay(old.get(key), value) for key, value in new.items()}
+    if isinstance(old, list) and isinstance(new, list) and all(isinstance(each, dict) for each in old + new):
+        by_name = ({str(each.get("name")): each for each in tables} for tables in (old, new))
+        return list(_overlay(*by_name).values())
+    return new
 
 
 def short_recipe(name: str, files: Sequence[str], dev: str | None, lang: str | None) -> Recipe:

@@ -16,6 +16,7 @@ from hybridtag.tagsets.ud import to_ud
 from hybridtag.training.passages import UNKNOWN
 
 MAX_TAGS = 4000
+_IMPLIED_SHARE = 0.9
 _AGREEING = ("Case", "Gender", "Number")
 
 
@@ -35,8 +36,19 @@ def collect_tags(sentences: Iterable[Sentence], family: str | None, whole: bool)
         return [
             Tag(msd, *to_ud(msd, "", family), unit_pos(msd)) for msd in sorted(inventory(family) if whole else columns)
         ]
-    usual = [(msd, *columns[msd].most_common(1)[0][0]) for msd in sorted(columns)]
+    usual = [(msd, *_implied(columns[msd])) for msd in sorted(columns)]
     return [Tag(msd, upos, feats, msd if upos == UNKNOWN else UNIT_POS.get(upos, upos)) for msd, upos, feats in usual]
+
+
+def _implied(columns: Counter[tuple[str, str]]) -> tuple[str, str]:
+    """A tag's usual UPOS, and the features that nearly all its words have: `NOUN` says nothing of gender."""
+    upos: Counter[str] = Counter()
+    features: Counter[str] = Counter()
+    for (part, feats), count in columns.items():
+        upos[part] += count
+        features.update(dict.fromkeys(feats.split("|"), count))
+    kept = [feature for feature, count in features.items() if count >= _IMPLIED_SHARE * upos.total()]
+    return upos.most_common(1)[0][0], "|".join(sorted(kept, key=str.lower)) or UNKNOWN
 
 
 def label_parts(tags: Sequence[Tag]) -> Array:
