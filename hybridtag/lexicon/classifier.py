@@ -9,7 +9,8 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from hybridtag.lexicon.paradigms import Paradigms
@@ -21,6 +22,7 @@ _LETTER_COST = 2.6  # of a stem letter that the lemma's ending does not predict
 _WORD_GAIN = 8.0  # of explaining a word, which would otherwise need a lemma of its own
 _REJECTED_COST = 40.0  # of a paradigm whose forms all fail the word check
 _ACCEPTED_GAIN = 0.8  # of a form that passes it, and that no known lemma accounts for
+_TAGGER_GAIN = 2.0  # of agreeing with the tagger on a word's lemma, and again on its MSD
 _RARE_SHARE = 0.002  # forms this rare are missing from spelling checkers too
 _ENDING = 5  # letters of a lemma that predict its class
 _RULE_EXAMPLES = 3  # letters of a lemma's ending by which examples differ enough to teach new rules
@@ -52,16 +54,17 @@ class Classifier:
         self._endings: Counter[tuple[str, str]] = Counter()  # (class, lemma ending)
         self._branches: Counter[tuple[str, str]] = Counter()  # how many different letters precede such an ending
         self._priors: dict[tuple[str, str], float] = {}
-        self._examples = 0
+        self._sizes: Counter[str] = Counter()
         for lemma, class_name in examples:
             self._learn(lemma.lower(), class_name)
+        self._examples = self._sizes.total()
         self._longest = max(map(len, self._rules), default=0)
 
     def _learn(self, lemma: str, class_name: str) -> None:
-        self._examples += 1
+        self._sizes[class_name] += 1
         if (class_name, lemma[-_RULE_EXAMPLES:]) not in self._endings:
             for form in {form for form, _ in self._paradigms.try_inflect(lemma, class_name)}:
-                shared = len(commonprefix([form, lemma]))
+                shared = sum(takewhile(bool, map(eq, form, lemma)))
                 if shared:
                     self._rules[form[shared - 1 :]].add((len(form) - shared, lemma[shared:], class_name))
         for length in range(min(_ENDING, len(lemma)) + 1):
@@ -77,7 +80,7 @@ class Classifier:
 
     def _ending_prior(self, ending: str, class_name: str) -> float:
         if not ending:
-            return math.log((self._endings[class_name, ""] + 0.1) / (self._examples + 1))
+            return math.log((self._sizes[class_name] + 0.1) / (self._examples + 1))
         key, shorter = (class_name, ending), (class_name, ending[1:])
         if shorter not in self._branches:
             return self._ending_prior(ending[1:], class_name) - _LETTER_COST
@@ -102,14 +105,27 @@ class Classifier:
         return {form: weight / total for form, weight in weights.items()}
 
     def classify(
-        self, words: Mapping[str, int], known: Collection[str] = (), is_word: Callable[[str], bool] | None = None
+        self,
+        words: Mapping[str, int],
+        known: Collection[str] = (),
+        is_word: Callable[[str], bool] | None = None,
+        tagged: Mapping[str, Collection[tuple[str, str]]] | None = None,
     ) -> list[Proposal]:
-        """Proposals for the words that are not `known`, best first. `words` counts all words of the texts."""
+        """Proposals for the words that are not `known`, best first.
+
+        `words` counts all words of the texts, and `tagged` has the (lemma, MSD) pairs that a tagger gave some of them.
+        """
         unexplained = {word for word in words if word not in known}
         evidence = {}
-        for hypothesis in self._shortlist(unexplained):
+        for hypothesis in self._shortlist(unexplained, tagged or {}):
             shares = self.shares(*hypothesis)
             gains = {form: max(1.0, _WORD_GAIN + math.log(shares[form])) for form in unexplained.intersection(shares)}
+            if gains and tagged:
+                cells = set(self._paradigms.try_inflect(*hypothesis))
+                for form in gains:
+                    pairs = tagged.get(form, ())
+                    gains[form] += _TAGGER_GAIN * any(lemma == hypothesis[0] for lemma, _ in pairs)
+                    gains[form] += _TAGGER_GAIN * any((form, msd) in cells for _, msd in pairs)
             if gains:
                 frequency = sum(words[form] for form in gains)
                 base = self.prior(*hypothesis) + _unseen_forms(shares, frequency, words, known, is_word)
@@ -131,7 +147,7 @@ class Classifier:
                 proposals.append(Proposal(*hypothesis, score, tuple(forms), sum(words[form] for form in forms)))
         return sorted(proposals, key=lambda proposal: -proposal.score)
 
-    def _shortlist(self, words: Collection[str]) -> set[Hypothesis]:
+    def _shortlist(self, words: Collection[str], tagged: Mapping[str, Collection[tuple[str, str]]]) -> set[Hypothesis]:
         """Each word's best hypotheses, by their priors and the number of words that lead to them."""
         groups = defaultdict(list)  # words that share a lemma start alike, so memory is needed for one group only
         for word in words:
@@ -141,8 +157,10 @@ class Classifier:
             options = [set(self.hypotheses(word)) for word in group]
             votes = Counter(hypothesis for hypotheses in options for hypothesis in hypotheses)
             scores = {h: (self.prior(*h) + count * _WORD_GAIN / 2, h) for h, count in votes.items()}
-            for hypotheses in options:
-                chosen.update(heapq.nlargest(_SHORTLIST, hypotheses, key=scores.__getitem__))
+            for word, hypotheses in zip(group, options, strict=True):
+                lemmas = {lemma for lemma, _ in tagged.get(word, ())}
+                for some in (hypotheses, [h for h in hypotheses if h[0] in lemmas]):
+                    chosen.update(heapq.nlargest(_SHORTLIST, some, key=scores.__getitem__))
         return chosen
 
     def best_class(
@@ -158,7 +176,7 @@ class Classifier:
         None if no class generates any of the pairs.
         """
         proposals = []
-        for class_name in classes or {name for found, name in self.hypotheses(lemma) if found == lemma}:
+        for class_name in classes or self._sizes:
             cells = defaultdict(list)
             for form, msd in self._paradigms.try_inflect(lemma, class_name):
                 cells[form].append(msd)

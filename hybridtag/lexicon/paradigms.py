@@ -44,13 +44,15 @@ class Paradigm:
         # Stem 0 is empty and stem 1 the lemma; each later one is a step applied to an earlier one.
         self.steps: list[tuple[int, Step]] = []
         self._numbers: dict[Expression, int] = {(): 0, _LEMMA: 1}
-        self.cells: list[tuple[int, str, str]] = []  # stem number, ending, MSD
+        self.cells: list[tuple[str, int, str, str]] = []  # prefix, stem number, ending, MSD
         for msd, variants in table.items():
             for steps in (flat for variant in variants for flat in self._flatten(variant, ())):
-                ending = ""
+                prefix = ending = ""
                 while steps and steps[-1].kind == "add":
                     steps, ending = steps[:-1], steps[-1].value + ending
-                self.cells.append((self._number(steps), ending, msd))
+                while steps and steps[0].kind == "add" and _LEMMA[0] in steps:
+                    prefix, steps = prefix + steps[0].value, steps[1:]
+                self.cells.append((prefix, self._number(steps), ending, msd))
 
     def _declare(self, line: Line) -> bool:
         keyword, _, rest = line.text.partition(" ")
@@ -191,7 +193,7 @@ class Paradigms:
             if not changed:
                 return []
             stems.append(changed)
-        return list({(stem + end, msd): None for number, end, msd in paradigm.cells for stem in stems[number]})
+        return list({(start + stem + end, msd): None for start, at, end, msd in paradigm.cells for stem in stems[at]})
 
     def _compile(self, class_name: str) -> Paradigm:
         code, *markers = class_name.split("+")
@@ -200,7 +202,7 @@ class Paradigms:
         lines += [line for trait in traits for line in self._source.lines("trait", trait)]
         paradigm = self._paradigms[class_name] = Paradigm(lines, self._source)
         if "NProp" in markers:
-            paradigm.cells = [(number, ending, re.sub("^Nc", "Np", msd)) for number, ending, msd in paradigm.cells]
+            paradigm.cells = [(*cell[:3], re.sub("^Nc", "Np", cell[3])) for cell in paradigm.cells]
         return paradigm
 
     def _change(self, key: str | Line) -> SoundChange:

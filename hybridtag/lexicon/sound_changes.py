@@ -57,7 +57,7 @@ class SoundChange:
 
     def __call__(self, stem: str) -> list[str]:
         """The changed stem, or its variants; nothing if no rule matches. Rules ignore case, and results keep it."""
-        ending = (_START + stem)[-self._window :]
+        ending = stem[-self._window :]
         results = self._results.get(ending)
         if results is None:
             results = self._results[ending] = self._rewrite(ending)
@@ -65,12 +65,15 @@ class SoundChange:
         return [head + result for result in results]
 
     def _rewrite(self, ending: str) -> tuple[str, ...]:
-        lattice = self._pynini.compose(self._pynini.escape(ending.lower()), self._machine)
+        start = _START * (len(ending) < self._window)
+        plain = "".join("?" if letter in ("\0", _START) else letter.lower()[0] for letter in ending)
+        lattice = self._pynini.compose(self._pynini.escape(start + plain), self._machine)
         if not lattice.num_states():
             return ()
-        results = [result.removeprefix(_START) for result in sorted(set(lattice.paths().ostrings()))]
-        return tuple(_with_case(result, ending.removeprefix(_START)) for result in results)
+        results = sorted({result.removeprefix(start) for result in lattice.paths().ostrings()})
+        return tuple("".join(map(_restore, result, plain, ending)) + result[len(ending) :] for result in results)
 
 
-def _with_case(word: str, model: str) -> str:
-    return "".join(c.upper() if model[i : i + 1].isupper() else c for i, c in enumerate(word))
+def _restore(new: str, plain: str, original: str) -> str:
+    """An unchanged letter as it was written, and a changed one in the same case."""
+    return original if new == plain else new.upper() if original.isupper() else new
