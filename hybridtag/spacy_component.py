@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from spacy.language import Language
-from spacy.parts_of_speech import IDS as PARTS_OF_SPEECH
+from spacy.parts_of_speech import IDS as PARTS_OF_SPEECH  # type: ignore[import-not-found]
 from spacy.tokens import Doc, Span
 from spacy.util import DummyTokenizer, minibatch, registry
 

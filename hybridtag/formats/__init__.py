@@ -25,7 +25,7 @@ OUTPUTS = {
     "html": ".html",
 }
 _EXTENSIONS = {OUTPUTS[name]: name for name in INPUTS if name in OUTPUTS}
-_EXTENSIONS |= {".vrt": "vertical", ".vertical": "vertical", ".tei": "tei", ".ndjson": "jsonl"}
+_EXTENSIONS |= {".cupt": "conllu", ".vrt": "vertical", ".vertical": "vertical", ".tei": "tei", ".ndjson": "jsonl"}
 
 
 def input_format(path: StrPath) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b(?:\s*id\s*=\s*(.*\S))?")
 _NEW_PARAGRAPH = re.compile(r"#\s*newpar\b")
 _SENTENCE_ID = re.compile(r"^#\s*sent_id\s*=", re.MULTILINE)
 _SENTENCE_TEXT = re.compile(r"^#\s*text\s*=", re.MULTILINE)
+_MORE_COLUMNS = re.compile(r"# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC ")
 _OTHER_ID = re.compile(r"[0-9]{1,9}(?:-([0-9]{1,9})|\.[0-9]+)")
 _OUR_KEYS = ("NER=", "MWE=", "Confidence=", "Alternatives=")
 _NO_SPACE = "SpaceAfter=No"
@@ -50,12 +51,20 @@ def read(path: StrPath, reading: Reading) -> Iterator[Record]:
         yield passages(name, _blocks(path, group))
 
 
-def _sentences(path: StrPath, lines: Iterable[str]) -> Iterator[_Sentence]:
+def _ten_columns(lines: Iterator[str]) -> Iterator[str]:
+    """CoNLL-U Plus files, such as `.cupt`, lose the columns that they add."""
+    first = next(lines, "")
+    if _MORE_COLUMNS.match(first):
+        lines = (line if isinstance(line, BadLine) else "\t".join(line.split("\t")[:10]) for line in lines)
+    return chain([first], lines)
+
+
+def _sentences(path: StrPath, lines: Iterator[str]) -> Iterator[_Sentence]:
     document = (0, document_name(path))
     comments: list[str] = []
     rows: list[str] = []
     start, size, error = 0, 0, None
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(_ten_columns(lines), 1):
         bad = line.error if isinstance(line, BadLine) else None
         # The second test is for files joined with `cat`, which may hold a byte order mark at each seam.
         if line[:1].isdigit() or ((line := line.lstrip(" \t\ufeff")) and line[0] != "#"):
@@ -66,7 +75,7 @@ def _sentences(path: StrPath, lines: Iterable[str]) -> Iterator[_Sentence]:
             if rows:
                 yield _Sentence(document, start, comments, rows, error)
                 comments, rows, size, error = [], [], 0, None
-            if line:
+            if line and not _MORE_COLUMNS.match(line):
                 comments.append(line)
             if found := _NEW_DOCUMENT.match(line):
                 document = (document[0] + 1, found[1] or document_name(path, document[0] + 1))

@@ -95,7 +95,7 @@ def _own_target(entry: Input, path: Path, to: str) -> Target:
     """The output keeps its input's compression, and its extension if the format is the same."""
     plain = plain_name(path)
     compression = path.name[len(plain.name) :]
-    if formats.input_format(plain) != to:
+    if formats.input_format(plain) != to or plain.suffix.lower() == ".cupt":
         known = plain.suffix.lower() == ".txt" or formats.input_format(plain) != "text"
         plain = plain.with_name((plain.stem if known else plain.name) + formats.OUTPUTS[to])
     return Target([entry], plain.with_name(plain.name + compression), to)

@@ -97,6 +97,12 @@ def test_files_as_people_save_them_give_the_clean_result(tag, saved, content, na
     assert tag(saved(content), name=name) == tag(content, name=name)
 
 
+def test_cupt_is_read_as_conllu(tag):
+    header = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE\n"
+    rows = [f"{line}\t*" if "\t" in line else line for line in PARSED.split("\n")]
+    assert tag(header + "\n".join(rows), name="in.cupt") == tag(PARSED, name="in.conllu")
+
+
 def test_decomposed_text_keeps_its_forms_and_gets_the_same_tags(tag):
     decomposed = tokens(tag(unicodedata.normalize("NFD", TEXT)))
     assert decomposed[1]["form"] == "voz\u030cnje"
