@@ -20,7 +20,7 @@ from hybridtag.lexicon.store import Lexicon
 
 FORMAT = 1
 MANIFEST, CARD, LEXICON, NETWORK = "model.json", "CARD.md", "lexicon.lex", "network.bin"
-_WORDS = "words.bin"
+_WORDS, _BILSTM = "words.bin", "bilstm.bin"
 _LAYERS = ("guesser", "morphology", "units")
 STRATEGIES = ("joint", "pos-seg", "seg-pos")
 
@@ -51,6 +51,7 @@ class Model:
     entity_types: list[str]
     temperature: float = 1.0  # divides the scores behind a confidence
     network: Archive | None = None
+    bilstm: Archive | None = None  # the JSI tagger, which then scores the tags in the morphology CRF's place
     card: str = field(default="", repr=False)
 
     def save(self, path: StrPath) -> None:
@@ -81,6 +82,8 @@ class Model:
             self.lexicon.save(folder / LEXICON)
         if self.network:
             self.network.save(folder / NETWORK, "network", FORMAT)
+        if self.bilstm:
+            self.bilstm.save(folder / _BILSTM, "BiLSTM", FORMAT)
         meta: dict[str, Any] = {key: getattr(self, key) for key in _PLAIN_FIELDS}
         meta["varieties"] = {lang: [each.corpus, each.dialect] for lang, each in self.varieties.items()}
         meta["lemmatiser"] = {key: value for key, value in vars(self.lemmatiser).items() if key != "rules"}
@@ -116,6 +119,7 @@ class Model:
             nominatives=nominatives,
             lexicon=Lexicon.open(folder / LEXICON) if LEXICON in files else None,
             network=Archive.load(folder / NETWORK, "network", FORMAT) if network and NETWORK in files else None,
+            bilstm=Archive.load(folder / _BILSTM, "BiLSTM", FORMAT) if _BILSTM in files else None,
             **fields,
         )
 
@@ -140,7 +144,7 @@ def check_target(folder: Path) -> None:
     """Refuse a place where saving a model would fail, or would destroy something else."""
     if not folder.absolute().parent.is_dir():
         raise OutputError("cannot write: its parent folder does not exist", folder)
-    ours = {MANIFEST, CARD, LEXICON, NETWORK, _WORDS, *(f"{layer}.bin" for layer in _LAYERS)}
+    ours = {MANIFEST, CARD, LEXICON, NETWORK, _WORDS, _BILSTM, *(f"{layer}.bin" for layer in _LAYERS)}
     if folder.exists():
         names = {file.name for file in folder.iterdir()} if folder.is_dir() else {""}
         if names and not (MANIFEST in names and names <= ours):

@@ -10,6 +10,7 @@ import numpy as np
 from hybridtag.arrays import Array, bounds
 from hybridtag.batch import Batch, Confidence, Spans, Tokens
 from hybridtag.crf.lattice import Lattice, Transitions
+from hybridtag.extras import require
 from hybridtag.features.columns import Value
 from hybridtag.features.guesser import Guesser
 from hybridtag.features.segmentation import Observation, code, observe
@@ -24,6 +25,7 @@ from hybridtag.units import UnitLabels, apply_user_units, nest, show_units
 from hybridtag.word_table import WordTable
 
 if TYPE_CHECKING:
+    from hybridtag.neural.jsi import BilstmLayer
     from hybridtag.neural.rescorer import Opinion, Rescorer
 
 # Past either limit the caches of word types start afresh, which bounds memory and changes no result.
@@ -48,6 +50,15 @@ def recognizers(lexicons: Sequence[Lexicon | None], dictionaries: Dictionaries) 
     ]
 
 
+def _tag_layer(model: Model, types: WordTypes) -> "Layer | BilstmLayer":
+    if model.bilstm is None:
+        return Layer(model.morphology, types)
+    require("torch", "train", "A BiLSTM model")
+    from hybridtag.neural.jsi import BilstmLayer
+
+    return BilstmLayer(model.bilstm, types)
+
+
 class Pipeline:
     def __init__(
         self, model: Model, users: Sequence[Lexicon], settings: Settings, rescorer: "Rescorer | None" = None
@@ -66,7 +77,7 @@ class Pipeline:
     def forget(self) -> None:
         model, settings = self.model, self._settings
         self.types = WordTypes(self._analyser, self._guesser)
-        self._morphology = Layer(model.morphology, self.types)
+        self._morphology = _tag_layer(model, self.types)
         self._units = Layer(model.units, self.types, self._labels.openers) if model.units else None
         self.table = WordTable(model, self.types, settings.dialect, settings.lemma_script)
 

@@ -21,7 +21,8 @@ def word_paths(recipe: Recipe, sentences: Sequence[Sentence], data: Path) -> dic
         return read_paths(data / options.paths)
 
     def text() -> Iterator[Sequence[str]]:
-        yield from read_sentences([data / each for each in options.texts], recipe.family)
+        files = [data / each for each in options.texts]
+        yield from read_sentences(files, recipe.family, punctuation=options.punctuation)
         for _ in range(options.corpus_weight):
             yield from (sentence.forms for sentence in sentences)
         if recipe.bare_copies:

@@ -15,6 +15,7 @@ from hybridtag.errors import InputError
 from hybridtag.features.templates import parse
 from hybridtag.files import StrPath, read_text
 from hybridtag.model import Variety
+from hybridtag.neural.jsi_settings import Bilstm
 from hybridtag.resources import FAMILY
 from hybridtag.training import default_templates
 
@@ -43,6 +44,7 @@ class Clustering:
     texts: tuple[str, ...] = ()
     classes: int = 500
     min_count: int = 3
+    punctuation: bool = True  # whether that of `texts` is kept
     corpus_weight: int = 3  # how often the annotated corpora's text counts
     credit: str = ""
 
@@ -108,6 +110,7 @@ class Recipe:
     guesser: Guessing = field(default_factory=Guessing)
     morphology: Morphology = field(default_factory=Morphology)
     units: Units = field(default_factory=Units)
+    bilstm: Bilstm | None = None  # the JSI tagger, in place of both CRFs
 
     def __post_init__(self) -> None:
         if not self.corpus:
@@ -120,6 +123,8 @@ class Recipe:
         for lang, variety in self.varieties.items():
             if variety.corpus not in [corpus.name for corpus in self.corpus]:
                 raise InputError(f"the variety {lang} follows the corpus '{variety.corpus}', which is not listed")
+        for name in set(self.bilstm.tune_on if self.bilstm else ()) - {corpus.name for corpus in self.corpus}:
+            raise InputError(f"'bilstm.tune_on' names the corpus '{name}', which is not listed")
         for template in self.guesser.templates + self.morphology.templates + self.units.templates:
             parse(template)
         if self.folds < 2 or self.guesser.epochs < 1 or self.morphology.factored.epochs < 1:

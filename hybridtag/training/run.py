@@ -4,11 +4,13 @@ import logging
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hybridtag.batch import Tag
 from hybridtag.crf.weights import Weights
+from hybridtag.extras import require
 from hybridtag.features.columns import Value
 from hybridtag.features.guesser import Guesser
 from hybridtag.features.vocabulary import Clusters
@@ -31,6 +33,9 @@ from hybridtag.training.tagset import collect_tags
 from hybridtag.training.units import train_units
 from hybridtag.units import UnitLabels, show_units
 
+if TYPE_CHECKING:
+    from hybridtag.neural.jsi import Network
+
 log = logging.getLogger(__name__)
 
 
@@ -46,17 +51,26 @@ class Training:
 
     def model(self) -> Model:
         recipe = self.recipe
+        bilstm = [*self.checkpoints()][-1].to_archive() if recipe.bilstm else None
         log.info("Learning lemmas")
         words = [*self.paths, *(word.capitalize() for word in list(self.paths)[::8])]
         dictionaries = Dictionaries(self.feature_lexicon, [], recipe.family)
         lemmatiser, nominatives = train_lemmatiser(recipe, self.passages, dictionaries, words)
         counts = tag_counts(self._counts, bool(recipe.bare_copies))
-        morphology, units = self._layers()
+        morphology, units = (Weights.blank([tag.msd for tag in self.tags]), None) if bilstm else self._layers()
         return Model(
             *(recipe.name, recipe.family, recipe.varieties, recipe.strategy, self.tags, counts, self.clusters),
             *(lemmatiser, nominatives, self.guesser, morphology, units, self.feature_lexicon, self.entity_types),
             recipe.temperature,
+            bilstm=bilstm,
         )
+
+    def checkpoints(self) -> Iterator["Network"]:
+        """The recipe's BiLSTM as it learns, in its last epoch."""
+        require("torch", "train", "Training a BiLSTM")
+        from hybridtag.training.bilstm import train_bilstm
+
+        return train_bilstm(self.recipe, self.passages, self.tags, self.lexicon, self._data)
 
     @cached_property
     def lexicon(self) -> Lexicon | None:
@@ -79,7 +93,9 @@ class Training:
 
     @cached_property
     def tags(self) -> list[Tag]:
-        return collect_tags(self.sentences, self.recipe.family, whole=self.feature_lexicon is not None)
+        # Only the factored CRF can score a tag that it never saw.
+        is_factored = self.recipe.morphology.trainer == "factored" and not self.recipe.bilstm
+        return collect_tags(self.sentences, self.recipe.family, whole=is_factored and self.feature_lexicon is not None)
 
     @property
     def entity_types(self) -> list[str]:
@@ -126,11 +142,11 @@ class Training:
                 units = (completion.annotated(fold, "entities"), completion.annotated(fold, "compounds"))
                 show_units(self.recipe.strategy, *units, fold.seen.scene.values)
         morphology = self._train_morphology(self.folds)
+        if not has_units:
+            return morphology, None
         if any(UNKNOWN in sentence.msds for sentence in self.sentences):
             for fold, predicted in zip(self.folds, _decode(morphology, self.folds), strict=True):
                 completion.complete_tags(fold, predicted, self.tags)
-        if not has_units:
-            return morphology, None
         if self.recipe.strategy == "pos-seg":
             # The segmenter must see tags as wrong as they will be on new text.
             halves = (self.folds[::2], self.folds[1::2])
