@@ -9,7 +9,7 @@ import numpy as np
 
 from hybridtag.arrays import Array, bounds
 from hybridtag.batch import Batch, Confidence, Spans, Tokens
-from hybridtag.crf.lattice import Lattice, Transitions
+from hybridtag.crf.lattice import Lattice
 from hybridtag.extras import require
 from hybridtag.features.columns import Value
 from hybridtag.features.guesser import Guesser
@@ -91,13 +91,13 @@ class Pipeline:
         values, lang = seen.scene.values, self._settings.lang
         values[:-1, Value.corpus], values[:-1, Value.variety] = code(self.model.varieties[lang].corpus), code(lang)
 
-        opinion = self._rescorer.opinion(seen) if self._rescorer else None
+        opinion = self._rescorer.opinion(self.types, seen) if self._rescorer else None
         if self.model.strategy != "pos-seg":
             entities, compounds = self._find_units(seen, opinion)
             show_units(self.model.strategy, entities, compounds, values)
         lattice = self._morphology.lattice(seen)
         if opinion:
-            opinion.rescore_tags(lattice)
+            lattice = opinion.rescore_tags(lattice)
         path = lattice.best(self.model.morphology.transitions)
         if self.model.strategy == "pos-seg":
             values[:-1, Value.predicted] = lattice.labels[path] + 1
@@ -117,17 +117,15 @@ class Pipeline:
         if self._units:
             lattice = self._units.lattice(seen)
             if opinion:
-                opinion.rescore_units(lattice)
+                lattice = opinion.rescore_units(lattice)
             entities, compounds = self._labels.spans(self._units.decode(lattice), seen.sentences)
         if self._has_users:
             return apply_user_units(entities, compounds, seen, seen.matches[self._own_grammars :], self.types)
         return entities, compounds
 
     def _confidence(self, seen: Observation, lattice: Lattice, path: Array) -> Confidence:
-        temperature = self._rescorer.temperature if self._rescorer else self.model.temperature
-        matrix, scale = self.model.morphology.transitions
-        cooled = lattice._replace(scores=lattice.scores / np.float32(temperature))
-        marginals = cooled.marginals(Transitions(matrix, scale / temperature))
+        temperature = (self._rescorer.network if self._rescorer else self.model).temperature
+        marginals = lattice.marginals(self.model.morphology.transitions, temperature)
         merit = marginals.copy()
         merit[path] = 2
         tokens = lattice.tokens

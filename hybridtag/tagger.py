@@ -82,11 +82,11 @@ class Tagger:
         settings = Settings(self.lang, dialect, options.lemma_script, options.confidence)
         rescorer = None
         if options.rescore:
-            from hybridtag.neural.rescorer import Rescorer
+            from hybridtag.neural.rescorer import Network, Rescorer
 
             if model.network is None:
                 raise ModelError("the model has no network to rescore with: train one, or tag without", options.model)
-            rescorer = Rescorer(model.network)
+            rescorer = Rescorer(Network.of(model.network))
         self._pipeline = Pipeline(model, _user_lexicons(options, model.family), settings, rescorer)
         self._lock = threading.Lock()
 

@@ -17,8 +17,8 @@ _SENTENCES_PER_STEP = 12
 
 @dataclass(frozen=True)
 class Settings:
-    width: int = 96
-    rectified: int = 64
+    width: int = 64
+    rectified: int = 32
     epochs: int = 10
     rate: float = 0.2
     label_rate: float = 0.2

@@ -28,9 +28,10 @@ class Lattice(NamedTuple):
         _viterbi(*self, *transitions, np.empty_like(self.scores), np.empty_like(self.labels), path)
         return path
 
-    def marginals(self, transitions: Transitions) -> Array:
-        """The probability of each candidate."""
-        forward, backward = self.messages(transitions)
+    def marginals(self, transitions: Transitions, temperature: float = 1.0) -> Array:
+        """The probability of each candidate, once all scores are divided by `temperature`."""
+        cooled = self._replace(scores=self.scores / np.float32(temperature))
+        forward, backward = cooled.messages(Transitions(transitions.matrix, transitions.scale / temperature))
         product: Array = forward * backward
         return product
 

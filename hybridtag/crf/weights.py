@@ -58,18 +58,24 @@ class Weights:
         transitions = Transitions(*_to_bytes(self.transitions.matrix))
         return replace(self, keys=self.keys[kept][used], rows=rows[used], scale=scale, transitions=transitions)
 
-    def save(self, path: StrPath) -> None:
+    def archive(self) -> Archive:
         meta = {name: getattr(self, name) for name in ("labels", "templates", "scale", "rectified")}
         arrays = {name: getattr(self, name) for name in ("keys", "rows", "label_vectors", "evidence")}
         meta["transition_scale"], arrays["transitions"] = self.transitions.scale, self.transitions.matrix
-        Archive(meta, arrays).save(path, _KIND, _VERSION)
+        return Archive(meta, arrays)
 
     @classmethod
-    def load(cls, path: StrPath) -> "Weights":
-        archive = Archive.load(path, _KIND, _VERSION)
+    def of(cls, archive: Archive) -> "Weights":
         fields = {**archive.meta, **archive.arrays}
         fields["transitions"] = Transitions(fields["transitions"], fields.pop("transition_scale"))
         return cls(**fields)
+
+    def save(self, path: StrPath) -> None:
+        self.archive().save(path, _KIND, _VERSION)
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Weights":
+        return cls.of(Archive.load(path, _KIND, _VERSION))
 
 
 def _to_bytes(values: Array) -> tuple[Array, float]:

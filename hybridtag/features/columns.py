@@ -24,7 +24,7 @@ Attribute = IntEnum(
 Value = IntEnum(
     "Value",
     [
-        *("corpus", "variety", "opening", "glued"),
+        *("corpus", "variety", "opening", "glued", "register", "tone"),
         *("match", "trigger", "compound", "mention"),  # the naive segmentation
         *("unit", "predicted"),  # what the other CRF decided, if it ran first
     ],

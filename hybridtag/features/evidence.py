@@ -12,8 +12,8 @@ from hybridtag.features.vocabulary import TagCounts
 from hybridtag.hashing import word_keys
 from hybridtag.lexicon.entry import Description, Hits, Match
 
-KINDS = 400  # evidence codes are below this; 0 is "nothing speaks for this tag"
-SOURCES = 3  # the dictionaries; the training text in this casing; the training text in the other
+KINDS = 460  # evidence codes are below this; 0 is "nothing speaks for this tag"
+SOURCES = 3  # the dictionaries; the training text in this casing; the same in the other, or of a like word
 
 _NAME_MARKERS = ("NProp", "First", "Last", "Top", "Org", "Inh", "Dr", "Gr")
 _MARKERS = (*_NAME_MARKERS, "Hum", "Pos", "Role", "Inst", "Work")
@@ -45,12 +45,14 @@ class Witnesses:
         # Per description: where its tags start and end in `_tags`, and its markers as bits.
         self._descriptions, self._tags = Growing(np.int32, 3), Growing(np.int32)
 
-    def weigh(self, keys: Array, hits: Hits, attributes: Array) -> Evidence:
+    def weigh(self, keys: Array, skeletons: Array, hits: Hits, attributes: Array) -> Evidence:
         """Also fills the dictionary columns of `attributes`."""
         self._learn(hits)
         counts, descriptions = self._counts, self._descriptions.view[hits.description]
         seen = counts.table.find(keys)
-        slots = 2 * seen[seen >= 0]
+        alike = counts.table.find(skeletons)
+        alike[seen >= 0] = -1
+        slots = 2 * np.concatenate((seen[seen >= 0], alike[alike >= 0]))
         size = (descriptions[:, 1] - descriptions[:, 0]).sum() + (counts.bounds[slots + 2] - counts.bounds[slots]).sum()
         evidence = Evidence(
             np.zeros(len(keys) + 1, np.int32),
@@ -59,7 +61,9 @@ class Witnesses:
             np.zeros(len(keys), np.bool_),
         )
         dictionary = (hits.bounds, hits.match, word_keys(hits.lemmas), descriptions, self._tags.view)
-        _weigh(*dictionary, seen, counts.bounds, counts.tags, counts.counts, self._scratch, attributes, *evidence)
+        _weigh(
+            *dictionary, seen, alike, counts.bounds, counts.tags, counts.counts, self._scratch, attributes, *evidence
+        )
         return evidence
 
     def _learn(self, hits: Hits) -> None:
@@ -73,6 +77,16 @@ class Witnesses:
             self._tags.extend(tags)
 
 
+def is_listed(codes: Array) -> Array:
+    """For rows of evidence codes, whether a dictionary has the tag for the word as it is spelled."""
+    return np.asarray(codes[:, 0] >= 3 * 4 * 5 * 2)
+
+
+def is_seen(codes: Array) -> Array:
+    """For rows of evidence codes, whether the training text has the word with the tag."""
+    return np.asarray(codes[:, 1] > 0)
+
+
 def _marker_bits(description: Description) -> int:
     bits = sum(1 << bit for bit, marker in enumerate(_MARKERS) if marker in description.markers)
     bits |= any(msd.startswith("Np") for msd in description.msds)
@@ -82,10 +96,10 @@ def _marker_bits(description: Description) -> int:
 @kernel
 def _weigh(
     hit_bounds: Array, match: Array, lemmas: Array, descriptions: Array, description_tags: Array,
-    seen: Array, seen_bounds: Array, seen_tags: Array, seen_counts: Array, scratch: Array, attributes: Array,
+    seen: Array, alike: Array, seen_bounds: Array, seen_tags: Array, seen_counts: Array, scratch: Array, attributes: Array,
     bounds: Array, tags: Array, codes: Array, decided: Array,
 ) -> None:  # fmt: skip
-    """`scratch` [tags, SOURCES] is zero before and after. `seen` [words] indexes `TagCounts`, or is -1."""
+    """`scratch` [tags, SOURCES] is zero before and after. `seen` and `alike` [words] index `TagCounts`, or are -1."""
     size = 0
     for word in range(len(seen)):
         start, attribute = size, attributes[word]
@@ -116,9 +130,11 @@ def _weigh(
         decided[word] = priority or (theirs and not ours)
 
         # How often the word was seen with and without this casing, and which share each tag had.
-        frequencies = 0
-        for source in range(1, SOURCES if seen[word] >= 0 and not priority else 0):
-            slot, total = 2 * seen[word] + (capital if source == 1 else 1 - capital), 0
+        # A word that nothing knows may be a slurred or stretched spelling of one with the same skeleton.
+        frequencies, slurred = 0, alike[word] >= 0 and best < 2
+        for source in range(1 + slurred, SOURCES if (seen[word] >= 0 or slurred) and not priority else 0):
+            slot = 2 * alike[word] if slurred else 2 * seen[word] + (capital if source == 1 else 1 - capital)
+            total = 0
             for row in range(seen_bounds[slot], seen_bounds[slot + 1]):
                 total += seen_counts[row]
             frequency = (total > 0) + (total > 1) + (total > 4) + (total > 24)
@@ -142,8 +158,10 @@ def _weigh(
                 codes[size, 0] = (((grade * 4 + best) * 5 + frequencies // 5) * 2 + capital) * (grade > 0)
                 codes[size, 1] = (160 + same * 2 + (grade > 1)) * (same > 0)
                 codes[size, 2] = (220 + (other * 2 + capital) * 3 + min(frequencies // 5, 2)) * (other > 0)
+                if slurred and other:
+                    codes[size, 2] = 400 + other * 2 + capital
                 size += 1
         bounds[word + 1] = size
         attribute[_READINGS] = readings * (best > 0)
         attribute[_MARKED], attribute[_NAMES] = markers + 1, names
-        attribute[_STATUS] = 1 + (frequencies * 4 + best) * 2 + capital
+        attribute[_STATUS] = 1 + ((frequencies + 25 * slurred) * 4 + best) * 2 + capital

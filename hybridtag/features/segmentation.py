@@ -10,6 +10,7 @@ from hybridtag.arrays import Array, code_points, kernel
 from hybridtag.batch import Spans, Tokens
 from hybridtag.features.columns import Attribute, Value
 from hybridtag.features.context import find_positions
+from hybridtag.features.register import find_register
 from hybridtag.features.spelling import ALL_CAPITALS, CAPITALISED, LOWER_CASE
 from hybridtag.features.templates import Scene
 from hybridtag.features.word_types import WordTypes
@@ -65,6 +66,7 @@ def observe(types: WordTypes, text: str, tokens: Tokens, blocks: Array, bundled_
     values = np.zeros((count + 1, len(Value)), np.uint32)
     values[:-1, Value.glued] = glued
     positions = find_positions(attributes, numbers, sentences, values)
+    find_register(attributes, numbers, sentences, blocks, values)
 
     dictionaries = types.analyser.dictionaries
     compounds = dictionaries.compounds(types.compound_keys, numbers[:-1], glued, sentences)
@@ -115,7 +117,7 @@ def _find_mentions(attributes: Array, types: Array, blocks: Array, table: Array,
         for reading in range(2):
             for token in range(blocks[block], blocks[block + 1]):
                 stem, capital = attributes[types[token], _STEM], attributes[types[token], _CAPITAL]
-                is_capital = capital == CAPITALISED or capital == ALL_CAPITALS
+                is_capital = CAPITALISED <= capital <= ALL_CAPITALS
                 if not is_capital and (reading or capital != LOWER_CASE):
                     continue
                 slot = stem & (size - 1)

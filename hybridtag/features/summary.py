@@ -24,6 +24,8 @@ class Role(IntFlag):
     REFLEXIVE = 64
     SUBORDINATOR = 128
     PUNCTUATION = 256  # quotation marks aside
+    PERSONAL = 512  # in the first or second person
+    CHATTY = 1024  # an interjection, emoticon, mention, hashtag or link
 
 
 _TAG, _RUNNER_UP, _TAGS, _ROLES, _SHAPE = (
@@ -48,6 +50,8 @@ def _roles(tag: Tag, values: dict[str, str]) -> list[bool]:
         values.get("Reflex") == "Yes" and "Poss" not in values,
         tag.upos == "SCONJ",
         tag.pos == "PONCT",
+        values.get("Person") in ("1", "2"),
+        tag.pos == "INT" or tag.msd in ("Xa", "Xe", "Xh", "Xw"),
     ]
 
 

@@ -15,7 +15,10 @@ from hybridtag.text import fold
 
 @dataclass(frozen=True)
 class TagCounts:
-    """Word `w` in lower case has rows `bounds[2w]` to `bounds[2w + 1]`; with a capital, those to `bounds[2w + 2]`."""
+    """Word `w` in lower case has rows `bounds[2w]` to `bounds[2w + 1]`; with a capital, those to `bounds[2w + 2]`.
+
+    Skeletons are listed as words in lower case.
+    """
 
     keys: Array  # uint64 [words]
     bounds: Array  # int32 [2 * words + 1]

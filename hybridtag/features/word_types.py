@@ -15,10 +15,11 @@ from hybridtag.features.spelling import describe_spelling
 from hybridtag.features.summary import Summariser
 from hybridtag.features.vocabulary import Clusters, TagCounts
 from hybridtag.grammar.recognizer import Recognizer
-from hybridtag.hashing import KeyTable, span_keys
+from hybridtag.hashing import KeyTable, span_keys, word_keys
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Description, Hits
 from hybridtag.text import fold
+from hybridtag.text.skeleton import skeleton
 
 Reading = tuple[str, Description, int]  # lemma, description, `Match` flags
 _LONGEST_ANALYSED = 200  # of a longer token, only both ends are looked at
@@ -60,7 +61,12 @@ class Analyser:
         keys = describe_spelling(short, attributes)
         self._clusters.describe(keys, attributes)
         hits = self.dictionaries.lookup(short)
-        return Described(words, attributes, hits, self._witnesses.weigh(keys, hits, attributes))
+        return Described(
+            words,
+            attributes,
+            hits,
+            self._witnesses.weigh(keys, word_keys(fold.each(skeleton, short)), hits, attributes),
+        )
 
 
 class WordTypes:
@@ -124,6 +130,10 @@ class WordTypes:
     @property
     def evidence(self) -> Array:
         return self._evidence.view
+
+    @property
+    def probabilities(self) -> Array:
+        return self._probabilities.view
 
     def _add(self, forms: list[str]) -> None:
         analyser = self.analyser

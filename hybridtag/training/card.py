@@ -44,6 +44,9 @@ def write_card(model: Model, recipe: Recipe, passages: Sequence[Passage], data: 
     ]
     if recipe.clusters and recipe.clusters.credit:
         lines += ["", f"Word clusters also draw on {recipe.clusters.credit}."]
+    if recipe.teacher:
+        texts = "; ".join(dict.fromkeys(text.credit or text.path for text in recipe.teacher))
+        lines += ["", f"The tags were also learned from text that the rescored model labelled: {texts}."]
     scores = []
     for corpus in recipe.corpus:
         if corpus.dev:

@@ -19,10 +19,11 @@ GRAMMAR_TYPES = ("TIME", "AMOUNT")
 
 def complete_tags(fold: Fold, predicted: Array, tags: Sequence[Tag]) -> None:
     for sentence, start in _originals(fold):
+        gaps = sentence.msds.count(UNKNOWN)
         for index, msd in enumerate(sentence.msds):
             if msd == UNKNOWN:
                 sentence.msds[index] = tags[predicted[start + index]].msd
-                sentence.automatic.add("tags")
+                sentence.automatic.add("tags" if gaps == len(sentence) else "some tags")
 
 
 def complete_entities(fold: Fold, predicted: Spans) -> None:

@@ -46,6 +46,7 @@ MORPHOLOGY = (
     *("tag[subject_before]", "tag[subject_after]"),
     # Whose conventions to follow, and what is known of the token
     *("variety word", "opening capital", "mention", "unit", "compound", "glued shape"),
+    *("register capital", "tone word", "tone status"),
 )
 
 UNITS = (
@@ -59,4 +60,10 @@ UNITS = (
     *("match", "match[-1]", "match[1]", "match capital", "trigger", "trigger[-1] capital", "trigger[1] capital"),
     *("compound", "compound kind", "compound[-1] capital"),
     *("variety names", "variety kind capital", "glued shape", "predicted", "predicted[-1]", "predicted[1]"),
+)
+
+NETWORK = (
+    *("word", "lemma", "ending1", "ending2", "ending3", "suffix4", "prefix3", "shape", "capital", "sigil"),
+    *("cluster", "path8", "status", "readings", "markers", "names", "tags"),
+    *("variety", "variety word", "tone", "register", "opening", "glued", "mention", "match", "trigger", "compound"),
 )

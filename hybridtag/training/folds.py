@@ -21,6 +21,7 @@ from hybridtag.lexicon.entry import CompoundHits, Hits
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.pipeline import join_tokens
 from hybridtag.text import fold
+from hybridtag.text.skeleton import skeleton
 from hybridtag.training.passages import UNKNOWN, Passage, as_block, forms_of
 from hybridtag.training.recipe import Hiding, Recipe
 
@@ -43,6 +44,11 @@ def count_tags(passages: Sequence[Passage], tags: Sequence[Tag]) -> Counts:
 def tag_counts(counts: Counts, with_bare: bool) -> TagCounts:
     """A word typed without diacritics inherits a part of the counts of its usual spelling."""
     merged = counts.copy()
+    for outline, ((_, capital, tag), count) in zip(
+        fold.each(skeleton, [word for word, _, _ in counts]), counts.items(), strict=True
+    ):
+        if not capital:
+            merged[outline, False, tag] += count
     if with_bare:
         for bare, ((word, capital, tag), count) in zip(
             fold.each(fold.bare, [word for word, _, _ in counts]), counts.items(), strict=True

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,12 +15,15 @@ from hybridtag.crf.weights import Weights
 from hybridtag.features.evidence import KINDS
 from hybridtag.features.templates import Templates
 from hybridtag.features.word_types import Analyser
+from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.training.features import number_features
+from hybridtag.training.folds import Counts
 from hybridtag.training.passages import UNKNOWN, Passage, forms_of
 from hybridtag.training.recipe import Guessing
 from hybridtag.training.tagset import label_parts
 
 _WORDS_PER_STEP = 128
+_ENOUGH = 40  # words for a tag
 
 
 class _Rows:
@@ -36,22 +41,28 @@ class _Rows:
         return (np.repeat(np.arange(len(words)), ends - starts), self._tags[rows]), self._values[rows]
 
 
-def train_guesser(
-    folds: Sequence[tuple[Sequence[Passage], Analyser]], tags: Sequence[Tag], options: Guessing, seed: int
-) -> Weights:
-    templates, numbers = Templates(options.templates), {tag.msd: number for number, tag in enumerate(tags)}
-    keys, witnessed, wanted = [], [], []
-    for passages, analyser in folds:
-        counts = _count(passages, numbers)
+class Words(NamedTuple):
+    """A fold's distinct words: feature keys, then evidence and gold tags as `_Rows` takes them."""
+
+    keys: Array
+    witnessed: tuple[Array, Array, Array]
+    wanted: tuple[Array, Array, Array]
+
+    @classmethod
+    def of(cls, counts: dict[str, Counter[int]], analyser: Analyser, options: Guessing) -> "Words":
         _, attributes, _, evidence = analyser.describe(list(counts))
-        keys.append(templates.word_keys(attributes))
         size = evidence.bounds[-1]
-        witnessed.append((np.diff(evidence.bounds), evidence.tags[:size], evidence.codes[:size]))
+        witnessed = (np.diff(evidence.bounds), evidence.tags[:size], evidence.codes[:size])
         # A word weighs the root of its count, since it is the rare words that need guessing.
         shares = [(tag, count / each.total() ** 0.5) for each in counts.values() for tag, count in each.items()]
         gold = np.array(shares, np.float32).reshape(-1, 2)
-        wanted.append((np.array([len(each) for each in counts.values()], int), gold[:, 0].astype(int), gold[:, 1]))
-    features, feature_keys = number_features(keys, options.min_count)
+        wanted = (np.array([len(each) for each in counts.values()], int), gold[:, 0].astype(int), gold[:, 1])
+        return cls(Templates(options.templates).word_keys(attributes), witnessed, wanted)
+
+
+def train_guesser(folds: Sequence[Words], tags: Sequence[Tag], options: Guessing, seed: int) -> Weights:
+    keys, witnessed, wanted = zip(*folds, strict=True)
+    features, feature_keys = number_features(list(keys), options.min_count)
     evidence_rows, gold_rows, parts_of = _Rows(witnessed), _Rows(wanted), label_parts(tags)
 
     random, width = np.random.default_rng(seed), options.width
@@ -85,10 +96,11 @@ def train_guesser(
         each.average()
     values, none = rows.values * np.float32(1 - options.dropout), Transitions(np.zeros((0, 0), np.float32), 1.0)
     fields = (feature_keys, values, none, 1.0, parts.sums(parts_of), weights.values[:, 0], rectified)
-    return Weights(list(numbers), templates.names, *fields).quantised(options.max_rows)
+    return Weights([tag.msd for tag in tags], list(options.templates), *fields).quantised(options.max_rows)
 
 
-def _count(passages: Sequence[Passage], numbers: dict[str, int]) -> dict[str, Counter[int]]:
+def corpus_words(passages: Sequence[Passage], tags: Sequence[Tag]) -> dict[str, Counter[int]]:
+    numbers = {tag.msd: number for number, tag in enumerate(tags)}
     counts: defaultdict[str, Counter[int]] = defaultdict(Counter)
     for passage in passages:
         for sentence in passage.sentences if "tags" in passage.corpus.layers else ():
@@ -96,3 +108,20 @@ def _count(passages: Sequence[Passage], numbers: dict[str, int]) -> dict[str, Co
                 if msd != UNKNOWN:
                     counts[form][numbers[msd]] += 1
     return counts
+
+
+def words_of_rare_tags(
+    words: Sequence[str], dictionaries: Dictionaries, counts: Counts, tags: Sequence[Tag]
+) -> dict[str, Counter[int]]:
+    """Dictionary words that can only have tags which the corpora lack, such as the aorist's."""
+    numbers = {tag.msd: number for number, tag in enumerate(tags)}
+    examples, seen = Counter(tag for _, _, tag in counts), {word for word, _, _ in counts}
+    words = [word for word in words if word not in seen]
+    hits, found = dictionaries.lookup(words), {}
+    for word, (start, end) in zip(words, pairwise(hits.bounds.tolist()), strict=True):
+        described = [hits.descriptions[number] for number in hits.description[start:end]]
+        own = sorted({numbers[msd] for each in described for msd in each.msds if msd in numbers})
+        if own and not hits.match[start:end].any() and all(examples[tag] < _ENOUGH for tag in own):
+            examples.update(own)
+            found[word] = Counter(own)
+    return found

@@ -19,9 +19,10 @@ from hybridtag.training.tagset import sharing
 
 
 def gold_tags(fold: Fold, tags: Sequence[Tag]) -> Array:
-    """Each token's tag number, or -1."""
+    """Each token's tag number; -1 where it is unknown, or was filled in for the sake of the units."""
     numbers = {tag.msd: number for number, tag in enumerate(tags)}
-    return np.array([numbers.get(msd, -1) for sentence in fold.sentences for msd in sentence.msds], np.int32)
+    msds = (msd for each in fold.sentences for msd in (each.msds if "tags" not in each.automatic else "_" * len(each)))
+    return np.array([numbers.get(msd, -1) for msd in msds], np.int32)
 
 
 def train_morphology(folds: Sequence[Fold], tags: Sequence[Tag], options: Morphology, seed: int) -> Weights:
@@ -37,7 +38,7 @@ def train_morphology(folds: Sequence[Fold], tags: Sequence[Tag], options: Morpho
         lengths.append(np.diff(sentences)[chosen])
         weights.append(each[chosen])
         golds.append(gold[tokens])
-        candidates.append(_candidates(fold, tokens, gold[tokens]))
+        candidates.append(candidates_of(fold, tokens, tags)[:-1])
     features, feature_keys = number_features(keys, options.min_count)
     sentences, sentence_weights = bounds(np.concatenate(lengths)), np.concatenate(weights)
     names = ([tag.msd for tag in tags], templates.names, feature_keys)
@@ -61,12 +62,19 @@ def sentence_slices(
         yield features[tokens], labels[tokens]
 
 
-def _candidates(fold: Fold, tokens: Array, gold: Array) -> tuple[Array, Array, Array, Array]:
-    """The number of candidates of each token, and their labels, evidence and whether the annotation allows them."""
+def candidates_of(fold: Fold, tokens: Array, tags: Sequence[Tag]) -> tuple[Array, ...]:
+    """Each token's number of candidates; their labels, evidence, fit to the annotation, and probabilities."""
+    gold = gold_tags(fold, tags)[tokens]
     types = np.append(fold.seen.scene.types[tokens], np.int32(0))
     lattice, rows = fold.types.lattice(types, fold.seen.sentences, np.zeros(EVIDENCE_KINDS, np.float32))
     owners = lattice.tokens
     is_gold = lattice.labels == gold[owners]
     # A token whose tag is unknown, or not among its candidates, may have any of them.
     is_free = np.bincount(owners, is_gold, len(tokens)) == 0
-    return np.diff(lattice.bounds), lattice.labels, fold.types.evidence[rows], is_gold | is_free[owners]
+    return (
+        np.diff(lattice.bounds),
+        lattice.labels,
+        fold.types.evidence[rows],
+        is_gold | is_free[owners],
+        fold.types.probabilities[rows],
+    )

@@ -53,7 +53,8 @@ class Clustering:
 class Guessing:
     templates: tuple[str, ...] = default_templates.GUESSER
     width: int = 48
-    epochs: int = 6
+    groups: int = 5  # the folds are seen through so many guessers, each trained without them
+    epochs: int = 5
     dropout: float = 0.2
     rate: float = 0.3
     min_count: int = 3
@@ -81,6 +82,34 @@ class Units:
 
 
 @dataclass(frozen=True)
+class Rescoring:
+    templates: tuple[str, ...] = default_templates.NETWORK
+    width: int = 128
+    hidden: int = 128
+    epochs: int = 12
+    rate: float = 0.003
+    row_rate: float = 0.3
+    dropout: float = 0.25
+    feature_dropout: float = 0.25
+    untagged_weight: float = 0.3  # of the corpora that serve the units alone
+    min_count: int = 2
+    max_rows: int = 70_000
+    half_precision: bool = False  # bfloat16: quicker on processors that have it, far slower on others
+    threads: int = 1
+
+
+@dataclass(frozen=True)
+class Text:
+    """Text for the rescored model to tag: raw, or CoNLL-U whose lemmas and UPOS guide it."""
+
+    path: str
+    tokens: int = 1_000_000  # at most
+    variety: str | None = None
+    weight: float = 1.0
+    credit: str = ""
+
+
+@dataclass(frozen=True)
 class Hiding:
     """The chance that training hides an entry, so that the model also learns to do without it."""
 
@@ -103,13 +132,14 @@ class Recipe:
     folds: int = 10
     bare_copies: float = 0.0  # the share of the text that is also seen without diacritics
     sample: float = 1.0  # the share of each corpus to use, for short runs
-    temperature: float = 1.0
     licence: str = ""
     hide: Hiding = field(default_factory=Hiding)
     clusters: Clustering | None = None
     guesser: Guessing = field(default_factory=Guessing)
     morphology: Morphology = field(default_factory=Morphology)
     units: Units = field(default_factory=Units)
+    network: Rescoring | None = None
+    teacher: tuple[Text, ...] = ()
     bilstm: Bilstm | None = None  # the JSI tagger, in place of both CRFs
 
     def __post_init__(self) -> None:
@@ -127,6 +157,10 @@ class Recipe:
             raise InputError(f"'bilstm.tune_on' names the corpus '{name}', which is not listed")
         for template in self.guesser.templates + self.morphology.templates + self.units.templates:
             parse(template)
+        if self.teacher and not self.network:
+            raise InputError("[[teacher]] texts are tagged by the rescored model: add a [network] table")
+        if self.network and self.morphology.trainer != "factored":
+            raise InputError("a [network] rescores candidates, so it needs the 'factored' trainer")
         if self.folds < 2 or self.guesser.epochs < 1 or self.morphology.factored.epochs < 1:
             raise InputError("`folds` must be at least 2, and `epochs` at least 1")
 

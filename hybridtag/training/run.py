@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,16 +21,18 @@ from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.sources import compile_sources
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.model import Model
+from hybridtag.neural.rescorer import Network, Rescorer
 from hybridtag.pipeline import recognizers
 from hybridtag.training import completion
 from hybridtag.training.clusters import word_paths
 from hybridtag.training.folds import Counts, Fold, HidingDictionaries, count_tags, rare_lemmas, tag_counts
-from hybridtag.training.guesser import train_guesser
+from hybridtag.training.guesser import Words, corpus_words, train_guesser, words_of_rare_tags
 from hybridtag.training.lemmas import train_lemmatiser
 from hybridtag.training.morphology import train_morphology
 from hybridtag.training.passages import UNKNOWN, Passage, bare_copies, read_passages
 from hybridtag.training.recipe import Recipe
 from hybridtag.training.tagset import collect_tags
+from hybridtag.training.teacher import read_text, teach
 from hybridtag.training.units import train_units
 from hybridtag.units import UnitLabels, show_units
 
@@ -58,10 +61,9 @@ class Training:
         lemmatiser, nominatives = train_lemmatiser(recipe, self.passages, dictionaries, words)
         counts = tag_counts(self._counts, bool(recipe.bare_copies))
         morphology, units = (Weights.blank([tag.msd for tag in self.tags]), None) if bilstm else self._layers()
-        return Model(
+        model = Model(
             *(recipe.name, recipe.family, recipe.varieties, recipe.strategy, self.tags, counts, self.clusters),
             *(lemmatiser, nominatives, self.guesser, morphology, units, self.feature_lexicon, self.entity_types),
-            recipe.temperature,
             bilstm=bilstm,
         )
 
@@ -71,6 +73,7 @@ class Training:
         from hybridtag.training.bilstm import train_bilstm
 
         return train_bilstm(self.recipe, self.passages, self.tags, self.lexicon, self._data)
+        return self._with_teacher(self._with_network(model)) if recipe.network else model
 
     @cached_property
     def lexicon(self) -> Lexicon | None:
@@ -103,14 +106,35 @@ class Training:
 
     @cached_property
     def guesser(self) -> Weights:
-        analysed = self._analysed
-        log.info("Training the guesser")
-        return train_guesser(analysed, self.tags, self.recipe.guesser, self.recipe.seed)
+        return self._train_guesser(without=range(0))
 
     @cached_property
     def folds(self) -> list[Fold]:
-        guesser = Guesser(self.guesser)
-        return [Fold.of(passages, analyser, guesser) for passages, analyser in self._analysed]
+        """A guesser is surer of the words that it was trained on, so none of them shows the CRFs those words."""
+        count, folds = len(self._analysed), {}
+        for first in range(groups := max(min(self.recipe.guesser.groups, count), 1)):
+            members = range(first, count, groups)
+            guesser = Guesser(self._train_guesser(without=members) if groups > 1 else self.guesser)
+            folds |= {number: Fold.of(*self._analysed[number], guesser) for number in members}
+        return [folds[number] for number in range(count)]
+
+    def _train_guesser(self, without: range) -> Weights:
+        words = [each for number, each in enumerate(self._guesser_words) if number not in without]
+        log.info("Training a guesser")
+        return train_guesser(words, self.tags, self.recipe.guesser, self.recipe.seed)
+
+    @cached_property
+    def _guesser_words(self) -> list[Words]:
+        """Those of each fold, and then the dictionary's."""
+        counts = [(corpus_words(passages, self.tags), analyser) for passages, analyser in self._analysed]
+        listed = words_of_rare_tags(list(self.paths), self._whole.dictionaries, self._counts, self.tags)
+        return [Words.of(*each, self.recipe.guesser) for each in [*counts, (listed, self._whole)]]
+
+    @cached_property
+    def _whole(self) -> Analyser:
+        """The finished model's analyser."""
+        lexicon = self.feature_lexicon
+        return self._analyser(self._counts, Dictionaries(lexicon, [], self.recipe.family), lexicon)
 
     @cached_property
     def _counts(self) -> Counts:
@@ -177,6 +201,34 @@ class Training:
             originals = [each for each in self.passages if not each.is_copy]
             completion.complete_from_lexicon(Fold.of(originals, whole, Guesser(self.guesser)))
         return True
+
+    def _with_network(self, model: Model) -> Model:
+        """The network first learns without one fold, where its weights are set beside CRFs that lacked it too."""
+        require("torch", "train", "Training a network")
+        from hybridtag.training.mixing import set_mixing
+        from hybridtag.training.network import NetworkTrainer
+
+        recipe, options, (*learned, held_out) = self.recipe, self.recipe.network, self.folds
+        assert options
+        trainer = NetworkTrainer(self.folds, self.tags, model.units.labels if model.units else [], options, recipe.seed)
+        trainer.train(options.epochs * 2 // 3, held_out=len(learned))
+        units = model.units and train_units(learned, self.tags, recipe.strategy == "joint", recipe.units, recipe.seed)
+        trial = replace(model, morphology=self._train_morphology(learned), units=units)
+        mixed, temperature = set_mixing(trial, trainer.network(), held_out)
+        trainer.train(options.epochs)
+        final = trainer.network()
+        network = replace(mixed, weights=final.weights, candidate_vectors=final.candidate_vectors, graph=final.graph)
+        return replace(model, network=network.archive(), temperature=temperature)
+
+    def _with_teacher(self, model: Model) -> Model:
+        if not self.recipe.teacher or not model.network:
+            return model
+        rescorer, taught = Rescorer(Network.of(model.network)), []
+        for text in self.recipe.teacher:
+            log.info("Tagging %s with the rescored model", text.path)
+            taught.append(Fold.of(read_text(text, self.recipe, self._data), self._whole, Guesser(self.guesser)))
+            teach(taught[-1], model, rescorer)
+        return replace(model, morphology=self._train_morphology(self.folds + taught))
 
     def _train_morphology(self, folds: Sequence[Fold]) -> Weights:
         log.info("Training the tags")

@@ -1,0 +1,30 @@
+"""How informal the text around a token is. In tweets a word is more often foreign, slurred or an imperative."""
+
+from hybridtag.arrays import Array, kernel
+from hybridtag.features.columns import Attribute, Value
+from hybridtag.features.spelling import LOWER_CASE
+from hybridtag.features.summary import Role
+
+_ROLES, _CAPITAL, _REGISTER, _TONE = map(int, (Attribute.roles, Attribute.capital, Value.register, Value.tone))
+_PERSONAL, _CHATTY = int(Role.PERSONAL), int(Role.CHATTY)
+
+
+@kernel
+def find_register(attributes: Array, types: Array, sentences: Array, blocks: Array, values: Array) -> None:
+    """`register` has a sentence's signs of informality as bits; `tone` grades their share in the block."""
+    for sentence in range(len(sentences) - 1):
+        first, end, roles = sentences[sentence], sentences[sentence + 1], 0
+        for token in range(first, end):
+            roles |= attributes[types[token], _ROLES]
+        signs = (
+            (attributes[types[first], _CAPITAL] == LOWER_CASE) + 2 * (roles & _PERSONAL > 0) + 4 * (roles & _CHATTY > 0)
+        )
+        for token in range(first, end):
+            values[token, _REGISTER] = 1 + signs
+    for block in range(len(blocks) - 1):
+        first, end, signs = blocks[block], blocks[block + 1], 0
+        for token in range(first, end):
+            roles = attributes[types[token], _ROLES]
+            signs += (roles & _PERSONAL > 0) + 3 * (roles & _CHATTY > 0)
+        for token in range(first, end):
+            values[token, _TONE] = 1 + (signs > 0.02 * (end - first)) + (signs > 0.09 * (end - first))

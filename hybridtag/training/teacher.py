@@ -1,0 +1,94 @@
+"""A teacher: the rescored model tags more text, from which the fast CRF then learns."""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from hybridtag.arrays import Array
+from hybridtag.batch import Tokens
+from hybridtag.corpus import UNIT_POS, Sentence, read_corpus
+from hybridtag.crf.lattice import Lattice
+from hybridtag.features.evidence import is_listed, is_seen
+from hybridtag.files import read_chunks
+from hybridtag.layers import Layer
+from hybridtag.model import Model
+from hybridtag.neural.rescorer import Rescorer
+from hybridtag.text import fold as folding
+from hybridtag.text.blocks import cut_blocks
+from hybridtag.text.tokenizer import Tokenizer
+from hybridtag.training.folds import Fold
+from hybridtag.training.passages import UNKNOWN, Passage, group
+from hybridtag.training.recipe import Corpus, Recipe, Text
+from hybridtag.units import UnitLabels, show_units
+from hybridtag.word_table import WordTable
+
+Item = TypeVar("Item")
+
+_GUIDANCE = np.float32(6)  # what a candidate gains by agreeing with a gold lemma, a gold UPOS or the dictionary
+# Corpora differ on which of the other classes a word is in.
+_GUIDING_POS = ("N", "V", "A", "PREP")
+
+
+def read_text(text: Text, recipe: Recipe, data: Path) -> list[Passage]:
+    """About `text.tokens` tokens, in passages spread over the whole file."""
+    variety = text.variety or next(iter(recipe.varieties))
+    corpus = Corpus(recipe.varieties[variety].corpus, text.path, layers=("tags",))
+    if ".conllu" in Path(text.path).suffixes:
+        groups = _spread(list(group(read_corpus(data / text.path))), text.tokens, lambda each: sum(map(len, each)))
+    else:
+        tokenizer = Tokenizer(recipe.family)
+        cuts = [(block, tokenizer.cut(block)) for block in cut_blocks(read_chunks(data / text.path))]
+        groups = [list(_sentences(*each)) for each in _spread(cuts, text.tokens, lambda each: len(each[1].starts))]
+    return [Passage(corpus, variety, sentences, 0, text.weight) for sentences in groups if sentences]
+
+
+def teach(fold: Fold, model: Model, rescorer: Rescorer) -> None:
+    """Tag the fold's sentences, and show it their entities."""
+    seen = fold.seen
+    opinion = rescorer.opinion(fold.types, seen)
+    if model.units and model.strategy != "pos-seg":
+        labels = UnitLabels(model.units.labels, model.entity_types, bool(model.family))
+        layer = Layer(model.units, fold.types, labels.openers)
+        found = layer.decode(opinion.rescore_units(layer.lattice(seen)))
+        show_units(model.strategy, *labels.spans(found, seen.sentences), seen.scene.values)
+    layer = Layer(model.morphology, fold.types)
+    lattice = opinion.rescore_tags(layer.lattice(seen))
+    tags = iter(layer.decode(lattice._replace(scores=lattice.scores + _guidance(fold, model, lattice))).tolist())
+    for sentence in fold.sentences:
+        sentence.msds = [model.tags[next(tags)].msd for _ in sentence.forms]
+
+
+def _guidance(fold: Fold, model: Model, lattice: Lattice) -> Array:
+    """The dictionary guides the words that no corpus had: that is how the aorist of old prose is learned."""
+    types, tokens = fold.seen.scene.types, lattice.tokens
+    _, rows = fold.types.lattice(types, lattice.sentences, np.array(model.morphology.evidence))
+    codes = fold.types.evidence[rows]
+    is_new = np.bincount(tokens, is_seen(codes)) == 0
+    is_lower = np.array([word.islower() for word in fold.types.words])[types[:-1]]
+    agreements = (is_listed(codes) & (is_new & is_lower)[tokens]).astype(np.float32)
+
+    lemmas = np.array([each for s in fold.sentences for each in folding.each(folding.latin, s.lemmas)], object)
+    classes = np.array([UNIT_POS.get(upos, upos) for s in fold.sentences for upos in s.upos], object)
+    if (lemmas != UNKNOWN).any():
+        table = WordTable(model, fold.types, "ekavian", "latin")
+        words = table.number(types[tokens], lattice.labels)
+        pos = np.array([tag.pos for tag in model.tags], object)[lattice.labels]
+        matches = (np.array(table.words.lemma, object)[words] == lemmas[tokens]) * 0.5 + (pos == classes[tokens])
+        agreements += matches * np.isin(classes, _GUIDING_POS)[tokens]
+    return agreements * _GUIDANCE
+
+
+def _spread(items: list[Item], wanted: int, size: Callable[[Item], int]) -> list[Item]:
+    share = wanted / max(sum(map(size, items)), 1)
+    return [item for index, item in enumerate(items) if index * share % 1 < share]
+
+
+def _sentences(text: str, tokens: Tokens) -> Iterator[Sentence]:
+    starts, ends = tokens.starts.tolist(), tokens.ends.tolist()
+    for first, last in pairwise(tokens.sentences.tolist()):
+        forms, blank = [text[starts[at] : ends[at]] for at in range(first, last)], [UNKNOWN] * (last - first)
+        misc = [{"SpaceAfter": "No"} if starts[at + 1 : at + 2] == [ends[at]] else {} for at in range(first, last)]
+        yield Sentence(forms, blank, blank, blank, blank, misc)
