@@ -21,7 +21,7 @@ from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.sources import compile_sources
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.model import Model
-from hybridtag.neural.rescorer import Network, Rescorer
+from hybridtag.neural import rescorer
 from hybridtag.pipeline import recognizers
 from hybridtag.training import completion
 from hybridtag.training.clusters import word_paths
@@ -66,6 +66,7 @@ class Training:
             *(lemmatiser, nominatives, self.guesser, morphology, units, self.feature_lexicon, self.entity_types),
             bilstm=bilstm,
         )
+        return self._with_teacher(self._with_network(model)) if recipe.network else model
 
     def checkpoints(self) -> Iterator["Network"]:
         """The recipe's BiLSTM as it learns, in its last epoch."""
@@ -73,7 +74,6 @@ class Training:
         from hybridtag.training.bilstm import train_bilstm
 
         return train_bilstm(self.recipe, self.passages, self.tags, self.lexicon, self._data)
-        return self._with_teacher(self._with_network(model)) if recipe.network else model
 
     @cached_property
     def lexicon(self) -> Lexicon | None:
@@ -223,11 +223,11 @@ class Training:
     def _with_teacher(self, model: Model) -> Model:
         if not self.recipe.teacher or not model.network:
             return model
-        rescorer, taught = Rescorer(Network.of(model.network)), []
+        teacher, taught = rescorer.Rescorer(rescorer.Network.of(model.network)), []
         for text in self.recipe.teacher:
             log.info("Tagging %s with the rescored model", text.path)
             taught.append(Fold.of(read_text(text, self.recipe, self._data), self._whole, Guesser(self.guesser)))
-            teach(taught[-1], model, rescorer)
+            teach(taught[-1], model, teacher)
         return replace(model, morphology=self._train_morphology(self.folds + taught))
 
     def _train_morphology(self, folds: Sequence[Fold]) -> Weights:
