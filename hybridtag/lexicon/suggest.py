@@ -82,7 +82,7 @@ class UnknownWords:
                 spell = _spelling(counts)
                 kinds[spell][spell(word)] = counts
         examples = list(_bundled_lemmas(self._family, self._paradigms)) if kinds else []
-        found = []
+        found: list[Suggestion] = []
         for spell, words in kinds.items():
             classifier = Classifier(self._paradigms, _productive(examples, spell), msd_counts)
             found += _suggest(classifier, words, set(map(spell, known)) - words.keys(), spell)
