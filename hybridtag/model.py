@@ -15,6 +15,7 @@ from hybridtag.errors import ModelError, OutputError
 from hybridtag.features.vocabulary import Clusters, TagCounts
 from hybridtag.files import StrPath
 from hybridtag.lemmas.lemmatiser import Lemmatiser
+from hybridtag.lemmas.respelling import KnownLemmas
 from hybridtag.lemmas.suffix_rules import SuffixRules
 from hybridtag.lexicon.store import Lexicon
 
@@ -86,10 +87,13 @@ class Model:
             self.bilstm.save(folder / _BILSTM, "BiLSTM", FORMAT)
         meta: dict[str, Any] = {key: getattr(self, key) for key in _PLAIN_FIELDS}
         meta["varieties"] = {lang: [each.corpus, each.dialect] for lang, each in self.varieties.items()}
-        meta["lemmatiser"] = {key: value for key, value in vars(self.lemmatiser).items() if key != "rules"}
+        meta["lemmatiser"] = {
+            key: value for key, value in vars(self.lemmatiser).items() if key not in ("rules", "known")
+        }
         arrays = {f"{part}.{key}": getattr(getattr(self, part), key) for part in _TABLES for key in _TABLES[part]}
         for name, rules in (("rules", self.lemmatiser.rules), ("nominatives", self.nominatives)):
             meta[name], arrays[f"{name}.trie"], arrays[f"{name}.choices"] = rules.edits, rules.trie, rules.choices
+        arrays["known"] = self.lemmatiser.known.trie
         Archive(meta, arrays).save(folder / _WORDS, "word table", FORMAT)
         checksums = {file.name: stated_checksum(file) for file in sorted(folder.iterdir())}
         manifest = {"format": FORMAT, "name": self.name, "languages": list(self.varieties), "crc32": checksums}
@@ -115,7 +119,11 @@ class Model:
             varieties={lang: Variety(*each) for lang, each in meta["varieties"].items()},
             counts=TagCounts(*(arrays[f"counts.{key}"] for key in _TABLES["counts"])),
             clusters=Clusters(*(arrays[f"clusters.{key}"] for key in _TABLES["clusters"])),
-            lemmatiser=Lemmatiser(rules, **meta["lemmatiser"] | {"verbatim": tuple(meta["lemmatiser"]["verbatim"])}),
+            lemmatiser=Lemmatiser(
+                rules,
+                KnownLemmas(arrays["known"]),
+                **meta["lemmatiser"] | {"verbatim": tuple(meta["lemmatiser"]["verbatim"])},
+            ),
             nominatives=nominatives,
             lexicon=Lexicon.open(folder / LEXICON) if LEXICON in files else None,
             network=Archive.load(folder / NETWORK, "network", FORMAT) if network and NETWORK in files else None,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from hybridtag.features.word_types import Reading
+from hybridtag.lemmas.respelling import KnownLemmas
 from hybridtag.lemmas.suffix_rules import SuffixRules
 from hybridtag.lexicon.entry import Match
 
@@ -30,6 +31,7 @@ def casing_key(msd: str, word: str) -> str:
 @dataclass
 class Lemmatiser:
     rules: SuffixRules
+    known: KnownLemmas
     casings: dict[str, str] = field(default_factory=dict)  # by `casing_key`; the default is lower case
     common: dict[str, int] = field(default_factory=dict)  # how usual each lemma is that has a rival
     # By dialect and `word + space + tag`: where the training text's lemma is not the one that we would choose.
@@ -54,7 +56,8 @@ class Lemmatiser:
         return self.guess(word, msd), False
 
     def guess(self, word: str, msd: str) -> str:
-        return self.rules.apply(msd, CASINGS[self.casings.get(casing_key(msd, word), "lower")](word))
+        recased = CASINGS[self.casings.get(casing_key(msd, word), "lower")](word)
+        return self.known.respell(msd, self.rules.apply(msd, recased))
 
     def _merit(self, word: str, reading: Reading, dialect: str) -> tuple[int, ...]:
         lemma, description, match = reading

@@ -36,7 +36,7 @@ class SuffixRules:
         for key in sorted(votes, key=len):
             inherited = next((rules[key[:end]] for end in range(len(key) - 1, 0, -1) if key[:end] in rules), (0, ""))
             edit, count = votes[key].most_common(1)[0]
-            if count > votes[key][inherited] + (inherited != (0, "")):
+            if count > votes[key][inherited] + 1:
                 rules[key] = edit
         edits = sorted(set(rules.values()))
         numbers = {edit: number for number, edit in enumerate(edits)}

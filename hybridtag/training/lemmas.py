@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from hybridtag.features.word_types import Reading, readings_of
 from hybridtag.lemmas.lemmatiser import CASINGS, DIALECTS, Lemmatiser, casing_key
+from hybridtag.lemmas.respelling import KnownLemmas
 from hybridtag.lemmas.suffix_rules import SuffixRules
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Match
@@ -30,7 +31,8 @@ def train_lemmatiser(
             words, lemmas = fold.each(fold.latin, sentence.forms), fold.each(fold.latin, sentence.lemmas)
             for word, msd, lemma in zip(words, sentence.msds, lemmas, strict=True):
                 if word and lemma and UNKNOWN not in (msd, lemma) and not msd.startswith(verbatim):
-                    votes[passage.corpus.dialect][word, msd, lemma] += vote
+                    is_never_a_name = recipe.family and msd[0] in "CIPQRSV"
+                    votes[passage.corpus.dialect][word, msd, lemma.lower() if is_never_a_name else lemma] += vote
     attested = votes[DIALECTS[0]] + votes[DIALECTS[1]]
     words = sorted({word for word, _, _ in attested} | set(more_words))
     hits = dictionaries.lookup(words)
@@ -40,7 +42,8 @@ def train_lemmatiser(
     listed = sorted(set(_listed(readings)))
     examples = {(msd, word.lower(), lemma.lower()) for word, msd, lemma in attested}
     rules = SuffixRules.learn(sorted(examples.union(listed)))
-    lemmatiser = Lemmatiser(rules, _casings(attested), _common(attested, readings), verbatim=verbatim)
+    known = KnownLemmas.learn((msd, lemma) for msd, _, lemma in (listed if recipe.family else ()))
+    lemmatiser = Lemmatiser(rules, known, _casings(attested), _common(attested, readings), verbatim=verbatim)
     for dialect in DIALECTS:
         lemmatiser.exceptions[dialect] = _exceptions(lemmatiser, dialect, votes[dialect], attested, readings)
     return lemmatiser, SuffixRules.learn(_nominatives(listed, recipe.family) if recipe.family else ())
@@ -80,18 +83,18 @@ def _exceptions(
     attested: Counter[tuple[str, str, str]],
     readings: dict[str, list[Reading]],
 ) -> dict[str, str]:
-    """Only this dialect's leading corpus overrules the dictionary. Any corpus overrules a guess."""
+    """The dictionary yields to this dialect's leading corpus, or to two tokens of its others; a guess, to any."""
     votes: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     spellings: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for word, msd, lemma in attested:
-        votes[word.lower(), msd][lemma] += own[word, msd, lemma] or 0.1  # type: ignore[assignment]
+        votes[word.lower(), msd][lemma] += own[word, msd, lemma] or 0.01  # type: ignore[assignment]
         spellings[word.lower(), msd].add(word)
     exceptions = {}
     for (lower, msd), counts in sorted(votes.items()):
         lemma, vote = counts.most_common(1)[0]
         for word in spellings[lower, msd]:
             choices = {each[0] for each in readings[word] if msd in each[1].msds}
-            may_overrule = vote >= _LEADING or not choices or (lemma in choices and vote >= 1)
+            may_overrule = vote >= 2 or not choices or (lemma in choices and vote >= 1)
             if may_overrule and lemmatiser.lemma(word, msd, readings[word], dialect)[0] != lemma:
                 exceptions[f"{lower} {msd}"] = lemma
     return exceptions
