@@ -8,10 +8,10 @@ Attribute = IntEnum(
     [
         # spelling.py: `lower` keeps diacritics, and so do the endings; the others drop them
         *("lower", "ending1", "ending2", "ending3", "ending4"),
-        *("word", "stem", "suffix1", "suffix2", "suffix3", "suffix4", "suffix5", "prefix1", "prefix3"),
-        *("shape", "capital", "length", "sigil"),
-        # vocabulary.py: the Brown cluster and the first bits of its path
-        *("cluster", "path2", "path4", "path6", "path8"),
+        *("word", "stem", "suffix1", "suffix2", "suffix3", "suffix4", "suffix5", "prefix1", "prefix3", "prefix5"),
+        *("shape", "capital", "length", "sigil", "alien", "skeleton"),
+        # vocabulary.py: the Brown cluster and the first bits of its path; how common the word is, in English too
+        *("cluster", "path2", "path4", "path6", "path8", "usage"),
         # evidence.py: what the dictionaries and the training text know
         *("readings", "markers", "names", "status", "lemma"),
         # summary.py: the guesser's candidates

@@ -50,6 +50,7 @@ class Witnesses:
         self._learn(hits)
         counts, descriptions = self._counts, self._descriptions.view[hits.description]
         seen = counts.table.find(keys)
+        attributes[:, Attribute.skeleton] = skeletons
         alike = counts.table.find(skeletons)
         alike[seen >= 0] = -1
         slots = 2 * np.concatenate((seen[seen >= 0], alike[alike >= 0]))

@@ -10,8 +10,8 @@ from hybridtag.features import evidence as witnessed
 from hybridtag.features.evidence import Evidence
 from hybridtag.features.templates import Templates
 
-MAX_CANDIDATES = 16
-MIN_PROBABILITY = 0.002
+MAX_CANDIDATES = 20
+MIN_PROBABILITY = 0.001
 _GRADES = 14  # of a candidate's probability, which the CRF weighs beside the other evidence
 EVIDENCE_KINDS = witnessed.KINDS + _GRADES
 _FIRST_GRADE, _SOURCES = witnessed.KINDS, witnessed.SOURCES

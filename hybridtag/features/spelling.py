@@ -12,12 +12,13 @@ from hybridtag.text import fold
 QUOTE = ord('"')
 _UPPER, _LOWER, _VOWEL, _DIGIT, _OTHER = map(ord, "Xxa9?")
 _SHAPE, _CAPITAL, _LENGTH, _SIGIL = (int(Attribute[name]) for name in ("shape", "capital", "length", "sigil"))
+_ALIEN = int(Attribute.alien)
 LOWER_CASE, CAPITALISED, ALL_CAPITALS, NO_LETTER = 1, 2, 3, 4  # values of `capital`
 
 _WHOLE, _STEM = 0, 99
 # Runs of letters to hash: the last n, the first -n, the whole word or its stem.
 _LOWER_RUNS = np.array([_WHOLE, 1, 2, 3, 4], np.int32)
-_BARE_RUNS = np.array([_WHOLE, _STEM, 1, 2, 3, 4, 5, -1, -3], np.int32)
+_BARE_RUNS = np.array([_WHOLE, _STEM, 1, 2, 3, 4, 5, -1, -3, -5], np.int32)
 
 
 def _character_class(character: str) -> int:
@@ -37,7 +38,7 @@ def describe_spelling(words: Sequence[str], attributes: Array) -> Array:
     lower = "\n".join(words).lower()
     keys = _hash_runs(lower, _LOWER_RUNS, len(words))
     attributes[:, Attribute.lower : Attribute.ending4 + 1] = keys
-    attributes[:, Attribute.word : Attribute.prefix3 + 1] = _hash_runs(fold.bare(lower), _BARE_RUNS, len(words))
+    attributes[:, Attribute.word : Attribute.prefix5 + 1] = _hash_runs(fold.bare(lower), _BARE_RUNS, len(words))
     return keys[:, 0].copy()
 
 
@@ -72,6 +73,7 @@ def _shapes(text: Array, starts: Array, ends: Array, classes: Array, attributes:
     for word in range(len(starts)):
         start, end = starts[word], ends[word]
         shape, runs, last, upper, lower, leads = 0, 0, 0, 0, 0, False
+        alien, previous = 0, 0
         for at in range(start, end):
             kind = classes[text[at]] if text[at] < len(classes) else _OTHER
             kind = _LOWER if kind == _VOWEL else kind
@@ -80,9 +82,14 @@ def _shapes(text: Array, starts: Array, ends: Array, classes: Array, attributes:
             lower += kind == _LOWER
             if kind != last and runs < 4:
                 shape, runs = shape * 251 + kind, runs + 1
-            last = kind
+            last, letter = kind, text[at] | 32
+            # Signs of another language's spelling: q, w, x or y; a double letter; th, ch or sh.
+            alien |= letter == ord("q") or ord("w") <= letter <= ord("y")
+            alien |= 2 * (letter == previous and ord("a") <= letter <= ord("z"))
+            alien |= 4 * (letter == ord("h") and (previous == ord("c") or ord("s") <= previous <= ord("t")))
+            previous = letter
         capital = NO_LETTER if upper + lower == 0 else CAPITALISED if leads else LOWER_CASE
-        attributes[word, _SHAPE] = shape
+        attributes[word, _SHAPE], attributes[word, _ALIEN] = shape, alien
         attributes[word, _CAPITAL] = ALL_CAPITALS if upper > max(1, lower) else capital
         attributes[word, _LENGTH] = min(end - start, 9)
         if end - start > 1 and (text[start] == ord("@") or text[start] == ord("#")):

@@ -47,22 +47,26 @@ class TagCounts:
 @dataclass(frozen=True)
 class Clusters:
     keys: Array  # uint64 [words]
-    members: Array  # int16 [words + 1] each word's cluster; the last is that of unknown words
-    paths: Array  # uint32 [clusters + 1, 5] the attributes `cluster` to `path8`
+    members: Array  # int16 [words + 1] each word's row in `paths`; the last is that of unknown words
+    paths: Array  # uint32 [rows, 6] the attributes `cluster` to `usage`
 
     @cached_property
     def table(self) -> KeyTable:
         return KeyTable(self.keys)
 
     @classmethod
-    def build(cls, paths: Mapping[str, str]) -> "Clusters":
-        """From each word's binary path. A word typed without diacritics joins the cluster of its usual spelling."""
+    def build(cls, paths: Mapping[str, str], usage: Mapping[str, int]) -> "Clusters":
+        """From each word's binary path and usage. A word typed without diacritics has its usual spelling's path."""
         words = list(paths)[::-1]
         paths = {**dict(zip(fold.each(fold.bare, words), map(paths.__getitem__, words), strict=True)), **paths}
-        numbers = {path: number for number, path in enumerate(sorted(set(paths.values())), 1)}
-        table = [[number] + [int("1" + path[:n], 2) for n in (2, 4, 6, 8)] for path, number in numbers.items()]
-        members = np.array([numbers[path] for path in paths.values()] + [0], np.int16)
-        return cls(word_keys(list(paths)), members, np.array([[0] * 5, *table], np.uint32))
+        clusters = {path: number for number, path in enumerate(sorted(set(paths.values())), 1)}
+        words, rows = [*{**paths, **usage}], {("", 0): 0}
+        members = [rows.setdefault((paths.get(word, ""), usage.get(word, 0)), len(rows)) for word in words]
+        table = [
+            [clusters.get(path, 0), *(int("1" + path[:n], 2) * bool(path) for n in (2, 4, 6, 8)), used + 1]
+            for path, used in rows
+        ]
+        return cls(word_keys(words), np.array([*members, 0], np.int16), np.array(table, np.uint32))
 
     def describe(self, keys: Array, attributes: Array) -> None:
-        attributes[:, Attribute.cluster : Attribute.path8 + 1] = self.paths[self.members[self.table.find(keys)]]
+        attributes[:, Attribute.cluster : Attribute.usage + 1] = self.paths[self.members[self.table.find(keys)]]

@@ -20,7 +20,7 @@ from hybridtag.neural.jsi import Network, Shape, device
 from hybridtag.neural.jsi_settings import Bilstm, Embedding
 from hybridtag.text import fold
 from hybridtag.training.features import draw_sentences
-from hybridtag.training.passages import Passage, forms_of
+from hybridtag.training.passages import Passage
 from hybridtag.training.pretraining import tagged_words
 from hybridtag.training.recipe import Recipe
 
@@ -50,7 +50,7 @@ def train_bilstm(
     assert options
     numbers = {tag.msd: number for number, tag in enumerate(tags)}
     rows = [(each, sentence) for each in passages if "tags" in each.corpus.layers for sentence in each.sentences]
-    forms = [fold.each(fold.latin, forms_of(*row)) for row in rows]
+    forms = [fold.each(fold.latin(*row)) for row in rows]
     golds = [np.array([numbers.get(msd, _NO_TAG) for msd in sentence.msds]) for _, sentence in rows]
     weights = np.array([passage.weight * (gold.max() >= 0) for (passage, _), gold in zip(rows, golds, strict=True)])
     in_domain = weights * [passage.corpus.name in options.tune_on for passage, _ in rows]

@@ -14,6 +14,7 @@ GUESSER = (
     *("suffix1 capital", "suffix2 capital", "suffix3 capital", "suffix2 status"),
     *("status", "readings", "readings capital", "markers capital", "names suffix1"),
     *("cluster", "cluster suffix1", "path4", "path8 capital"),
+    *("usage capital", "usage status", "alien capital", "prefix5", "skeleton"),
 )
 
 MORPHOLOGY = (
@@ -46,13 +47,13 @@ MORPHOLOGY = (
     *("tag[subject_before]", "tag[subject_after]"),
     # Whose conventions to follow, and what is known of the token
     *("variety word", "opening capital", "mention", "unit", "compound", "glued shape"),
-    *("register capital", "tone word", "tone status"),
+    *("register capital", "tone word", "tone status", "usage capital", "usage[-1]", "usage[1]", "skeleton"),
 )
 
 UNITS = (
     *("word", "lemma", "stem capital", "suffix2 capital", "suffix3 capital", "suffix4", "prefix3 capital"),
     *("shape", "sigil", "cluster", "cluster capital", "status", "markers capital", "names"),
-    *("tag", "kinds", "kind capital"),
+    *("tag", "kinds", "kind capital", "usage capital", "prefix5 capital", "tone capital status"),
     *_at((-1, 1), "word", "lemma", "shape", "cluster", "kind capital", "tag", "markers capital", "suffix2"),
     *_at((-2, 2), "lemma", "shape", "kind", "names"),
     *("opening capital kind", "opening capital status", "mention opening", "mention kind"),
@@ -64,6 +65,6 @@ UNITS = (
 
 NETWORK = (
     *("word", "lemma", "ending1", "ending2", "ending3", "suffix4", "prefix3", "shape", "capital", "sigil"),
-    *("cluster", "path8", "status", "readings", "markers", "names", "tags"),
+    *("cluster", "path8", "status", "readings", "markers", "names", "tags", "usage", "alien", "prefix5", "skeleton"),
     *("variety", "variety word", "tone", "register", "opening", "glued", "mention", "match", "trigger", "compound"),
 )

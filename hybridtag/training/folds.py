@@ -22,7 +22,7 @@ from hybridtag.lexicon.store import Lexicon
 from hybridtag.pipeline import join_tokens
 from hybridtag.text import fold
 from hybridtag.text.skeleton import skeleton
-from hybridtag.training.passages import UNKNOWN, Passage, as_block, forms_of
+from hybridtag.training.passages import UNKNOWN, Passage, as_block
 from hybridtag.training.recipe import Hiding, Recipe
 
 Counts = Counter[tuple[str, bool, int]]
@@ -97,7 +97,7 @@ class Fold:
 
     @classmethod
     def of(cls, passages: list[Passage], analyser: Analyser, guesser: Guesser) -> "Fold":
-        blocks = [as_block(each.sentences, [forms_of(each, s) for s in each.sentences]) for each in passages]
+        blocks = [as_block(each.sentences, each.forms) for each in passages]
         cuts = [block.tokens for block in blocks if block.tokens]
         tokens, block_sentences = join_tokens(cuts, bounds([len(block.text) for block in blocks]))
         types, edges = WordTypes(analyser, guesser), tokens.sentences[block_sentences]

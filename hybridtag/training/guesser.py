@@ -18,7 +18,7 @@ from hybridtag.features.word_types import Analyser
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.training.features import number_features
 from hybridtag.training.folds import Counts
-from hybridtag.training.passages import UNKNOWN, Passage, forms_of
+from hybridtag.training.passages import UNKNOWN, Passage
 from hybridtag.training.recipe import Guessing
 from hybridtag.training.tagset import label_parts
 
@@ -103,8 +103,10 @@ def corpus_words(passages: Sequence[Passage], tags: Sequence[Tag]) -> dict[str, 
     numbers = {tag.msd: number for number, tag in enumerate(tags)}
     counts: defaultdict[str, Counter[int]] = defaultdict(Counter)
     for passage in passages:
-        for sentence in passage.sentences if "tags" in passage.corpus.layers else ():
-            for form, msd in zip(forms_of(passage, sentence), sentence.msds, strict=True):
+        for forms, sentence in (
+            zip(passage.forms, passage.sentences, strict=True) if "tags" in passage.corpus.layers else ()
+        ):
+            for form, msd in zip(forms, sentence.msds, strict=True):
                 if msd != UNKNOWN:
                     counts[form][numbers[msd]] += 1
     return counts

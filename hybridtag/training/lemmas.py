@@ -41,6 +41,13 @@ def train_lemmatiser(
 
     listed = sorted(set(_listed(readings)))
     examples = {(msd, word.lower(), lemma.lower()) for word, msd, lemma in attested}
+    for passage in passages:
+        for forms, sentence in zip(passage.respelled or (), passage.sentences, strict=False):
+            examples.update(
+                (msd, form.lower(), lemma.lower())
+                for form, usual, msd, lemma in zip(forms, sentence.forms, sentence.msds, sentence.lemmas, strict=True)
+                if form[-2:] != usual[-2:] and form[:-3] == usual[: len(form[:-3])] and UNKNOWN not in (msd, lemma)
+            )
     rules = SuffixRules.learn(sorted(examples.union(listed)))
     known = KnownLemmas.learn((msd, lemma) for msd, _, lemma in (listed if recipe.family else ()))
     lemmatiser = Lemmatiser(rules, known, _casings(attested), _common(attested, readings), verbatim=verbatim)

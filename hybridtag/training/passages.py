@@ -1,8 +1,7 @@
 """Training text: read, brought to our conventions, and dealt into folds as passages of a block's size."""
 
-import random
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,6 @@ from hybridtag.batch import Block, Tokens
 from hybridtag.corpus import Sentence, read_corpus
 from hybridtag.errors import InputError
 from hybridtag.tagsets.msd import is_valid
-from hybridtag.text import fold
 from hybridtag.training.recipe import Corpus, Recipe
 
 UNKNOWN = "_"
@@ -27,7 +25,15 @@ class Passage:
     sentences: list[Sentence]
     fold: int
     weight: float
-    is_copy: bool = False  # without diacritics; it shares its annotation with the original
+    respelled: list[list[str]] | None = None  # a copy's forms; it shares its annotation with the original
+
+    @property
+    def is_copy(self) -> bool:
+        return self.respelled is not None
+
+    @property
+    def forms(self) -> list[list[str]]:
+        return self.respelled or [sentence.forms for sentence in self.sentences]
 
 
 def read_passages(recipe: Recipe, data: Path) -> list[Passage]:
@@ -81,21 +87,6 @@ def normalise(sentence: Sentence, corpus: Corpus, recipe: Recipe) -> Sentence:
         elif corpus.definite_lemmas and msd[0] == "A" and sentence.lemmas[index].endswith("i"):
             sentence.lemmas[index] = UNKNOWN
     return sentence
-
-
-def bare_copies(passages: Sequence[Passage], share: float, seed: int) -> list[Passage]:
-    """Copies of some passages as typed without diacritics. A copy takes half of its original's weight."""
-    copies = []
-    for passage in random.Random(seed).sample(passages, round(len(passages) * min(share, 1))):
-        passage.weight /= 2
-        copies.append(replace(passage, is_copy=True))
-    return copies
-
-
-def forms_of(passage: Passage, sentence: Sentence) -> list[str]:
-    if not passage.is_copy:
-        return sentence.forms
-    return [bare or form for bare, form in zip(fold.each(fold.bare, sentence.forms), sentence.forms, strict=True)]
 
 
 def as_block(sentences: Sequence[Sentence], forms: Sequence[Sequence[str]] | None = None) -> Block:

@@ -30,6 +30,7 @@ class Corpus:
     variety: str | None = None  # default: the first
     dialect: Literal["ekavian", "ijekavian"] = "ekavian"
     weight: float = 1.0  # how often a sentence is seen in an epoch
+    slurred: float = 0.0  # the weight of a copy respelled as the corpora's non-standard words are
     layers: tuple[Literal["tags", "units"], ...] = ("tags", "units")  # which CRFs learn from it
     entities: dict[str, str] = field(default_factory=dict)  # renames its entity types; `O` drops one
     capitalised_entities: tuple[str, ...] = ()  # its types that count only when written with a capital
@@ -45,6 +46,7 @@ class Clustering:
     classes: int = 500
     min_count: int = 3
     punctuation: bool = True  # whether that of `texts` is kept
+    frequencies: tuple[str, ...] = ()  # wordfreq's languages: English tells foreign words from unknown ones
     corpus_weight: int = 3  # how often the annotated corpora's text counts
     credit: str = ""
 
@@ -114,7 +116,7 @@ class Hiding:
     """The chance that training hides an entry, so that the model also learns to do without it."""
 
     words: float = 0.3  # this and `names` apply to lemmas that occur in one fold only
-    names: float = 0.7
+    names: float = 0.85
     compounds: float = 0.1
 
 

@@ -24,12 +24,13 @@ from hybridtag.model import Model
 from hybridtag.neural import rescorer
 from hybridtag.pipeline import recognizers
 from hybridtag.training import completion
-from hybridtag.training.clusters import word_paths
+from hybridtag.training.clusters import word_paths, word_usage
+from hybridtag.training.copies import bare_copies, slurred_copies
 from hybridtag.training.folds import Counts, Fold, HidingDictionaries, count_tags, rare_lemmas, tag_counts
 from hybridtag.training.guesser import Words, corpus_words, train_guesser, words_of_rare_tags
 from hybridtag.training.lemmas import train_lemmatiser
 from hybridtag.training.morphology import train_morphology
-from hybridtag.training.passages import UNKNOWN, Passage, bare_copies, read_passages
+from hybridtag.training.passages import UNKNOWN, Passage, read_passages
 from hybridtag.training.recipe import Recipe
 from hybridtag.training.tagset import collect_tags
 from hybridtag.training.teacher import read_text, teach
@@ -49,7 +50,8 @@ class Training:
         self.recipe, self._data = recipe, data
         log.info("Reading the corpora")
         self.passages = read_passages(recipe, data)
-        self.passages += bare_copies(self.passages, recipe.bare_copies, recipe.seed)
+        slurred = slurred_copies(self.passages, recipe.seed)
+        self.passages += bare_copies(self.passages, recipe.bare_copies, recipe.seed) + slurred
         self.sentences = [each for passage in self.passages if not passage.is_copy for each in passage.sentences]
 
     def model(self) -> Model:
@@ -92,7 +94,7 @@ class Training:
 
     @cached_property
     def clusters(self) -> Clusters:
-        return Clusters.build(self.paths)
+        return Clusters.build(self.paths, word_usage(self.recipe))
 
     @cached_property
     def tags(self) -> list[Tag]:

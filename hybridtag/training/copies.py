@@ -1,0 +1,83 @@
+"""Copies of the training text as people also type it: without diacritics, or slurred as in the tweets."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from hybridtag.corpus import Sentence
+from hybridtag.text import fold
+from hybridtag.training.passages import Passage
+
+_KEENNESS = 2.0  # a slurred copy is so much less standard than the sentences that it imitates
+_LONGEST_EDIT = 3
+
+
+def bare_copies(passages: Sequence[Passage], share: float, seed: int) -> list[Passage]:
+    """A copy takes half of its original's weight."""
+    copies = []
+    for passage in random.Random(seed).sample(passages, round(len(passages) * min(share, 1))):
+        passage.weight /= 2
+        forms = [[fold.bare(form) or form for form in sentence.forms] for sentence in passage.sentences]
+        copies.append(replace(passage, respelled=forms))
+    return copies
+
+
+def slurred_copies(passages: Sequence[Passage], seed: int) -> list[Passage]:
+    wanted = [each for each in passages if each.corpus.slurred]
+    if not wanted:
+        return []
+    slurrer = Slurrer([sentence for each in passages for sentence in each.sentences], seed)
+    return [
+        replace(each, weight=each.corpus.slurred, respelled=[slurrer.slur(s) for s in each.sentences])
+        for each in wanted
+    ]
+
+
+class Slurrer:
+    """Imitates the words that corpora mark with `CorrectForm`: whole if they are common, else edit by edit."""
+
+    def __init__(self, sentences: Sequence[Sentence], seed: int) -> None:
+        self._random = random.Random(seed)
+        self._spellings: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        for sentence in sentences:
+            if any("CorrectForm" in misc for misc in sentence.misc):
+                for form, msd, misc in zip(sentence.forms, sentence.msds, sentence.misc, strict=True):
+                    if (correct := misc.get("CorrectForm", form)).isalpha():
+                        self._spellings[correct.lower(), msd].append(form.lower())
+        # By category and a run of letters with one of context on each side: how often it occurs, and its rewrites.
+        self._occurrences: Counter[tuple[str, str]] = Counter()
+        self._rewrites: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        for (correct, msd), forms in self._spellings.items():
+            for form in dict.fromkeys(forms):
+                before, after = f"^{correct}$", f"^{form}$"
+                self._occurrences.update((msd[0], before[start:end]) for start, end in _runs(before))
+                for kind, start, end, first, last in SequenceMatcher(None, before, after).get_opcodes():
+                    if kind != "equal" and start and max(end - start, last - first) <= _LONGEST_EDIT:
+                        self._rewrites[msd[0], before[start - 1 : end + 1]].append(after[first:last])
+
+    def slur(self, sentence: Sentence) -> list[str]:
+        result = []
+        for form, msd in zip(sentence.forms, sentence.msds, strict=True):
+            new = self._slur_word(form.lower(), msd) if form.isalpha() else ""
+            result.append(form if new in ("", form.lower()) else new.capitalize() if form[0].isupper() else new)
+        return result
+
+    def _slur_word(self, word: str, msd: str) -> str:
+        known = self._spellings.get((word, msd), ())
+        if len(known) > 3:
+            return self._random.choice(known)
+        padded = f"^{word}$"
+        edge = len(padded)
+        for start, end in reversed(list(_runs(padded))):
+            key = (msd[0], padded[start:end])
+            rewrites = self._rewrites.get(key, ()) if end <= edge else ()
+            if len(rewrites) > 1 and self._random.random() * (self._occurrences[key] + 3) < _KEENNESS * len(rewrites):
+                padded, edge = padded[: start + 1] + self._random.choice(rewrites) + padded[end - 1 :], start + 1
+        return padded[1:-1]
+
+
+def _runs(padded: str) -> Iterator[tuple[int, int]]:
+    for start in range(len(padded) - 1):
+        yield from ((start, end) for end in range(start + 2, min(start + 2 + _LONGEST_EDIT, len(padded)) + 1))
