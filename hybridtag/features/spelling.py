@@ -35,7 +35,7 @@ for _block in (range(0x500), range(0x2000, 0x2070)):
 def describe_spelling(words: Sequence[str], attributes: Array) -> Array:
     """Fill the spelling columns of `attributes` [words, attributes]. Returns the lower-case words' keys."""
     _shapes(*word_bounds(words), _CLASSES, attributes)
-    lower = "\n".join(words).lower()
+    lower = "\n".join([*words, ""]).lower()
     keys = _hash_runs(lower, _LOWER_RUNS, len(words))
     attributes[:, Attribute.lower : Attribute.ending4 + 1] = keys
     attributes[:, Attribute.word : Attribute.prefix5 + 1] = _hash_runs(fold.bare(lower), _BARE_RUNS, len(words))
@@ -43,7 +43,7 @@ def describe_spelling(words: Sequence[str], attributes: Array) -> Array:
 
 
 def _hash_runs(lines: str, runs: Array, count: int) -> Array:
-    text = code_points(lines + "\n")
+    text = code_points(lines)
     spans = np.empty((2, count * len(runs)), np.int32)
     _cut_runs(text, runs, _CLASSES, spans)
     return span_keys(text, spans[0], spans[1]).reshape(count, len(runs))

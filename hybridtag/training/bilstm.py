@@ -49,8 +49,9 @@ def train_bilstm(
     options, random = recipe.bilstm, np.random.default_rng(recipe.seed)
     assert options
     numbers = {tag.msd: number for number, tag in enumerate(tags)}
-    rows = [(each, sentence) for each in passages if "tags" in each.corpus.layers for sentence in each.sentences]
-    forms = [fold.each(fold.latin(*row)) for row in rows]
+    passages = [each for each in passages if "tags" in each.corpus.layers]
+    rows = [(each, sentence) for each in passages for sentence in each.sentences]
+    forms = [fold.each(fold.latin, own) for each in passages for own in each.forms]
     golds = [np.array([numbers.get(msd, _NO_TAG) for msd in sentence.msds]) for _, sentence in rows]
     weights = np.array([passage.weight * (gold.max() >= 0) for (passage, _), gold in zip(rows, golds, strict=True)])
     in_domain = weights * [passage.corpus.name in options.tune_on for passage, _ in rows]
