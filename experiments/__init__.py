@@ -1,0 +1,1 @@
+"""Commands that rebuild the tables of the two papers behind hybridtag. docs/papers.md has their results."""
