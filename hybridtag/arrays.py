@@ -1,5 +1,6 @@
 """Array types, and the decorator that compiles a function over arrays."""
 
+import zlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -19,6 +20,9 @@ def kernel(function: Function) -> Function:
 
     A kernel calls only kernels of its own file: numba's cache misses changes in other files.
     """
+    # Constants are compiled in, and some come from other files, so they go into the name that the cache uses.
+    constants = [item for item in function.__globals__.items() if isinstance(item[1], int | float)]
+    function.__qualname__ += f"_{zlib.crc32(repr(constants).encode()):x}"
     options = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))

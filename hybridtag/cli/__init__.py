@@ -1,5 +1,7 @@
 """The command line: one module per command, imported only when it runs."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -54,6 +56,9 @@ def cli() -> None:
 def main() -> None:
     # numpy's BLAS would start a thread per core, which costs start-up time and is never used.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Word tables and numba's own are many objects without cycles: searching them for garbage is slow and vain.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     cli(prog_name="hybridtag")

@@ -1,7 +1,5 @@
 """`hybridtag locate`: the matches of one grammar or cascade."""
 
-import atexit
-import gc
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
@@ -58,10 +56,6 @@ def command(
     encoding: str,
 ) -> None:
     """Find the matches of GRAMMAR (.grammar, .grf, .csc or a folder) in FILE or standard input."""
-    # Matches and numba's tables are many objects without cycles: searching them for garbage is slow and vain.
-    gc.set_threshold(500_000)
-    atexit.register(gc.freeze)
-
     from hybridtag.grammar import concordance
     from hybridtag.grammar.locate import Locator, Search
     from hybridtag.grammar.masks import Syntax
