@@ -15,19 +15,30 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, allocates: bool = False) -> Function:
     """Compile on first call, and keep the code on disk where a cache folder is writable.
 
-    A kernel calls only kernels of its own file: numba's cache misses changes in other files.
+    A kernel allocates nothing, so it runs without reference counts, which would halve the speed of its loops.
+    It calls only kernels of its own file: numba's cache misses changes in other files.
     """
     # Constants are compiled in, and some come from other files, so they go into the name that the cache uses.
     constants = [item for item in function.__globals__.items() if isinstance(item[1], int | float)]
     function.__qualname__ += f"_{zlib.crc32(repr(constants).encode()):x}"
-    options = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options = {
+        "nogil": True,
+        "fastmath": _FAST_MATH,
+        "error_model": "numpy",
+        "no_cfunc_wrapper": True,
+        "_nrt": allocates,
+    }
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:
         return cast(Function, numba.njit(**options)(function))
+
+
+def allocating_kernel(function: Function) -> Function:
+    return kernel(function, allocates=True)
 
 
 def code_points(text: str) -> Array:

@@ -79,7 +79,7 @@ def _probe(slots: Array, size: int, keys: Array, numbers: Array, firsts: Array) 
     for index in range(len(keys)):
         key = keys[index]
         slot = (key * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & mask
-        while slots[slot, 1] != 0 and slots[slot, 0] != key:
+        while min(slots[slot, 1], slots[slot, 0] ^ key):  # one branch, for a hit or a miss alike
             slot = (slot + np.uint64(1)) & mask
         if size >= 0 and slots[slot, 1] == 0:
             firsts[added] = index

@@ -71,7 +71,6 @@ class Pipeline:
         self._analyser = Analyser(model.tags, model.counts, model.clusters, self.dictionaries, all_grammars)
         self._guesser = Guesser(model.guesser)
         self._labels = UnitLabels(model.units.labels if model.units else [], model.entity_types, bool(model.family))
-        self._base_forms = BaseForms(model.nominatives, settings.lemma_script)
         self.forget()
 
     def forget(self) -> None:
@@ -80,6 +79,7 @@ class Pipeline:
         self._morphology = _tag_layer(model, self.types)
         self._units = Layer(model.units, self.types, self._labels.openers) if model.units else None
         self.table = WordTable(model, self.types, settings.dialect, settings.lemma_script)
+        self._base_forms = BaseForms(self.table.words, model.nominatives, settings.lemma_script)
 
     def run(self, texts: Sequence[str], cuts: Sequence[Tokens]) -> Batch:
         """Tag blocks, given as their texts and their tokens."""
@@ -106,7 +106,7 @@ class Pipeline:
         word = self.table.number(seen.scene.types[:-1], lattice.labels[path])
         confidence = self._confidence(seen, lattice, path) if self._settings.confidence else None
         nested = cache(partial(nest, entities, compounds, seen.matches))
-        base_forms = partial(self._base_forms, text, tokens, word, self.table.words, seen.compounds)
+        base_forms = partial(self._base_forms, text, tokens, word, seen.compounds)
         units = (entities, compounds, nested, base_forms)
         return Batch(
             text, offsets, block_sentences, tokens, word, self.table.words, *units, self.model.family, confidence

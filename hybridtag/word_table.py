@@ -1,14 +1,18 @@
 """Fills `Words`: the lemma and the UD columns of each (form, tag) are worked out once."""
 
+from itertools import repeat
+
 import numpy as np
 
 from hybridtag.arrays import Array
-from hybridtag.batch import Words
+from hybridtag.batch import Tag, Words
 from hybridtag.features.word_types import WordTypes
 from hybridtag.hashing import KeyTable
 from hybridtag.lemmas.script import in_script
 from hybridtag.model import Model
 from hybridtag.tagsets.ud import to_ud, ud_needs_word
+
+_NOT_WORDS = ("X", "PONCT")
 
 
 class WordTable:
@@ -25,22 +29,29 @@ class WordTable:
             self._add(types[new].tolist(), tags[new].tolist())
         return numbers
 
-    def _add(self, word_types: list[int], tags: list[int]) -> None:
-        words, types, family, script = self.words, self._types, self._model.family, self._script
-        lemmatise = self._model.lemmatiser.lemma
-        for word_type, number in zip(word_types, tags, strict=True):
-            form, word, tag = types.forms[word_type], types.words[word_type], words.tags[number]
-            lemma, known = lemmatise(word, tag.msd, types.readings(word_type), self._dialect)
-            if family and ud_needs_word(tag.msd, family):
-                upos, feats = to_ud(tag.msd, lemma, family, word)
-                tag = tag._replace(upos=upos, feats=feats)
-                number = self._tag_numbers.setdefault(tag, len(words.tags))
-                if number == len(words.tags):
-                    words.tags.append(tag)
-            if form is not word or script:
-                is_word = tag.pos not in ("X", "PONCT")
-                lemma = in_script(lemma, form, script, is_word) if is_word or lemma != word else form
-            words.form.append(form)
-            words.lemma.append(lemma or form)
-            words.lemma_known.append(known)
-            words.tag.append(number)
+    def _add(self, word_types: list[int], numbers: list[int]) -> None:
+        words, types, tags = self.words, self._types, self.words.tags
+        forms, plain = [types.forms[each] for each in word_types], [types.words[each] for each in word_types]
+        msds, readings = [tags[number].msd for number in numbers], map(types.readings, word_types)
+        found = list(map(self._model.lemmatiser.lemma, plain, msds, readings, repeat(self._dialect)))
+        lemmas = [lemma for lemma, _ in found]
+        if family := self._model.family:
+            for row, msd in enumerate(msds):
+                if ud_needs_word(msd, family):
+                    upos, feats = to_ud(msd, lemmas[row], family, plain[row])
+                    numbers[row] = self._tag_number(tags[numbers[row]]._replace(upos=upos, feats=feats))
+        written = in_script(lemmas, forms, self._script) if self._script or forms != plain else lemmas
+        for row, number in enumerate(numbers):
+            # Marks, links and foreign words are their own lemmas, in whatever script.
+            if not lemmas[row] or (lemmas[row] is plain[row] and tags[number].pos in _NOT_WORDS):
+                written[row] = plain[row] if self._script == "latin" and plain[row].isalpha() else forms[row]
+        words.form += forms
+        words.lemma += written
+        words.lemma_known += [known for _, known in found]
+        words.tag += numbers
+
+    def _tag_number(self, tag: Tag) -> int:
+        number = self._tag_numbers.setdefault(tag, len(self.words.tags))
+        if number == len(self.words.tags):
+            self.words.tags.append(tag)
+        return number

@@ -51,8 +51,8 @@ class Weights:
         add_rows(self.rows, self.table.find(keys), states)
 
     def quantised(self, max_rows: int) -> "Weights":
-        """The same in bytes, with only the weightiest rows."""
-        kept = np.sort(np.argsort(-np.square(self.rows).sum(axis=1), kind="stable")[:max_rows])
+        """The same in bytes, with only the weightiest rows. These are the commonest too, and come first."""
+        kept = np.argsort(-np.square(self.rows).sum(axis=1), kind="stable")[:max_rows]
         rows, scale = _to_bytes(self.rows[kept])
         used = rows.any(axis=1)
         transitions = Transitions(*_to_bytes(self.transitions.matrix))
@@ -89,16 +89,27 @@ def add_state_scores(lattice: Lattice, tokens: Array, states: Array, weights: We
     _score(tokens, states, weights.scale, weights.rectified, vectors, *lattice[1:], state)
 
 
-@kernel
 def add_rows(rows: Array, picks: Array, sums: Array) -> None:
     """`sums[i] += rows[picks[i, j]]` for every j; a pick of -1 adds nothing."""
+    _add_rows(rows, picks, sums, np.empty(picks.shape[1] + 1, np.uint32))
+
+
+@kernel
+def _add_rows(rows: Array, picks: Array, sums: Array, kept: Array) -> None:
+    """The picks are first gathered into `kept` without branches, so that memory fetches several rows at once."""
     for item in range(len(picks)):
-        total = sums[item]
-        for pick in picks[item]:
-            if pick >= 0:
-                row = rows[pick]
-                for column in range(len(total)):
-                    total[column] += row[column]
+        count = 0
+        for index in range(picks.shape[1]):
+            kept[np.uint64(count)] = picks[item, index]
+            count += picks[item, index] >= 0
+        for index in range(0, count - 3, 4):
+            a, b, c, d = kept[index], kept[index + 1], kept[index + 2], kept[index + 3]
+            for column in range(rows.shape[1]):
+                sums[item, column] += rows[a, column] + rows[b, column] + rows[c, column] + rows[d, column]
+        for index in range(count - count % 4, count):
+            a = kept[index]
+            for column in range(rows.shape[1]):
+                sums[item, column] += rows[a, column]
 
 
 @kernel

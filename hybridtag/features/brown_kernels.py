@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array, allocating_kernel, kernel
 
 Neighbours = tuple[Array, Array, Array]  # bounds [words + 1], then the neighbour and its count [pairs of words]
 
@@ -71,7 +71,7 @@ def _add_gains(gains: Array, matrix: Array, counts: Array, table: Array) -> None
                 gains[target] += _f(table, matrix[other, target] + count) - _f(table, matrix[other, target])
 
 
-@kernel
+@allocating_kernel
 def exchange(
     following: Neighbours,
     preceding: Neighbours,
@@ -145,7 +145,7 @@ def _absorb(matrix: Array, kept: int, absorbed: int) -> None:
         matrix[other, absorbed] = 0
 
 
-@kernel
+@allocating_kernel
 def merge(pairs: Array, transposed: Array, sizes: Array, table: Array) -> Array:
     """Merge the classes into one, in place. Return int32 [classes - 1, 2]: each class kept, and the one it absorbed."""
     classes = len(pairs) - _FIXED

@@ -18,6 +18,7 @@ from hybridtag.hashing import word_keys
 _ATOM = re.compile(r"(\w+)(?:\[\+?(-?\w+)\])?")
 _ATTRIBUTES = len(Attribute)
 _COLUMNS = {each.name: each.value for each in Attribute} | {each.name: _ATTRIBUTES + each.value for each in Value}
+_CHUNK = 64
 _NO_VALUES = np.zeros((1, len(Value)), np.uint32)
 
 
@@ -36,8 +37,10 @@ class Templates:
         parsed = [parse(name) for name in names]
         self._seeds = word_keys(self.names)
         self._ends = np.cumsum([len(atoms) for atoms in parsed], dtype=np.int32)
-        self._atoms = np.array([atom for atoms in parsed for atom in atoms], np.int32).reshape(-1, 2)
-        self._atoms_in_place = self._atoms * np.array([0, 1], np.int32)
+        distinct = sorted({atom for atoms in parsed for atom in atoms})
+        self._members = np.array([distinct.index(atom) for atoms in parsed for atom in atoms], np.uint32)
+        self._atoms = np.array(distinct, np.uint32).reshape(-1, 2)
+        self._atoms_in_place = self._atoms * np.array([0, 1], np.uint32)
 
     def keys(self, scene: Scene, tokens: Array) -> Array:
         """uint64 [len(tokens), templates]; 0 where there is no feature."""
@@ -50,7 +53,8 @@ class Templates:
 
     def _keys(self, atoms: Array, scene: Scene, tokens: Array) -> Array:
         keys = np.empty((len(tokens), len(self.names)), np.uint64)
-        _mix(self._seeds, self._ends, atoms, *scene, tokens, keys)
+        scratch = np.empty((len(atoms) + 1, _CHUNK), np.uint64)
+        _mix(self._seeds, self._ends, self._members, atoms, *scene, tokens, scratch[1:], scratch[0], keys)
         return keys
 
 
@@ -73,23 +77,35 @@ def sole_position(template: str) -> int | None:
 
 @kernel
 def _mix(
-    seeds: Array, ends: Array, atoms: Array,
-    attributes: Array, types: Array, values: Array, positions: Array, tokens: Array, keys: Array,
+    seeds: Array, ends: Array, members: Array, atoms: Array,
+    attributes: Array, types: Array, values: Array, positions: Array, tokens: Array,
+    found: Array, mixed: Array, keys: Array,
 ) -> None:  # fmt: skip
-    """Template `t` has the atoms from `ends[t - 1]` to `ends[t]`."""
-    for index, token in enumerate(tokens):
+    """Template `t` has the atoms `members[ends[t - 1] : ends[t]]`. Tokens go a chunk at a time, in SIMD.
+
+    `found` [atoms, chunk] and `mixed` [chunk] are scratch space.
+    """
+    for first in range(0, len(tokens), _CHUNK):
+        size, position = min(_CHUNK, len(tokens) - first), -1
+        for atom in range(len(atoms)):
+            if atoms[atom, 0] != position:  # atoms are ordered by position
+                position = atoms[atom, 0]
+                for index in range(size):
+                    mixed[index] = types[positions[tokens[first + index], position]]
+            column = atoms[atom, 1]
+            for index in range(size if column < _ATTRIBUTES else 0):
+                found[atom, index] = attributes[mixed[index], column]
+            for index in range(size if column >= _ATTRIBUTES else 0):
+                found[atom, index] = values[positions[tokens[first + index], position], column - _ATTRIBUTES]
         start = 0
         for template in range(len(seeds)):
-            key = seeds[template]
-            for atom in range(start, ends[template]):
-                there, column = positions[token, atoms[atom, 0]], atoms[atom, 1]
-                value = (
-                    attributes[types[there], column] if column < _ATTRIBUTES else values[there, column - _ATTRIBUTES]
-                )
-                if value == 0 and atom == start:
-                    key = np.uint64(0)
-                    break
-                key = (key ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
-                key ^= key >> np.uint64(32)
-            keys[index, template] = key
-            start = ends[template]
+            for index in range(size):
+                mixed[index] = seeds[template]
+            for member in range(start, ends[template]):
+                atom = members[member]
+                for index in range(size):
+                    key = (mixed[index] ^ found[atom, index]) * np.uint64(0x9E3779B97F4A7C15)
+                    mixed[index] = key ^ (key >> np.uint64(32))
+            atom, start = members[start], ends[template]
+            for index in range(size):
+                keys[np.uint64(first + index), template] = mixed[index] * np.uint64(found[atom, index] != 0)

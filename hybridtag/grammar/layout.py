@@ -1,7 +1,6 @@
 """The columns and codes of the matcher's tables.
 
-The kernels have these numbers compiled in, and compiled grammars hold them: a change here needs numba's cache
-cleared and the lexicon format's version raised.
+Compiled grammars hold these numbers: a change here needs the lexicon format's version raised.
 """
 
 # A row of bits tells which tests a unit passes. The first bits describe a position instead.

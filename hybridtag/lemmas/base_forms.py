@@ -1,7 +1,6 @@
 """The base form of a name or compound: `Novom Sadu` gives `Novi Sad`, `reda vožnje` gives `red vožnje`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from hybridtag.arrays import Array
 from hybridtag.batch import Spans, Tag, Tokens, Words
@@ -11,62 +10,65 @@ from hybridtag.lemmas.suffix_rules import SuffixRules
 from hybridtag.lexicon.entry import CompoundHits
 from hybridtag.text import fold
 
-_UNINFLECTED = ("TIME", "AMOUNT", "ADV", "PREP", "CONJ", "PAR", "INT", "NUM")
+_MEASURES = ("TIME", "AMOUNT")
+_UNINFLECTED = (*_MEASURES, "ADV", "PREP", "CONJ", "PAR", "INT", "NUM")
+_MAX_REMEMBERED = 50_000
 
 
-@dataclass(frozen=True)
 class BaseForms:
-    nominatives: SuffixRules  # to the nominative of the same gender and number
-    script: str | None
+    """Serves the rows of one `Words`."""
 
-    def __call__(
-        self, source: str, tokens: Tokens, word: Array, table: Words, compounds: CompoundHits, spans: Spans
-    ) -> list[str]:
+    def __init__(self, table: Words, nominatives: SuffixRules, script: str | None) -> None:
+        self._table, self._script = table, script
+        self._nominatives = nominatives  # to the nominative of the same gender and number
+        self._known: dict[tuple[str, str, bytes], str] = {}
+
+    def __call__(self, source: str, tokens: Tokens, word: Array, compounds: CompoundHits, spans: Spans) -> list[str]:
         """A dictionary's lemma where one covers the span; else the words up to the head go into the nominative."""
-        extents = zip(compounds.starts.tolist(), compounds.ends.tolist(), strict=True)
-        listed = dict(reversed(list(zip(extents, compounds.lemmas, strict=True))))
-        starts, ends, words = tokens.starts.tolist(), tokens.ends.tolist(), word.tolist()
-        known: dict[tuple[object, ...], str] = table.rendered.setdefault("base forms", {})
-        results = []
-        for start, end, label in zip(*(array.tolist() for array in spans[:3]), strict=True):
-            kind, text = spans.names[label].split(".")[0], source[starts[start] : ends[end - 1]]
-            key = (kind, text, *words[start:end])
+        if len(self._known) > _MAX_REMEMBERED:
+            self._known = {}
+        results, known = [], self._known
+        extents = (spans.starts, spans.ends, tokens.starts[spans.starts], tokens.ends[spans.ends - 1], spans.labels)
+        for first, last, start, end, label in zip(*(array.tolist() for array in extents), strict=True):
+            kind, text, _ = key = (spans.names[label], source[start:end], word[first:last].tobytes())
             if key not in known:
-                if (start, end) in listed and kind not in ("TIME", "AMOUNT"):
-                    known[key] = in_script(listed[start, end], text, self.script)
+                kind = kind.partition(".")[0]
+                listed = [] if kind in _MEASURES else _listed(compounds, first, last)
+                if listed:
+                    known[key] = in_script(listed[:1], [text], self._script)[0]
                 else:
-                    gaps = [" " * (starts[at] > ends[at - 1]) for at in range(start + 1, end)]
-                    pieces = self._pieces(table, words[start:end], kind)
-                    known[key] = "".join(gap + piece for gap, piece in zip(["", *gaps], pieces, strict=True))
+                    pieces = self._pieces(word[first:last].tolist(), kind)
+                    spaced = (tokens.starts[first + 1 : last] > tokens.ends[first : last - 1]).tolist()
+                    known[key] = "".join(" " * gap + piece for gap, piece in zip([0, *spaced], pieces, strict=True))
             results.append(known[key])
-        if len(known) > 50_000:
-            known.clear()
         return results
 
-    def _pieces(self, table: Words, words: Sequence[int], kind: str) -> list[str]:
-        pieces, inflects = [], kind not in _UNINFLECTED
-        for index, word in enumerate(words):
-            form, tag = table.form[word], table.tags[table.tag[word]]
-            piece = fold.latin(form)
+    def _pieces(self, words: Sequence[int], kind: str) -> list[str]:
+        table, inflects = self._table, kind not in _UNINFLECTED
+        forms, tags = [table.form[word] for word in words], [table.tags[table.tag[word]] for word in words]
+        if not inflects and not self._script:
+            return forms
+        pieces, lemmas = fold.each(fold.latin, forms), fold.each(fold.latin, [table.lemma[word] for word in words])
+        for index, tag in enumerate(tags):
             if inflects and tag.pos in ("N", "A", "NUM", "PRO"):
-                piece = self._nominative(piece, fold.latin(table.lemma[word]), tag, alone=len(words) == 1)
+                pieces[index] = self._nominative(pieces[index], lemmas[index], tag, alone=len(words) == 1)
                 if tag.pos == "N" and kind != "PER":
                     # Past the head, only a name that agrees with it inflects: `Bosne i Hercegovine`.
-                    following = [table.tags[table.tag[each]] for each in words[index + 1 : index + 3]]
-                    inflects = kind == "LOC" and [each.pos for each in following] == ["CONJ", "N"]
-            pieces.append(in_script(piece, form, self.script, tag.pos != "X"))
-        return pieces
+                    inflects = kind == "LOC" and [each.pos for each in tags[index + 1 : index + 3]] == ["CONJ", "N"]
+        return in_script(pieces, forms, self._script)
 
     def _nominative(self, word: str, lemma: str, tag: Tag, alone: bool) -> str:
         values = feature_values(tag)
-        if tag.pos == "N" and (values.get("Number", "Sing") == "Sing" or (alone and lemma[0].isupper())):
+        if tag.pos == "N" and (values.get("Number", "Sing") == "Sing" or (alone and lemma[:1].isupper())):
             result = lemma
         elif values.get("Case", "Nom") == "Nom":
             return word
         else:
-            result = self.nominatives.apply(tag.msd, word.capitalize() if word.isupper() else word)
-        return (
-            result[:1].upper() + result[1:]
-            if word[0].isupper() and not (alone and lemma.islower() and tag.pos != "N")
-            else result
-        )
+            result = self._nominatives.apply(tag.msd, word.capitalize() if word.isupper() else word)
+        return result[:1].upper() + result[1:] if word[:1].isupper() else result
+
+
+def _listed(compounds: CompoundHits, first: int, last: int) -> list[str]:
+    """The lemmas of the entries that cover exactly these tokens."""
+    rows = range(*compounds.starts.searchsorted((first, first + 1))) if last - first > 1 else ()
+    return [compounds.lemmas[row] for row in rows if compounds.ends[row] == last]

@@ -40,13 +40,12 @@ class Lemmatiser:
 
     def lemma(self, word: str, msd: str, readings: Sequence[Reading], dialect: str) -> tuple[str, bool]:
         """The lemma in Latin script, and whether it is known rather than guessed."""
-        fitting = [reading for reading in readings if msd in reading[1].msds]
-        if not (fitting and fitting[0][2] & _PRIORITY):
-            if not fitting and msd.startswith(self.verbatim):
-                return word, False
-            exception = self.exceptions[dialect].get(f"{word.lower()} {msd}")
-            if exception is not None:
-                return exception, True
+        fitting = [reading for reading in readings if msd in reading[1].msds] if readings else []
+        if not fitting and msd.startswith(self.verbatim):
+            return word, False
+        exception = self.exceptions[dialect].get(f"{word.lower()} {msd}")
+        if exception is not None and not (fitting and fitting[0][2] & _PRIORITY):
+            return exception, True
         # A reading of the same word class still has the right lemma when the tagger mistakes the case.
         fitting = fitting or [each for each in readings if _is_akin(msd, each)]
         if len(fitting) == 1:

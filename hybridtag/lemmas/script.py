@@ -1,6 +1,7 @@
 """Which script a lemma is written in."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from hybridtag.files import read_lines
@@ -8,23 +9,31 @@ from hybridtag.resources import LEXICONS
 from hybridtag.text import fold
 
 SCRIPTS = ("latin", "cyrillic")
-_TWO_LETTERS = re.compile("нј|дж|лј", re.IGNORECASE)
+_TWO_LETTERS = re.compile("нј|дж|лј")
+_ONLY_CYRILLIC = re.compile("(?!.*(?:[нНлЛ][јЈ]|[дД][жЖ]))[Ѐ-џ]+")  # and without such pairs
 _JOINED = {"нј": "њ", "дж": "џ", "лј": "љ"}
 _NOT_SERBIAN = re.compile(r"[^\W\d_a-pr-vzčćđšžA-PR-VZČĆĐŠŽ]")
 
 
-def in_script(lemma: str, form: str, script: str | None, is_word: bool = True) -> str:
-    """A Latin-script lemma in `script`, or else in its form's. Links and foreign words are not transliterated."""
+def in_script(lemmas: Sequence[str], forms: Sequence[str], script: str | None) -> list[str]:
+    """Latin-script lemmas in `script`, or else each in its form's."""
     if script == "latin":
-        return lemma
-    if fold.is_cyrillic(form):
-        lemma = fold.cyrillic(lemma)
-        # The form shows where `nj`, `dž` and `lj` are two letters: инјекција.
-        for pair in _TWO_LETTERS.findall(form):
-            lemma = lemma.replace(_JOINED[pair.lower()], pair.lower(), 1)
-        return lemma
-    if script is None or not is_word or _NOT_SERBIAN.search(lemma):
-        return lemma
+        return list(lemmas)
+    result = list(lemmas)
+    for index, (form, cyrillic) in enumerate(zip(forms, fold.each(fold.cyrillic, lemmas), strict=True)):
+        if _ONLY_CYRILLIC.fullmatch(form):
+            result[index] = cyrillic
+        elif fold.is_cyrillic(form):
+            # The form shows where `nj`, `dž` and `lj` are two letters: инјекција.
+            for pair in _TWO_LETTERS.findall(form.lower()):
+                cyrillic = cyrillic.replace(_JOINED[pair], pair, 1).replace(_JOINED[pair].upper(), pair.capitalize(), 1)
+            result[index] = cyrillic
+        elif script and not _NOT_SERBIAN.search(lemmas[index]):
+            result[index] = _at_seam(lemmas[index])
+    return result
+
+
+def _at_seam(lemma: str) -> str:
     seam = _seams().match(lemma)
     cut = seam.end() if seam else 0
     return fold.cyrillic(lemma[:cut]) + fold.cyrillic(lemma[cut:])

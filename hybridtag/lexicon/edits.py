@@ -6,8 +6,6 @@ cuts its last ones and appends the characters. The last step takes all the remai
 In these kernels, every word of `text` ends in a newline, and `letters` is `keys.LETTERS`.
 """
 
-import numpy as np
-
 from hybridtag.arrays import Array, kernel
 from hybridtag.lexicon.entry import Match
 
@@ -145,12 +143,12 @@ def decode_readings(
     text: Array,  # the words; one that follows a tab is another spelling of the word before
     classes: Array,  # the class of each one's key
     with_forms: bool,  # also write each form, and the readings that differ only in their source's script
+    form: Array,  # scratch space, as long as `text`
     bounds: Array,  # out [words + 1]
     rows: Array,  # out [2, room] reading and match
     out: Array,  # out: the lemmas
 ) -> int:
     """Return the size of `out`, or -1 if it or `rows` is too small."""
-    form = np.empty(len(text), np.uint32)
     row = size = start = words = 0
     for query in range(len(classes)):
         end = start

@@ -170,7 +170,9 @@ class Lexicon:
         bounds, room = np.zeros(query.words + 1, np.int32), 64 + 4 * query.words
         while True:
             rows, out = np.empty((2, room), np.int32), np.empty(16 * room, np.uint32)
-            size = self._decoder(query.text, classes, with_forms, bounds, rows, out)
+            size = self._decoder(
+                query.text, classes, with_forms, np.empty(len(query.text), np.uint32), bounds, rows, out
+            )
             if size >= 0:
                 return bounds, rows[0, : bounds[-1]], rows[1, : bounds[-1]], decode(out[:size]).split("\n")[:-1]
             room *= 4

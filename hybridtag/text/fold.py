@@ -23,13 +23,14 @@ _LIGATURES = {
 }
 _LOOKALIKES = {"ð": "đ", "Ð": "Đ", "ﬁ": "fi", "ﬂ": "fl", "’": "'", "ʼ": "'", "‐": "-", "‑": "-"}
 _TO_LATIN = str.maketrans(_LETTERS | _LIGATURES | _LOOKALIKES | dict.fromkeys(_INVISIBLE, ""))
-_TO_CYRILLIC = {latin: cyrillic for cyrillic, latin in _LETTERS.items()} | {"LJ": "Љ", "NJ": "Њ", "DŽ": "Џ"}
+_TO_CYRILLIC = str.maketrans({latin: cyrillic for cyrillic, latin in _LETTERS.items() if len(latin) == 1})
+_DIGRAPHS = [(latin, cyrillic) for cyrillic, latin in _LETTERS.items() if len(latin) == 2]
+_DIGRAPHS += [("LJ", "Љ"), ("NJ", "Њ"), ("DŽ", "Џ")]
 
 _CAPITAL_DIGRAPH = re.compile("[ЉЊЏ](?:(?=[Ђ-ЯA-Z])|(?<=[Ђ-ЯA-Z].)(?![а-џa-z]))")
 _STRESSED_CYRILLIC = re.compile("(?<=[аеиоурАЕИОУР])[\u0300\u0301\u0302\u0304\u030f\u0311]+")
 _CYRILLIC_LETTER = re.compile("[\u0400-\u04ff]")
 _LATIN_LETTER = re.compile("[A-Za-z\u00c0-\u024f]")
-_LATIN_UNIT = re.compile("[LN][Jj]|[ln]j|D[Žž]|dž|.", re.DOTALL)
 _MARKS = re.compile("[\u0300-\u036f]")
 
 
@@ -44,12 +45,16 @@ def latin(text: str) -> str:
 
 def bare(text: str) -> str:
     """Latin text as typed without diacritics: `Đorđević` gives `Djordjevic`."""
+    if text.isascii():
+        return text
     return _MARKS.sub("", unicodedata.normalize("NFD", text.replace("đ", "dj").replace("Đ", "Dj")))
 
 
 def cyrillic(text: str) -> str:
     """Latin text in Serbian Cyrillic, reading every `lj`, `nj` and `dž` as one letter."""
-    return "".join([_TO_CYRILLIC.get(unit, unit) for unit in _LATIN_UNIT.findall(text)])
+    for digraph, letter in _DIGRAPHS:
+        text = text.replace(digraph, letter)
+    return text.translate(_TO_CYRILLIC)
 
 
 def is_cyrillic(word: str) -> bool:
