@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from hybridtag.batch import Batch, Spans, Words
+from hybridtag.excerpts import detach, select
 from hybridtag.tagsets.msd import spell_out
 
 
@@ -69,6 +70,10 @@ class Span:
 class Doc:
     def __init__(self, text: str, parts: list[Part]) -> None:
         self.text, self._parts = text, parts
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = [Part(detach(select(batch, blocks)), range(len(blocks)), at) for batch, blocks, at in self._parts]
+        return Doc, (self.text, parts)
 
     def __repr__(self) -> str:
         return f"<hybridtag.Doc {self.text[:60]!r}>"
