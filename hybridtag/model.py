@@ -152,8 +152,10 @@ def check_target(folder: Path) -> None:
     """Refuse a place where saving a model would fail, or would destroy something else."""
     if not folder.absolute().parent.is_dir():
         raise OutputError("cannot write: its parent folder does not exist", folder)
+    if not os.access(folder.absolute().parent, os.W_OK):
+        raise OutputError("cannot write: its parent folder is read-only", folder)
     ours = {MANIFEST, CARD, LEXICON, NETWORK, _WORDS, _BILSTM, *(f"{layer}.bin" for layer in _LAYERS)}
     if folder.exists():
         names = {file.name for file in folder.iterdir()} if folder.is_dir() else {""}
-        if names and not (MANIFEST in names and names <= ours):
+        if names and not {MANIFEST, _WORDS} <= names <= ours:
             raise OutputError("it exists and holds something other than a model: name a new folder", folder)

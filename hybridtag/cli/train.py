@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from hybridtag.errors import InputError
 from hybridtag.resources import FAMILY
 
 _FILE = click.Path(exists=True, dir_okay=False)
@@ -34,6 +35,7 @@ def command(
 
     Corpora are CoNLL-U, .cupt or IOB columns. Options override the recipe.
     """
+    from hybridtag.corpus import read_corpus
     from hybridtag.model import check_target
     from hybridtag.training.card import write_card
     from hybridtag.training.recipe import read_recipe, short_recipe
@@ -51,6 +53,13 @@ def command(
     logging.getLogger("hybridtag").setLevel(logging.INFO)
 
     folder = Path(data or ".")
+    # A fault that only scoring would meet must not cost the trained model.
+    for path in (folder / name for name in recipe.files()):
+        if not path.is_file():
+            raise InputError("no such file: correct the recipe, or give its folder with --data", path)
+    for path in (folder / corpus.dev for corpus in recipe.corpus if corpus.dev):
+        if not read_corpus(path):
+            raise InputError("there are no sentences to score the model on", path)
     training = Training(recipe, folder)
     model = training.model()
     model.card = write_card(model, recipe, training.passages, folder)

@@ -1,6 +1,7 @@
 """A recipe: which corpora and resources a model learns from, and how. docs/training.md describes the TOML."""
 
 import dataclasses
+import math
 import tomllib
 import types
 import typing
@@ -14,12 +15,17 @@ from hybridtag.crf.factored import Settings
 from hybridtag.errors import InputError
 from hybridtag.features.templates import parse
 from hybridtag.files import StrPath, read_text
+from hybridtag.lemmas.lemmatiser import DIALECTS
 from hybridtag.model import Variety
 from hybridtag.neural.jsi_settings import Bilstm
 from hybridtag.resources import FAMILY
 from hybridtag.training import default_templates
 
 Section = TypeVar("Section")
+
+# Keys with limits, in whatever table.
+_NOT_ZERO = ("sample", "epochs", "width", "max_rows", "classes", "threads", "tokens")
+_BELOW_ONE = ("dropout", "feature_dropout")
 
 
 @dataclass(frozen=True)
@@ -152,19 +158,36 @@ class Recipe:
         for corpus in self.corpus:
             if corpus.variety is not None and corpus.variety not in self.varieties:
                 raise InputError(f"the corpus {corpus.name} names the variety '{corpus.variety}', which is not defined")
+        for text in self.teacher:
+            if text.variety is not None and text.variety not in self.varieties:
+                raise InputError(f"the text {text.path} names the variety '{text.variety}', which is not defined")
         for lang, variety in self.varieties.items():
+            if variety.dialect not in DIALECTS:
+                raise InputError(f"'varieties.{lang}.dialect' must be {' or '.join(DIALECTS)}, not '{variety.dialect}'")
             if variety.corpus not in [corpus.name for corpus in self.corpus]:
                 raise InputError(f"the variety {lang} follows the corpus '{variety.corpus}', which is not listed")
         for name in set(self.bilstm.tune_on if self.bilstm else ()) - {corpus.name for corpus in self.corpus}:
             raise InputError(f"'bilstm.tune_on' names the corpus '{name}', which is not listed")
-        for template in self.guesser.templates + self.morphology.templates + self.units.templates:
-            parse(template)
+        for section in filter(None, (self.guesser, self.morphology, self.units, self.network)):
+            for template in section.templates:
+                parse(template)
+        if not any("tags" in corpus.layers and corpus.weight for corpus in self.corpus):
+            raise InputError("no corpus teaches the tags: give one a `weight` above 0, and 'tags' among its `layers`")
         if self.teacher and not self.network:
             raise InputError("[[teacher]] texts are tagged by the rescored model: add a [network] table")
         if self.network and self.morphology.trainer != "factored":
             raise InputError("a [network] rescores candidates, so it needs the 'factored' trainer")
-        if self.folds < 2 or self.guesser.epochs < 1 or self.morphology.factored.epochs < 1:
-            raise InputError("`folds` must be at least 2, and `epochs` at least 1")
+        if self.folds < 2:
+            raise InputError("'folds' must be at least 2")
+        if self.morphology.factored.rectified > self.morphology.factored.width:
+            raise InputError("'morphology.factored.rectified' must be at most its 'width'")
+
+    def files(self) -> list[str]:
+        """The corpora and texts that it names, relative to the data folder."""
+        named = [path for corpus in self.corpus for path in (corpus.train, corpus.dev)]
+        if self.clusters:
+            named += [self.clusters.paths] if self.clusters.paths else self.clusters.texts
+        return [path for path in named + [text.path for text in self.teacher] if path]
 
 
 def read_recipe(path: StrPath) -> Recipe:
@@ -198,10 +221,14 @@ def _overlay(old: Any, new: Any) -> Any:
     """Tables merge by key, and lists of tables by `name`. Any other value replaces the old one."""
     if isinstance(old, dict) and isinstance(new, dict):
         return old | {key: _overlay(old.get(key), value) for key, value in new.items()}
-    if isinstance(old, list) and isinstance(new, list) and all(isinstance(each, dict) for each in old + new):
-        by_name = ({str(each.get("name")): each for each in tables} for tables in (old, new))
+    if _are_named_tables(old) and _are_named_tables(new):
+        by_name = ({str(each["name"]): each for each in tables} for tables in (old, new))
         return list(_overlay(*by_name).values())
     return new
+
+
+def _are_named_tables(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, dict) and "name" in each for each in value)
 
 
 def short_recipe(name: str, files: Sequence[str], dev: str | None, lang: str | None) -> Recipe:
@@ -229,6 +256,11 @@ def build(section: type[Section], table: dict[str, Any], prefix: str) -> Section
 
 def _convert(hint: Any, value: Any, key: str) -> Any:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    name = key.rpartition(".")[2]
+    if name in _NOT_ZERO and value == 0:
+        raise InputError(f"'{key}' must be more than 0")
+    if name in _BELOW_ONE and isinstance(value, int | float) and value >= 1:
+        raise InputError(f"'{key}' must be below 1")
     if origin in (types.UnionType, typing.Union):
         return _convert(arguments[0], value, key)
     if origin is tuple and isinstance(value, list):
@@ -237,8 +269,9 @@ def _convert(hint: Any, value: Any, key: str) -> Any:
         return {name: _convert(arguments[1], each, f"{key}.{name}") for name, each in value.items()}
     if isinstance(hint, type) and dataclasses.is_dataclass(hint) and isinstance(value, dict):
         return build(hint, value, f"{key}.")
-    is_number = hint in (int, float) and type(value) in (int, hint)
-    if hint is Any or (origin is Literal and value in arguments) or (value >= 0 if is_number else type(value) is hint):
+    is_number = hint in (int, float) and type(value) in (int, hint) and math.isfinite(value)
+    is_plain = hint not in (int, float) and type(value) is hint
+    if hint is Any or (origin is Literal and value in arguments) or is_plain or (is_number and value >= 0):
         return value
     names = {tuple: "a list", str: "a string", int: "a whole number, 0 or more", float: "a number, 0 or more"}
     expected = " or ".join(arguments) if origin is Literal else (names | {bool: "true or false"}).get(origin or hint)
