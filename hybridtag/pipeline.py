@@ -21,7 +21,7 @@ from hybridtag.lemmas.base_forms import BaseForms
 from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.model import Model
-from hybridtag.units import UnitLabels, apply_user_units, nest, show_units
+from hybridtag.units import UnitLabels, apply_user_units, nest, show_units, widen_measures
 from hybridtag.word_table import WordTable
 
 if TYPE_CHECKING:
@@ -68,7 +68,9 @@ class Pipeline:
         ours = recognizers([model.lexicon], self.dictionaries)
         self._own_grammars, self._has_users = len(ours), bool(users)
         all_grammars = ours + recognizers(users, self.dictionaries)
-        self._analyser = Analyser(model.tags, model.counts, model.clusters, self.dictionaries, all_grammars)
+        self._analyser = Analyser(
+            model.tags, model.counts, model.clusters, self.dictionaries, all_grammars, elisions=True
+        )
         self._guesser = Guesser(model.guesser)
         self._labels = UnitLabels(model.units.labels if model.units else [], model.entity_types, bool(model.family))
         self.forget()
@@ -119,6 +121,8 @@ class Pipeline:
             if opinion:
                 lattice = opinion.rescore_units(lattice)
             entities, compounds = self._labels.spans(self._units.decode(lattice), seen.sentences)
+        if self._own_grammars:
+            entities = widen_measures(entities, compounds, seen.matches[0])
         if self._has_users:
             return apply_user_units(entities, compounds, seen, seen.matches[self._own_grammars :], self.types)
         return entities, compounds

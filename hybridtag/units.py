@@ -13,6 +13,7 @@ from hybridtag.features.segmentation import Observation, code, name_type, paint
 from hybridtag.features.word_types import WordTypes
 from hybridtag.lexicon.entry import Match
 
+MEASURES = ("TIME", "AMOUNT")
 COMPOUND_POS = ("N", "A", "ADV", "PREP", "CONJ", "PAR", "PRO", "NUM", "INT")
 
 
@@ -51,6 +52,49 @@ def _group(
                 found[kind - 1, 0, at], found[kind - 1, 1, at], found[kind - 1, 2, at] = start, end, unit
                 sizes[kind - 1] += 1
             start = end
+
+
+def widen_measures(entities: Spans, compounds: Spans, matches: Spans) -> Spans:
+    """Where the CRF took only part of a time or amount that the grammar has, and no other unit is in the way."""
+    if not len(entities.starts) or not len(matches.starts):
+        return entities
+    rows = np.array(entities[:3])
+    classes = _measure_classes(tuple(matches.names), tuple(entities.names))
+    size = _widen(matches.starts, matches.ends, classes[matches.labels], compounds.starts, compounds.ends, rows)
+    return Spans(rows[0, :size], rows[1, :size], rows[2, :size], entities.names)
+
+
+@lru_cache(64)
+def _measure_classes(labels: tuple[str, ...], names: tuple[str, ...]) -> Array:
+    kinds = (label.partition(".")[0] for label in labels)
+    return np.array([names.index(kind) if kind in MEASURES and kind in names else -1 for kind in kinds], np.int32)
+
+
+@kernel
+def _widen(starts: Array, ends: Array, classes: Array, phrase_starts: Array, phrase_ends: Array, rows: Array) -> int:
+    """`rows` [3, entities] has starts, ends and classes, and is rewritten in place. Returns its new length."""
+    size = match = phrase = 0
+    for row in range(rows.shape[1]):
+        start, end, kind = rows[0, row], rows[1, row], rows[2, row]
+        if size and end <= rows[1, size - 1]:
+            continue
+        while match < len(starts) and (classes[match] < 0 or ends[match] <= start):
+            match += 1
+        if match < len(starts) and classes[match] == kind and starts[match] <= start:
+            first, last = starts[match], ends[match]
+            while phrase < len(phrase_starts) and phrase_ends[phrase] <= first:
+                phrase += 1
+            is_free = size == 0 or rows[1, size - 1] <= first
+            is_free &= phrase == len(phrase_starts) or phrase_starts[phrase] >= last
+            for other in range(row, rows.shape[1]):
+                if rows[0, other] >= last:
+                    break
+                is_free &= rows[2, other] == kind and rows[1, other] <= last
+            if is_free:
+                start, end = first, last
+        rows[0, size], rows[1, size], rows[2, size] = start, end, kind
+        size += 1
+    return size
 
 
 def listed(spans: Spans) -> list[Span]:

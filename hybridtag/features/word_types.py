@@ -9,6 +9,7 @@ from hybridtag.arrays import Array, Growing, kernel
 from hybridtag.batch import Tag
 from hybridtag.crf.lattice import Lattice
 from hybridtag.features.columns import Attribute
+from hybridtag.features.elision import restore_vowels
 from hybridtag.features.evidence import SOURCES, Evidence, Witnesses
 from hybridtag.features.guesser import MAX_CANDIDATES, Guesser
 from hybridtag.features.spelling import describe_spelling
@@ -47,7 +48,10 @@ class Analyser:
         clusters: Clusters,
         dictionaries: Dictionaries,
         recognizers: Sequence[Recognizer],
+        elisions: bool = False,
     ) -> None:
+        """Training restores no `elisions`, so that it learns from words as they are written."""
+        self._elisions = elisions
         self.dictionaries, self.recognizers = dictionaries, recognizers
         self.summariser = Summariser(tags)
         self._clusters = clusters
@@ -57,6 +61,8 @@ class Analyser:
         words = fold.each(fold.latin, forms)
         half = _LONGEST_ANALYSED // 2
         short = [word if len(word) <= _LONGEST_ANALYSED else word[:half] + word[-half:] for word in words]
+        if self._elisions:
+            short = restore_vowels(short, self.dictionaries)
         attributes = np.zeros((len(words), len(Attribute)), np.uint32)
         keys = describe_spelling(short, attributes)
         self._clusters.describe(keys, attributes)

@@ -9,9 +9,9 @@ from hybridtag.lemmas.script import in_script
 from hybridtag.lemmas.suffix_rules import SuffixRules
 from hybridtag.lexicon.entry import CompoundHits
 from hybridtag.text import fold
+from hybridtag.units import COMPOUND_POS, MEASURES
 
-_MEASURES = ("TIME", "AMOUNT")
-_UNINFLECTED = (*_MEASURES, "ADV", "PREP", "CONJ", "PAR", "INT", "NUM")
+_UNINFLECTED = (*MEASURES, "ADV", "PREP", "CONJ", "PAR", "INT", "NUM")
 _MAX_REMEMBERED = 50_000
 
 
@@ -33,9 +33,9 @@ class BaseForms:
             kind, text, _ = key = (spans.names[label], source[start:end], word[first:last].tobytes())
             if key not in known:
                 kind = kind.partition(".")[0]
-                listed = [] if kind in _MEASURES else _listed(compounds, first, last)
+                listed = [] if kind in MEASURES else _listed(compounds, first, last)
                 if listed:
-                    known[key] = in_script(listed[:1], [text], self._script)[0]
+                    known[key] = in_script([_cased(listed, text, kind)], [text], self._script)[0]
                 else:
                     pieces = self._pieces(word[first:last].tolist(), kind)
                     spaced = (tokens.starts[first + 1 : last] > tokens.ends[first : last - 1]).tolist()
@@ -55,6 +55,8 @@ class BaseForms:
                 if tag.pos == "N" and kind != "PER":
                     # Past the head, only a name that agrees with it inflects: `Bosne i Hercegovine`.
                     inflects = kind == "LOC" and [each.pos for each in tags[index + 1 : index + 3]] == ["CONJ", "N"]
+        if kind in COMPOUND_POS and lemmas[0].islower():
+            pieces[0] = pieces[0].lower()
         return in_script(pieces, forms, self._script)
 
     def _nominative(self, word: str, lemma: str, tag: Tag, alone: bool) -> str:
@@ -66,6 +68,13 @@ class BaseForms:
         else:
             result = self._nominatives.apply(tag.msd, word.capitalize() if word.isupper() else word)
         return result[:1].upper() + result[1:] if word[:1].isupper() else result
+
+
+def _cased(lemmas: list[str], text: str, kind: str) -> str:
+    """A name keeps its capital, though the dictionary may have only the common phrase: `Savezna vlada`."""
+    is_name = kind[:1].isupper() and kind not in COMPOUND_POS and text[:1].isupper()
+    lemma = max(lemmas, key=lambda each: each[0].isupper() == is_name)
+    return lemma[0].upper() + lemma[1:] if is_name else lemma
 
 
 def _listed(compounds: CompoundHits, first: int, last: int) -> list[str]:
