@@ -25,6 +25,10 @@ from hybridtag.text.blocks import cut_blocks
 from hybridtag.text.tokenizer import Tokenizer
 
 BATCH_CHARACTERS = 120_000
+_GRAPH_AS_DICTIONARY = (
+    "only `locate` reads a graph as a dictionary: save the outputs of `hybridtag locate GRAPH TEXT --to tsv` "
+    "as a .dic for --lexicon, or give the graph to --grammar to make entities of its matches"
+)
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,7 @@ class Tagger:
         if options.model is None:
             _check("language", options.lang, list(FAMILY))
         model = Model.load(options.model or MODELS / FAMILY[options.lang or "sr"], options.rescore)
-        if len(model.varieties) > 1 or (model.family and options.lang != "sr"):
+        if len(model.varieties) > 1 or model.family:
             _check("language of this model", options.lang, list(model.varieties))
         self.lang = options.lang if options.lang and options.lang in model.varieties else next(iter(model.varieties))
         self.name = model.name if options.model else self.lang
@@ -172,6 +176,10 @@ def _check(what: str, value: str | None, choices: Sequence[str]) -> None:
 def _user_lexicons(options: Options, family: str | None) -> list[Lexicon]:
     if not options.lexicons and not options.grammars:
         return []
-    from hybridtag.lexicon.sources import compile_sources
+    from hybridtag.lexicon.sources import compile_sources, graphs_among
 
-    return [compile_sources([path], family, encoding=options.encoding) for path in options.lexicons + options.grammars]
+    for graph in graphs_among(options.lexicons):
+        raise InputError(_GRAPH_AS_DICTIONARY, graph)
+    # Grammars are compiled together, since they make one cascade.
+    groups = [(path,) for path in options.lexicons] + [options.grammars]
+    return [compile_sources(paths, family, encoding=options.encoding) for paths in groups if paths]

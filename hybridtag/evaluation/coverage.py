@@ -27,6 +27,6 @@ def known_spans(dictionaries: Dictionaries, sentences: Sequence[Sentence]) -> se
     for lexicon in dictionaries.lexicons:
         for archive in lexicon.archives(GRAMMARS):
             recognizer = Recognizer(archive, dictionaries)
-            matches = recognizer.find(recognizer.describe(words, hits), type_ids, glued, edges, compounds)
+            matches = recognizer.find(recognizer.describe(words, hits), type_ids, glued, edges, compounds, words)
             known.update(zip(matches.starts.tolist(), matches.ends.tolist(), strict=True))
     return known

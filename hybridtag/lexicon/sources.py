@@ -85,6 +85,12 @@ def compile_sources(
     return Lexicon(tables, extras, paths[0] if len(paths) == 1 else None)
 
 
+def graphs_among(paths: Iterable[StrPath]) -> list[Path]:
+    """The Unitex graphs that these files and folders hold."""
+    files = (file for path in paths for file in _files(Path(path), []))
+    return [file for file in files if plain_name(file).suffix.lower() in (".grf", ".fst2")]
+
+
 def priority_of(path: StrPath) -> Priority:
     """`name-.dic` is high and `name+.dic` low."""
     last = plain_name(path).stem[-1:]
