@@ -1,11 +1,14 @@
 """Array types, and the decorator that compiles a function over arrays."""
 
+import logging
 import zlib
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache, NullCache
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -13,6 +16,31 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered for SIMD, but infinities keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+_LOADS_WITHOUT_COMPILER = numba.version_info.short in {(0, 68)}  # the versions where this was checked
+
+
+class _Cache(FunctionCache):
+    """numba sets up its whole compiler before it loads cached code: half a second that only allocation needs."""
+
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
+        super().__init__(function)
+        self._needs_compiler = allocates or not _LOADS_WITHOUT_COMPILER
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        code = (super().load_overload if self._needs_compiler else self._load_overload)(sig, target_context)
+        if code is None:
+            _announce("Compiling kernels for this machine. It takes some seconds, once.")
+        return code
+
+
+class _NoCache(NullCache):
+    def load_overload(self, sig: Any, target_context: Any) -> None:
+        _announce("Compiling kernels. To do it only once, set NUMBA_CACHE_DIR to a writable folder.")
+
+
+@cache
+def _announce(message: str) -> None:
+    logging.getLogger(__name__).info(message)
 
 
 def kernel(function: Function, allocates: bool = False) -> Function:
@@ -31,10 +59,12 @@ def kernel(function: Function, allocates: bool = False) -> Function:
         "no_cfunc_wrapper": True,
         "_nrt": allocates,
     }
+    compiled: Any = numba.njit(**options)(function)
     try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        compiled._cache = _Cache(function, allocates)
     except RuntimeError:
-        return cast(Function, numba.njit(**options)(function))
+        compiled._cache = _NoCache()
+    return cast(Function, compiled)
 
 
 def allocating_kernel(function: Function) -> Function:
@@ -86,6 +116,11 @@ class Growing:
         self.reserve(self._size + rows)
         self._size += rows
         return self._data[self._size - rows : self._size]
+
+    def truncate(self, rows: int) -> None:
+        """Keep the first rows, and the room. Views of the others become void."""
+        self._data[rows : self._size] = 0
+        self._size = rows
 
     def extend(self, rows: Any) -> None:
         self.grow(len(rows))[:] = rows

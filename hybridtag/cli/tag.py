@@ -1,5 +1,8 @@
 """hybridtag tag"""
 
+import logging
+import sys
+from functools import cache
 from typing import Any
 
 import click
@@ -46,6 +49,7 @@ def command(
         work = plan(files, output, source, to)
         from hybridtag.jobs.run import Options, run
 
+        _show_compiling()
         model = loading["model"] or MODELS / FAMILY[loading["lang"] or "sr"]
         options = Options(
             encoding=loading["encoding"],
@@ -66,3 +70,11 @@ def command(
         if sum(len(target.inputs) for target in work.targets) > 1 or failures > 1 or resume:
             click.echo(f"{failures:,} bad document{'s were' if failures > 1 else ' was'} left out.", err=True)
         raise click.exceptions.Exit(1)
+
+
+@cache
+def _show_compiling() -> None:
+    """A first run says why it takes long."""
+    log = logging.getLogger("hybridtag.arrays")
+    log.setLevel(logging.INFO)
+    log.addHandler(logging.StreamHandler(sys.__stderr__))
