@@ -3,7 +3,7 @@
 import numpy as np
 
 from hybridtag.arrays import Array, kernel
-from hybridtag.crf.weights import add_rows
+from hybridtag.crf.rows import add_rows
 
 
 class Parameters:

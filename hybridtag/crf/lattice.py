@@ -47,27 +47,30 @@ class Lattice(NamedTuple):
         return np.repeat(np.arange(len(self.bounds) - 1, dtype=np.int32), np.diff(self.bounds))
 
 
-def prune(sentences: Array, scores: Array, margin: float, safe: int) -> Lattice:
-    """From scores [tokens, labels], the lattice of labels within `margin` of each token's best.
+def prune(sentences: Array, states: Array, margin: float, safe: int, scale: float = 1.0) -> Lattice:
+    """From scores `states` [tokens, labels] times `scale`, the lattice of labels within `margin` of each token's best.
 
     Only the first `safe` labels, which may follow any other, set the mark, so that a path always remains.
     """
-    bounds = np.zeros(len(scores) + 1, np.int32)
-    labels, kept = np.empty(scores.size + 1, np.int32), np.empty(scores.size + 1, np.float32)
-    _prune(scores, margin, safe, bounds, labels, kept)
+    bounds = np.zeros(len(states) + 1, np.int32)
+    labels, kept = np.empty(states.size + 1, np.int32), np.empty(states.size + 1, np.float32)
+    _prune(states, scale, margin, safe, bounds, labels, kept)
     return Lattice(sentences, bounds, labels[: bounds[-1]], kept[: bounds[-1]])
 
 
 @kernel
-def _prune(scores: Array, margin: float, safe: int, bounds: Array, labels: Array, kept: Array) -> None:
+def _prune(states: Array, scale: float, margin: float, safe: int, bounds: Array, labels: Array, kept: Array) -> None:
     size = 0
-    for token in range(len(scores)):
-        best = scores[token, 0]
+    for token in range(len(states)):
+        best = states[token, 0]
         for label in range(safe):
-            best = max(best, scores[token, label])
-        for label in range(scores.shape[1]):
-            labels[size], kept[size] = label, scores[token, label]
-            size += scores[token, label] >= best - margin
+            best = max(best, states[token, label])
+        floor, start = np.float32(best - margin / scale), size
+        for label in range(states.shape[1]):
+            labels[np.uint64(size)] = label
+            size += np.float32(states[token, label]) >= floor
+        for at in range(np.uint64(start), np.uint64(size)):
+            kept[at] = np.float32(states[token, np.uint32(labels[at])]) * np.float32(scale)
         bounds[token + 1] = size
 
 

@@ -13,8 +13,9 @@ import numpy as np
 from hybridtag.archive import Archive
 from hybridtag.arrays import Array, kernel
 from hybridtag.crf.lattice import Lattice, Transitions
+from hybridtag.crf.rows import add_rows
 from hybridtag.files import StrPath
-from hybridtag.hashing import KeyTable
+from hybridtag.hashing import KeyIndex
 
 _KIND, _VERSION = "set of weights", 1
 
@@ -38,17 +39,17 @@ class Weights:
         return cls(labels, [], np.zeros(0, np.uint64), np.zeros((0, len(labels)), np.int8), transitions)
 
     @cached_property
-    def table(self) -> KeyTable:
-        return KeyTable(self.keys)
+    def table(self) -> KeyIndex:
+        return KeyIndex(self.keys)
 
     @property
     def state_type(self) -> type:
         """Integer sums are exact, so that a result never depends on what was cached."""
         return np.int16 if self.rows.dtype == np.int8 else np.float32
 
-    def add_features(self, keys: Array, states: Array) -> None:
-        """Add the rows of `keys` [tokens, templates] to `states` [tokens, width]."""
-        add_rows(self.rows, self.table.find(keys), states)
+    def add_features(self, keys: Array, states: Array, groups: Array | None = None) -> None:
+        """Add the rows of `keys` [tokens, templates] to `states` [tokens, width], or to a state for each group."""
+        add_rows(self.rows, self.table.find(keys), states, groups)
 
     def quantised(self, max_rows: int) -> "Weights":
         """The same in bytes, with only the weightiest rows. These are the commonest too, and come first."""
@@ -87,29 +88,6 @@ def add_state_scores(lattice: Lattice, tokens: Array, states: Array, weights: We
     """Add to the candidates of `tokens` what `states` [len(tokens), width] says of their labels."""
     vectors, state = weights.label_vectors, np.empty(states.shape[1], np.float32)
     _score(tokens, states, weights.scale, weights.rectified, vectors, *lattice[1:], state)
-
-
-def add_rows(rows: Array, picks: Array, sums: Array) -> None:
-    """`sums[i] += rows[picks[i, j]]` for every j; a pick of -1 adds nothing."""
-    _add_rows(rows, picks, sums, np.empty(picks.shape[1] + 1, np.uint32))
-
-
-@kernel
-def _add_rows(rows: Array, picks: Array, sums: Array, kept: Array) -> None:
-    """The picks are first gathered into `kept` without branches, so that memory fetches several rows at once."""
-    for item in range(len(picks)):
-        count = 0
-        for index in range(picks.shape[1]):
-            kept[np.uint64(count)] = picks[item, index]
-            count += picks[item, index] >= 0
-        for index in range(0, count - 3, 4):
-            a, b, c, d = kept[index], kept[index + 1], kept[index + 2], kept[index + 3]
-            for column in range(rows.shape[1]):
-                sums[item, column] += rows[a, column] + rows[b, column] + rows[c, column] + rows[d, column]
-        for index in range(count - count % 4, count):
-            a = kept[index]
-            for column in range(rows.shape[1]):
-                sums[item, column] += rows[a, column]
 
 
 @kernel

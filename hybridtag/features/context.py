@@ -61,5 +61,8 @@ def _locate(
             found = -1
             for step in range(end - first):
                 token = first + step if side == _LEFT else end - 1 - step
-                positions[token, _OFFSETS + search] = found if abs(token - found) <= reach else -1
-                found = token if roles[token] & wanted else -1 if roles[token] & stops else found
+                role = roles[np.uint32(token)]
+                # -1 has all bits set, so masks can stand in for branches that the processor could not predict.
+                positions[np.uint32(token), _OFFSETS + search] = found | (reach - abs(token - found)) >> 63
+                is_wanted, is_stop = -(role & wanted) >> 63, -(role & stops) >> 63
+                found = token & is_wanted | (found | is_stop) & ~is_wanted

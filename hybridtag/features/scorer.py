@@ -3,10 +3,12 @@
 import numpy as np
 
 from hybridtag.arrays import Array, Growing, kernel
+from hybridtag.crf.rows import add_rows
 from hybridtag.crf.weights import Weights
 from hybridtag.features.templates import Scene, Templates, sole_position
 
-_CACHE_BYTES = 40 << 20
+_CACHE_BYTES = 20 << 20
+_CHUNK = 1024  # tokens whose keys and states stay in the processor's cache together
 _MIN_TEMPLATES = 3  # a position with fewer templates is cheaper to look up each time
 
 
@@ -20,38 +22,35 @@ class Scorer:
             groups.setdefault(sole_position(name), []).append(name)
         cached = {at: names for at, names in groups.items() if at is not None and len(names) >= _MIN_TEMPLATES}
         self._positions = np.array(list(cached), np.int32)
-        self._by_word = [Templates(names) for names in cached.values()]
+        self._by_word = Templates([name for names in cached.values() for name in names])
+        self._groups = np.array([group for group, names in enumerate(cached.values()) for _ in names], np.int32)
         self._by_token = Templates([name for at, names in groups.items() if at not in cached for name in names])
-        self._width = weights.rows.shape[1]
-        self._forget()
+        self._slots = Growing(np.int32)  # per type, its row in `_sums`; 0 for none
+        self._sums = Growing(weights.state_type, len(cached), weights.rows.shape[1])
+        self._sums.reserve(2 * _CACHE_BYTES // max(self._sums.grow(1).nbytes, 64))
 
     def states(self, scene: Scene, tokens: Array) -> Array:
         """[len(tokens), width], in units of the weights' scale."""
         self._remember(scene)
-        states: Array = np.zeros((len(tokens), self._width), self.weights.state_type)
-        _add_neighbours(
-            self._sums.view, self._slots.view, self._positions, scene.types, scene.positions, tokens, states
-        )
-        self.weights.add_features(self._by_token.keys(scene, tokens), states)
+        states: Array = np.zeros((len(tokens), self.weights.rows.shape[1]), self.weights.state_type)
+        picks = np.empty((len(tokens), len(self._positions)), np.int32)
+        _pick_neighbours(self._slots.view, self._positions, scene.types, scene.positions, tokens, picks)
+        add_rows(self._sums.view.reshape(-1, states.shape[1]), picks, states)
+        for first in range(0, len(tokens), _CHUNK):
+            chunk, part = tokens[first : first + _CHUNK], states[first : first + _CHUNK]
+            self.weights.add_features(self._by_token.keys(scene, chunk), part)
         return states
 
-    def _forget(self) -> None:
-        self._slots = Growing(np.int32)  # per type, its row in `_sums`; 0 for none
-        self._sums = Growing(self.weights.state_type, len(self._by_word), self._width)
-        self._sums.reserve(_CACHE_BYTES // max(self._sums.grow(1).nbytes, 64))
-
     def _remember(self, scene: Scene) -> None:
-        if self._sums.view.nbytes > _CACHE_BYTES * 0.7:
-            self._forget()
+        if self._sums.view.nbytes > _CACHE_BYTES:
+            self._sums.truncate(1)
+            self._slots.truncate(0)
         self._slots.grow(len(scene.attributes) - len(self._slots))
         new = np.empty_like(scene.types)
         new = new[: _assign_slots(scene.types, self._slots.view, len(self._sums), new)]
-        if len(new):
-            attributes = scene.attributes[new]
-            sums: Array = np.zeros((len(self._by_word), len(new), self._width), self.weights.state_type)
-            for templates, states in zip(self._by_word, sums, strict=True):
-                self.weights.add_features(templates.word_keys(attributes), states)
-            self._sums.extend(sums.transpose(1, 0, 2))
+        for first in range(0, len(new), _CHUNK):
+            keys = self._by_word.word_keys(scene.attributes, new[first : first + _CHUNK])
+            self.weights.add_features(keys, self._sums.grow(len(keys)), self._groups)
 
 
 @kernel
@@ -65,13 +64,8 @@ def _assign_slots(types: Array, slots: Array, free: int, new: Array) -> int:
 
 
 @kernel
-def _add_neighbours(
-    sums: Array, slots: Array, cached: Array, types: Array, positions: Array, tokens: Array, states: Array
-) -> None:
-    """`sums` is [slots, len(cached), width], where `cached` lists positions."""
+def _pick_neighbours(slots: Array, cached: Array, types: Array, positions: Array, tokens: Array, picks: Array) -> None:
+    """For each token and each of the `cached` positions, the row of sums of the word that stands there."""
     for index, token in enumerate(tokens):
-        state = states[index]
         for group, position in enumerate(cached):
-            row = sums[slots[types[positions[token, position]]], group]
-            for column in range(len(state)):
-                state[column] += row[column]
+            picks[index, group] = slots[types[positions[token, position]]] * len(cached) + group

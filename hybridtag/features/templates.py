@@ -46,15 +46,16 @@ class Templates:
         """uint64 [len(tokens), templates]; 0 where there is no feature."""
         return self._keys(self._atoms, scene, tokens)
 
-    def word_keys(self, attributes: Array) -> Array:
-        """The keys that each word gives when it stands at the templates' position."""
-        each = np.arange(len(attributes), dtype=np.int32)
-        return self._keys(self._atoms_in_place, Scene(attributes, each, _NO_VALUES, each.reshape(-1, 1)), each)
+    def word_keys(self, attributes: Array, words: Array | None = None) -> Array:
+        """The keys that each word, or each of these rows, gives when it stands at the templates' position."""
+        each = np.arange(len(attributes if words is None else words), dtype=np.int32)
+        scene = Scene(attributes, each if words is None else words, _NO_VALUES, each.reshape(-1, 1))
+        return self._keys(self._atoms_in_place, scene, each)
 
     def _keys(self, atoms: Array, scene: Scene, tokens: Array) -> Array:
         keys = np.empty((len(tokens), len(self.names)), np.uint64)
-        scratch = np.empty((len(atoms) + 1, _CHUNK), np.uint64)
-        _mix(self._seeds, self._ends, self._members, atoms, *scene, tokens, scratch[1:], scratch[0], keys)
+        scratch = np.empty((len(atoms) + 3, _CHUNK), np.uint64)
+        _mix(self._seeds, self._ends, self._members, atoms, *scene, tokens, scratch, keys)
         return keys
 
 
@@ -79,24 +80,28 @@ def sole_position(template: str) -> int | None:
 def _mix(
     seeds: Array, ends: Array, members: Array, atoms: Array,
     attributes: Array, types: Array, values: Array, positions: Array, tokens: Array,
-    found: Array, mixed: Array, keys: Array,
+    scratch: Array, keys: Array,
 ) -> None:  # fmt: skip
     """Template `t` has the atoms `members[ends[t - 1] : ends[t]]`. Tokens go a chunk at a time, in SIMD.
 
-    `found` [atoms, chunk] and `mixed` [chunk] are scratch space.
+    `scratch` is [atoms + 3, chunk].
     """
+    there, words, mixed, found = scratch[0], scratch[1], scratch[2], scratch[3:]
     for first in range(0, len(tokens), _CHUNK):
-        size, position = min(_CHUNK, len(tokens) - first), -1
+        chunk, position = tokens[first : first + _CHUNK], -1
+        size = len(chunk)
         for atom in range(len(atoms)):
             if atoms[atom, 0] != position:  # atoms are ordered by position
                 position = atoms[atom, 0]
                 for index in range(size):
-                    mixed[index] = types[positions[tokens[first + index], position]]
+                    token = positions[np.uint32(chunk[index]), np.uint32(position)]
+                    there[index] = token + len(types) * (token < 0)
+                    words[index] = types[there[index]]
             column = atoms[atom, 1]
             for index in range(size if column < _ATTRIBUTES else 0):
-                found[atom, index] = attributes[mixed[index], column]
+                found[atom, index] = attributes[words[index], column]
             for index in range(size if column >= _ATTRIBUTES else 0):
-                found[atom, index] = values[positions[tokens[first + index], position], column - _ATTRIBUTES]
+                found[atom, index] = values[there[index], np.uint32(column - _ATTRIBUTES)]
         start = 0
         for template in range(len(seeds)):
             for index in range(size):

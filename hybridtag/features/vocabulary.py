@@ -9,7 +9,7 @@ import numpy as np
 
 from hybridtag.arrays import Array, bounds
 from hybridtag.features.columns import Attribute
-from hybridtag.hashing import KeyTable, word_keys
+from hybridtag.hashing import KeyIndex, word_keys
 from hybridtag.text import fold
 
 
@@ -26,8 +26,8 @@ class TagCounts:
     counts: Array  # uint16 [rows]
 
     @cached_property
-    def table(self) -> KeyTable:
-        return KeyTable(self.keys)
+    def table(self) -> KeyIndex:
+        return KeyIndex(self.keys)
 
     @classmethod
     def build(cls, counts: Counter[tuple[str, bool, int]]) -> "TagCounts":
@@ -51,8 +51,8 @@ class Clusters:
     paths: Array  # uint32 [rows, 6] the attributes `cluster` to `usage`
 
     @cached_property
-    def table(self) -> KeyTable:
-        return KeyTable(self.keys)
+    def table(self) -> KeyIndex:
+        return KeyIndex(self.keys)
 
     @classmethod
     def build(cls, paths: Mapping[str, str], usage: Mapping[str, int]) -> "Clusters":
