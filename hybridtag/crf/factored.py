@@ -19,11 +19,11 @@ _SENTENCES_PER_STEP = 12
 class Settings:
     width: int = 64
     rectified: int = 32
-    epochs: int = 10
-    rate: float = 0.2
-    label_rate: float = 0.2
+    epochs: int = 5
+    rate: float = 0.15
+    label_rate: float = 0.15
     transition_rate: float = 0.1
-    dropout: float = 0.3
+    dropout: float = 0.35
     damping: float = 1.0
 
 

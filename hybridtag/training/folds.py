@@ -1,5 +1,6 @@
 """Cross-fitting: each fold is seen as new text would be, through counts and a dictionary that owe it nothing."""
 
+import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Sequence
@@ -27,6 +28,8 @@ from hybridtag.training.recipe import Hiding, Recipe
 
 Counts = Counter[tuple[str, bool, int]]
 
+_MARK_CATEGORIES, _STOPS = ("Pd", "Ps", "Pe", "Pi", "Pf"), "…¡¿·•‽‼⁇⁈⁉、。"
+
 
 def count_tags(passages: Sequence[Passage], tags: Sequence[Tag]) -> Counts:
     """How often each word, with or without a capital of its own, has each gold tag."""
@@ -39,6 +42,13 @@ def count_tags(passages: Sequence[Passage], tags: Sequence[Tag]) -> Counts:
                     capital = word[:1].isupper() and (index > 0 or sentence.lemmas[0][0].isupper())
                     counts[word.lower(), capital, numbers[msd]] += 1
     return counts
+
+
+def count_marks(tags: Sequence[Tag]) -> Counts:
+    """Every dash, bracket, quotation mark and stop of Unicode counts as often seen, whichever the corpora use."""
+    characters = map(chr, range(0x21, 0x3020))
+    marks = [each for each in characters if unicodedata.category(each) in _MARK_CATEGORIES or each in _STOPS]
+    return Counter({(mark, False, number): 30 for number, tag in enumerate(tags) if tag.msd == "Z" for mark in marks})
 
 
 def tag_counts(counts: Counts, with_bare: bool) -> TagCounts:
@@ -68,6 +78,11 @@ class HidingDictionaries(Dictionaries):
     def lookup(self, words: Sequence[str]) -> Hits:
         hits = super().lookup(words)
         kept = np.array([not self._is_hidden(lemma) for lemma in hits.lemmas], np.bool_)
+        for row in np.flatnonzero(~kept).tolist():
+            # Users' tables list names without saying of what kind, so some hidden names only lose their markers.
+            description = hits.descriptions[hits.description[row]]
+            if "NProp" in description.markers and self._draw(hits.lemmas[row] + " ") < self._hide.unmarked:
+                kept[row], hits.description[row] = True, self._number(description._replace(markers=("NProp",)))
         lemmas = list(compress(hits.lemmas, kept))
         return Hits(bounds(kept)[hits.bounds], hits.description[kept], hits.match[kept], lemmas, hits.descriptions)
 

@@ -69,7 +69,7 @@ def train_guesser(folds: Sequence[Words], tags: Sequence[Tag], options: Guessing
     rectified = width * 2 // 3
     rows = Parameters(random.normal(0, 0.01, (len(feature_keys), width)), options.rate)
     parts = Parameters(random.normal(0, 0.5 / width**0.5, (parts_of.max() + 1, width)), options.rate)
-    weights = Parameters(np.zeros((KINDS, 1)), 0.5)
+    weights = Parameters(np.zeros((KINDS, 1)), 2 * options.rate)
     for epoch in range(options.epochs):
         order = random.permutation(len(features))
         for words in np.array_split(order, len(order) // _WORDS_PER_STEP + 1):

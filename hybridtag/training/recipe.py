@@ -63,8 +63,8 @@ class Guessing:
     width: int = 48
     groups: int = 5  # the folds are seen through so many guessers, each trained without them
     epochs: int = 5
-    dropout: float = 0.2
-    rate: float = 0.3
+    dropout: float = 0.25
+    rate: float = 0.15
     min_count: int = 3
     max_rows: int = 30_000
 
@@ -123,6 +123,7 @@ class Hiding:
 
     words: float = 0.3  # this and `names` apply to lemmas that occur in one fold only
     names: float = 0.85
+    unmarked: float = 0.3  # the share of hidden names that stay, without their markers
     compounds: float = 0.1
 
 

@@ -1,6 +1,7 @@
 """The steps from a recipe to a model, in order."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -26,7 +27,7 @@ from hybridtag.pipeline import recognizers
 from hybridtag.training import completion
 from hybridtag.training.clusters import word_paths, word_usage
 from hybridtag.training.copies import bare_copies, slurred_copies
-from hybridtag.training.folds import Counts, Fold, HidingDictionaries, count_tags, rare_lemmas, tag_counts
+from hybridtag.training.folds import Counts, Fold, HidingDictionaries, count_marks, count_tags, rare_lemmas, tag_counts
 from hybridtag.training.guesser import Words, corpus_words, train_guesser, words_of_rare_tags
 from hybridtag.training.lemmas import train_lemmatiser
 from hybridtag.training.morphology import train_morphology
@@ -130,6 +131,7 @@ class Training:
         """Those of each fold, and then the dictionary's."""
         counts = [(corpus_words(passages, self.tags), analyser) for passages, analyser in self._analysed]
         listed = words_of_rare_tags(list(self.paths), self._whole.dictionaries, self._counts, self.tags)
+        listed |= {mark: Counter([tag]) for mark, _, tag in count_marks(self.tags if self.recipe.family else [])}
         return [Words.of(*each, self.recipe.guesser) for each in [*counts, (listed, self._whole)]]
 
     @cached_property
@@ -140,7 +142,7 @@ class Training:
 
     @cached_property
     def _counts(self) -> Counts:
-        return count_tags(self.passages, self.tags)
+        return count_tags(self.passages, self.tags) + count_marks(self.tags if self.recipe.family else [])
 
     @cached_property
     def _analysed(self) -> list[tuple[list[Passage], Analyser]]:

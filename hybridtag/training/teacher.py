@@ -62,13 +62,15 @@ def teach(fold: Fold, model: Model, rescorer: Rescorer) -> None:
 
 
 def _guidance(fold: Fold, model: Model, lattice: Lattice) -> Array:
-    """The dictionary guides the words that no corpus had: that is how the aorist of old prose is learned."""
+    """The dictionary guides verb forms, and words that no corpus had: that is how the aorist of old prose is learned."""
     types, tokens = fold.seen.scene.types, lattice.tokens
     _, rows = fold.types.lattice(types, lattice.sentences, np.array(model.morphology.evidence))
     codes = fold.types.evidence[rows]
     is_new = np.bincount(tokens, is_seen(codes)) == 0
     is_lower = np.array([word.islower() for word in fold.types.words])[types[:-1]]
-    agreements = (is_listed(codes) & (is_new & is_lower)[tokens]).astype(np.float32)
+    listed, is_verb = is_listed(codes), np.array([tag.pos == "V" for tag in model.tags])[lattice.labels]
+    agreements = (listed & (is_new & is_lower)[tokens]).astype(np.float32)
+    agreements -= is_verb & ~listed & (np.bincount(tokens, is_verb & listed) > 0)[tokens]
 
     lemmas = np.array([each for s in fold.sentences for each in folding.each(folding.latin, s.lemmas)], object)
     classes = np.array([UNIT_POS.get(upos, upos) for s in fold.sentences for upos in s.upos], object)
