@@ -1,5 +1,7 @@
 """Training with CRFsuite, and reading its model into our weights."""
 
+import ctypes
+import os
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -31,6 +33,8 @@ def train_file(sequences: Sequences, algorithm: str, options: Mapping[str, objec
         count += 1
     if not count:
         raise InputError("there are no sentences to train on")
+    # CRFsuite's online trainers shuffle with C's rand(), whose state an earlier training has moved on.
+    ctypes.CDLL("ucrtbase" if os.name == "nt" else None).srand(1)
     trainer.train(str(path))
     # CRFsuite reports success whatever it wrote, and crashes on a short file. Its header holds the size.
     data = path.read_bytes() if path.exists() else b""
