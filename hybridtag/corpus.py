@@ -81,7 +81,11 @@ def without_overlaps(spans: Iterable[Span], taken: Iterable[Span] = ()) -> list[
 
 def _is_comment(line: str) -> bool:
     """A line of IOB columns may start with a hashtag."""
-    return line.startswith("# ") or (line.startswith("#") and "\t" not in line)
+    if not line.startswith("#"):
+        return False
+    cells = line.split()
+    is_row = len(cells) in (2, 5) and cells[-1][:2] in ("B-", "I-") and cells[2:3] != ["="]
+    return not is_row and (line.startswith("# ") or "\t" not in line)
 
 
 def _paragraphs(lines: Iterable[str]) -> Iterator[list[tuple[int, str]]]:
@@ -97,7 +101,8 @@ def _paragraphs(lines: Iterable[str]) -> Iterator[list[tuple[int, str]]]:
 
 
 def _from_conllu(lines: Sequence[tuple[int, str]], path: StrPath, is_cupt: bool) -> Sentence:
-    rows, wanted = [], 11 if is_cupt else 10
+    rows: list[list[str]] = []
+    wanted = 11 if is_cupt else 10
     for number, line in lines:
         row = [cell.strip() or "_" for cell in line.split("\t")]
         if len(row) < wanted:

@@ -13,7 +13,7 @@ from hybridtag.batch import Tag
 from hybridtag.crf.weights import Weights
 from hybridtag.errors import ModelError, OutputError
 from hybridtag.features.vocabulary import Clusters, TagCounts
-from hybridtag.files import StrPath
+from hybridtag.files import StrPath, read_chunks
 from hybridtag.lemmas.lemmatiser import Lemmatiser
 from hybridtag.lemmas.respelling import KnownLemmas
 from hybridtag.lemmas.suffix_rules import SuffixRules
@@ -113,7 +113,8 @@ class Model:
             SuffixRules(arrays[f"{name}.trie"], arrays[f"{name}.choices"], meta[name])
             for name in ("rules", "nominatives")
         )
-        fields = {key: meta[key] for key in _PLAIN_FIELDS} | {"tags": [Tag(*tag) for tag in meta["tags"]]}
+        fields = {key: meta[key] for key in _PLAIN_FIELDS}
+        fields["tags"] = [Tag(*tag) for tag in meta["tags"]]
         fields |= {key: Weights.load(folder / f"{key}.bin") if f"{key}.bin" in files else None for key in _LAYERS}
         return cls(
             varieties={lang: Variety(*each) for lang, each in meta["varieties"].items()},
@@ -128,6 +129,7 @@ class Model:
             lexicon=Lexicon.open(folder / LEXICON) if LEXICON in files else None,
             network=Archive.load(folder / NETWORK, "network", FORMAT) if network and NETWORK in files else None,
             bilstm=Archive.load(folder / _BILSTM, "BiLSTM", FORMAT) if _BILSTM in files else None,
+            card="".join(read_chunks(folder / CARD, errors="replace")) if (folder / CARD).exists() else "",
             **fields,
         )
 

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -92,7 +93,7 @@ class Tagger:
                 raise ModelError("the model has no network to rescore with: train one, or tag without", options.model)
             rescorer = Rescorer(Network.of(model.network))
         self._pipeline = Pipeline(model, _user_lexicons(options, model.family), settings, rescorer)
-        self._lock = threading.Lock()
+        self._lock, self._in_use = threading.Lock(), False
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tagger, (self._options,)
@@ -145,23 +146,29 @@ class Tagger:
 
     def tag(self, blocks: Sequence[Block]) -> Batch:
         """The array interface that the file formats use."""
-        with self._lock:
+        with self._caches():
             cuts = [self.tokenizer.cut(text) if tokens is None else tokens for text, tokens in blocks]
-            try:
-                return self._pipeline.run([block.text for block in blocks], cuts)
-            except BaseException:
-                self._pipeline.forget()  # an interrupt may have left the caches half filled
-                raise
+            return self._pipeline.run([block.text for block in blocks], cuts)
 
     def guess(self, word: str) -> list[tuple[str, str, float]]:
         """A word's likely lemmas and tags out of context, with their probabilities."""
-        with self._lock:
+        with self._caches():
             types, table = self._pipeline.types, self._pipeline.table
             edges = np.array([0, len(word)], np.int32)
             number = types.number(word, code_points(word), edges[:1], edges[1:])[0]
             tags, probabilities = zip(*types.guesses(number), strict=True)
             rows, words = table.number(np.full(len(tags), number), np.array(tags)).tolist(), table.words
             return [(words.lemma[r], words.tags[words.tag[r]].msd, p) for r, p in zip(rows, probabilities, strict=True)]
+
+    @contextmanager
+    def _caches(self) -> Iterator[None]:
+        """Sole use of the caches. They start afresh if an interrupt or error may have left them half filled."""
+        with self._lock:
+            if self._in_use:
+                self._pipeline.forget()
+            self._in_use = True
+            yield
+            self._in_use = False
 
 
 def _paths(paths: Iterable[StrPath] | StrPath) -> tuple[Path, ...]:

@@ -3,7 +3,6 @@ from pathlib import Path
 
 import click
 
-from hybridtag.files import read_text
 from hybridtag.resources import FAMILY, MODELS
 
 _LIBRARIES = ("numpy", "numba", "marisa-trie", "python-crfsuite", "lxml", "pynini", "onnxruntime", "torch")
@@ -14,16 +13,16 @@ _LIBRARIES = ("numpy", "numba", "marisa-trie", "python-crfsuite", "lxml", "pynin
 @click.option("-m", "--model", type=click.Path(path_type=Path), help="A trained model instead.")
 def command(lang: str | None, model: Path | None) -> None:
     """Show versions, and each model's training data, licences and scores. The models' checksums are verified."""
-    from hybridtag.model import CARD, Model, read_manifest
+    from hybridtag.model import Model, read_manifest
 
     click.echo(f"hybridtag {metadata.version('hybridtag')}")
     click.echo(", ".join(f"{name} {_version(name)}" for name in _LIBRARIES))
     families = [FAMILY[lang]] if lang else dict.fromkeys(FAMILY.values())
     for folder in [model] if model else [MODELS / family for family in families]:
-        Model.load(folder, network=True)
+        card = Model.load(folder, network=True).card
         size = sum(file.stat().st_size for file in folder.iterdir()) / 1e6
         click.echo(f"\n{folder}: format {read_manifest(folder)['format']}, {size:.1f} MB\n")
-        click.echo(read_text(folder / CARD), nl=False)
+        click.echo(card, nl=False)
 
 
 def _version(name: str) -> str:

@@ -169,8 +169,11 @@ class Recipe:
                 raise InputError(f"the variety {lang} follows the corpus '{variety.corpus}', which is not listed")
         for name in set(self.bilstm.tune_on if self.bilstm else ()) - {corpus.name for corpus in self.corpus}:
             raise InputError(f"'bilstm.tune_on' names the corpus '{name}', which is not listed")
-        for section in filter(None, (self.guesser, self.morphology, self.units, self.network)):
-            for template in section.templates:
+        network = self.network or Rescoring()
+        for templates in (self.guesser.templates, self.morphology.templates, self.units.templates, network.templates):
+            if not templates:
+                raise InputError("a list of `templates` needs at least one template")
+            for template in templates:
                 parse(template)
         if not any("tags" in corpus.layers and corpus.weight for corpus in self.corpus):
             raise InputError("no corpus teaches the tags: give one a `weight` above 0, and 'tags' among its `layers`")
