@@ -19,7 +19,7 @@ _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 _LOADS_WITHOUT_COMPILER = numba.version_info.short in {(0, 68)}  # the versions where this was checked
 
 
-class _Cache(FunctionCache):
+class _Cache(FunctionCache):  # type: ignore[misc]
     """numba sets up its whole compiler before it loads cached code: half a second that only allocation needs."""
 
     def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
@@ -33,7 +33,7 @@ class _Cache(FunctionCache):
         return code
 
 
-class _NoCache(NullCache):
+class _NoCache(NullCache):  # type: ignore[misc]
     def load_overload(self, sig: Any, target_context: Any) -> None:
         _announce("Compiling kernels. To do it only once, set NUMBA_CACHE_DIR to a writable folder.")
 

@@ -121,7 +121,7 @@ def _place(keys: Array, pilots: Array, slots: Array, heads: Array, sizes: Array,
         fullest = max(fullest, sizes[bucket])
     for size in range(fullest, 0, -1):
         for bucket in range(len(pilots)):
-            number = heads[bucket] if sizes[bucket] == size else np.uint32(0)
+            number = heads[bucket] if sizes[bucket] == size else np.uint32(0)  # type: ignore[assignment]
             while number:
                 at = _slot(keys[number], pilots[bucket], len(slots))
                 if slots[at] == 0 or keys[slots[at]] == keys[number]:

@@ -171,7 +171,7 @@ def nest(entities: Spans, compounds: Spans, matches: Sequence[Spans]) -> Spans:
     for span in flat + listed(compounds):
         for gap in range(span[0] + 1, span[1]):
             around[gap] = [span]
-    outer, inner, done = [], [], set(flat)
+    outer, inner, done = list[Span](), list[Span](), set(flat)
     for span in found:
         start, end, name = span
         entity = holder.get(start)

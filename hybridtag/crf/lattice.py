@@ -68,7 +68,7 @@ def _prune(states: Array, scale: float, margin: float, safe: int, bounds: Array,
         floor, start = np.float32(best - margin / scale), size
         for label in range(states.shape[1]):
             labels[np.uint64(size)] = label
-            size += np.float32(states[token, label]) >= floor
+            size += np.float32(states[token, label]) >= floor  # type: ignore[assignment]
         for at in range(np.uint64(start), np.uint64(size)):
             kept[at] = np.float32(states[token, np.uint32(labels[at])]) * np.float32(scale)
         bounds[token + 1] = size

@@ -5,29 +5,25 @@ from enum import IntEnum
 # Of a word type. An attribute is a 32-bit code, and 0 means that it does not apply.
 Attribute = IntEnum(
     "Attribute",
-    [
-        # spelling.py: `lower` keeps diacritics, and so do the endings; the others drop them
-        *("lower", "ending1", "ending2", "ending3", "ending4"),
-        *("word", "stem", "suffix1", "suffix2", "suffix3", "suffix4", "suffix5", "prefix1", "prefix3", "prefix5"),
-        *("shape", "capital", "length", "sigil", "alien", "skeleton"),
-        # vocabulary.py: the Brown cluster and the first bits of its path; how common the word is, in English too
-        *("cluster", "path2", "path4", "path6", "path8", "usage"),
-        # evidence.py: what the dictionaries and the training text know
-        *("readings", "markers", "names", "status", "lemma"),
-        # summary.py: the guesser's candidates
-        *("tag", "runner_up", "tags", "kind", "kinds", "case", "cases", "genders", "roles"),
-    ],
+    # spelling.py: `lower` keeps diacritics, and so do the endings; the others drop them
+    "lower ending1 ending2 ending3 ending4 "
+    "word stem suffix1 suffix2 suffix3 suffix4 suffix5 prefix1 prefix3 prefix5 "
+    "shape capital length sigil alien skeleton "
+    # vocabulary.py: the Brown cluster and the first bits of its path; how common the word is, in English too
+    "cluster path2 path4 path6 path8 usage "
+    # evidence.py: what the dictionaries and the training text know
+    "readings markers names status lemma "
+    # summary.py: the guesser's candidates
+    "tag runner_up tags kind kinds case cases genders roles",
     start=0,
 )
 
 # Of a token in its sentence.
 Value = IntEnum(
     "Value",
-    [
-        *("corpus", "variety", "opening", "glued", "register", "tone"),
-        *("match", "trigger", "compound", "mention"),  # the naive segmentation
-        *("unit", "predicted"),  # what the other CRF decided, if it ran first
-    ],
+    "corpus variety opening glued register tone "
+    "match trigger compound mention "  # the naive segmentation
+    "unit predicted",  # what the other CRF decided, if it ran first
     start=0,
 )
 

@@ -68,7 +68,7 @@ class Witnesses:
         return evidence
 
     def _learn(self, hits: Hits) -> None:
-        rows, tags = [], []
+        rows, tags = [], list[int]()
         for description in hits.descriptions[len(self._descriptions) :]:
             start = len(self._tags) + len(tags)
             tags += [self._numbers[msd] for msd in description.msds or (description.pos,) if msd in self._numbers]
@@ -97,8 +97,8 @@ def _marker_bits(description: Description) -> int:
 @kernel
 def _weigh(
     hit_bounds: Array, match: Array, lemmas: Array, descriptions: Array, description_tags: Array,
-    seen: Array, alike: Array, seen_bounds: Array, seen_tags: Array, seen_counts: Array, scratch: Array, attributes: Array,
-    bounds: Array, tags: Array, codes: Array, decided: Array,
+    seen: Array, alike: Array, seen_bounds: Array, seen_tags: Array, seen_counts: Array,
+    scratch: Array, attributes: Array, bounds: Array, tags: Array, codes: Array, decided: Array,
 ) -> None:  # fmt: skip
     """`scratch` [tags, SOURCES] is zero before and after. `seen` and `alike` [words] index `TagCounts`, or are -1."""
     size = 0

@@ -1,6 +1,6 @@
 """A word's lemma, given its tag: from a dictionary where one has it, else guessed from its ending."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from hybridtag.features.word_types import Reading
@@ -11,7 +11,7 @@ from hybridtag.lexicon.entry import Match
 DIALECTS = ("ekavian", "ijekavian")
 _FOREIGN_DIALECT = {"ekavian": ("Ijk", "Ik"), "ijekavian": ("Ek", "Ik")}
 _CASE, _DIACRITICS, _USER, _PRIORITY = (int(flag) for flag in Match)
-CASINGS = {"lower": str.lower, "kept": str, "title": str.capitalize}
+CASINGS: dict[str, Callable[[str], str]] = {"lower": str.lower, "kept": str, "title": str.capitalize}
 
 
 def casing_key(msd: str, word: str) -> str:

@@ -49,5 +49,5 @@ class SuffixRules:
         for key in reversed(self._keys.prefixes(f"{tag} {word[:-13:-1].lower()}")):
             cut, ending = self.edits[self._choices[self._keys[key]]]
             if cut < len(word):
-                return word[: len(word) - cut] + ending
+                return word[: len(word) - cut] + ending  # type: ignore[no-any-return]
         return word

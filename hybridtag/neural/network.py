@@ -10,7 +10,7 @@ from hybridtag.arrays import Array
 from hybridtag.extras import require
 
 
-class TwoWayLstm(nn.Module):
+class TwoWayLstm(nn.Module):  # type: ignore[misc]
     """A bidirectional layer over padded sentences. Reversing each one by index keeps to the fast, unpacked kernel."""
 
     def __init__(self, inputs: int, hidden: int) -> None:
@@ -24,7 +24,7 @@ class TwoWayLstm(nn.Module):
         return torch.cat([self.ahead(padded)[0], reverse(self.back(reverse(padded))[0])], dim=2)
 
 
-class SentenceNetwork(nn.Module):
+class SentenceNetwork(nn.Module):  # type: ignore[misc]
     def __init__(self, parts: Array, evidence: int, units: int, width: int, hidden: int, dropout: float) -> None:
         """`parts` [tags, k] lists the parts whose vectors add up to each tag's."""
         super().__init__()

@@ -54,8 +54,8 @@ class NetworkTrainer:
 
         torch.manual_seed(seed)
         torch.set_num_threads(options.threads)
-        sizes = (EVIDENCE_KINDS, len(units), options.width, options.hidden)
-        self._module = SentenceNetwork(label_parts(tags), *sizes, options.dropout)
+        shape = (EVIDENCE_KINDS, len(units), options.width, options.hidden)
+        self._module = SentenceNetwork(label_parts(tags), *shape, options.dropout)
         self._rows = Parameters(self._random.normal(0, 0.02, (len(self._keys), options.width)), options.row_rate)
         self._optimiser = torch.optim.AdamW(self._module.parameters(), options.rate, (0.9, 0.98), fused=True)
         self._epoch = 0
@@ -113,12 +113,12 @@ class NetworkTrainer:
             targets = torch.from_numpy(self._units[tokens])
             loss = loss + nn.functional.cross_entropy(outputs[:, module.width :], targets, reduction="sum")
         self._optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         nn.utils.clip_grad_norm_(module.parameters(), 300.0)
         self._optimiser.step()
         assert sums.grad is not None
         self._rows.descend(picks, sums.grad.numpy())
-        return loss.item()
+        return float(loss.item())
 
 
 def _unit_targets(folds: Sequence[Fold], tags: Sequence[Tag], units: Sequence[str]) -> Array:

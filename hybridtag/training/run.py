@@ -114,7 +114,7 @@ class Training:
     @cached_property
     def folds(self) -> list[Fold]:
         """A guesser is surer of the words that it was trained on, so none of them shows the CRFs those words."""
-        count, folds = len(self._analysed), {}
+        count, folds = len(self._analysed), dict[int, Fold]()
         for first in range(groups := max(min(self.recipe.guesser.groups, count), 1)):
             members = range(first, count, groups)
             guesser = Guesser(self._train_guesser(without=members) if groups > 1 else self.guesser)

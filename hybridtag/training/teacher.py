@@ -62,7 +62,7 @@ def teach(fold: Fold, model: Model, rescorer: Rescorer) -> None:
 
 
 def _guidance(fold: Fold, model: Model, lattice: Lattice) -> Array:
-    """The dictionary guides verb forms, and words that no corpus had: that is how the aorist of old prose is learned."""
+    """The dictionary guides verb forms, and words that no corpus had: so the aorist of old prose is learned."""
     types, tokens = fold.seen.scene.types, lattice.tokens
     _, rows = fold.types.lattice(types, lattice.sentences, np.array(model.morphology.evidence))
     codes = fold.types.evidence[rows]
@@ -80,7 +80,7 @@ def _guidance(fold: Fold, model: Model, lattice: Lattice) -> Array:
         pos = np.array([tag.pos for tag in model.tags], object)[lattice.labels]
         matches = (np.array(table.words.lemma, object)[words] == lemmas[tokens]) * 0.5 + (pos == classes[tokens])
         agreements += matches * np.isin(classes, _GUIDING_POS)[tokens]
-    return agreements * _GUIDANCE
+    return np.asarray(agreements * _GUIDANCE)
 
 
 def _spread(items: list[Item], wanted: int, size: Callable[[Item], int]) -> list[Item]:
