@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+import hybridtag
+from hybridtag.arrays import bounds
+from hybridtag.features.scorer import Scorer
+from hybridtag.features.segmentation import observe
+from hybridtag.features.templates import Templates
+from hybridtag.features.word_types import WordTypes
+from hybridtag.model import Model
+from hybridtag.pipeline import Pipeline, Settings
+from hybridtag.resources import MODELS
+
+
+@pytest.mark.parametrize("layer", ["morphology", "units"])
+def test_sums_cached_by_word_equal_those_of_every_feature(sr, texts, layer):
+    model = Model.load(MODELS / "hbs")
+    types, weights = Pipeline(model, [], Settings("sr", "ekavian")).types, getattr(model, layer)
+    scorer = Scorer(weights)
+    for text in filter(str.strip, texts * 2):
+        cut = sr.tokenizer.cut(text)
+        scene = observe(types, text, cut, bounds([len(cut.starts)]), True).scene
+        tokens = np.arange(len(cut.starts), dtype=np.int32)
+        rows = weights.table.find(Templates(weights.templates).keys(scene, tokens))
+        expected = (weights.rows[rows] * (rows >= 0)[..., None]).sum(1)
+        np.testing.assert_array_equal(scorer.states(scene, tokens), expected)
+
+
+@pytest.mark.parametrize("limit", ["hybridtag.pipeline._MAX_TYPES", "hybridtag.features.scorer._CACHE_BYTES"])
+def test_a_cache_that_starts_afresh_changes_nothing(texts, annotation, monkeypatch, limit):
+    expected = list(map(annotation, hybridtag.load(confidence=True).pipe(texts * 2)))
+    monkeypatch.setattr(limit, 5)
+    docs = list(map(hybridtag.load(confidence=True), texts * 2))
+    assert list(map(annotation, docs)) == expected
+
+
+def test_a_tagger_works_on_after_an_interrupt(sr, texts, annotation, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    tagger = hybridtag.load()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(WordTypes, "_add", interrupt)
+        tagger(texts[0])
+    assert annotation(tagger(texts[0])) == annotation(sr(texts[0]))

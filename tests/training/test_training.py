@@ -1,0 +1,137 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+import hybridtag
+from hybridtag.corpus import read_corpus
+from hybridtag.training.recipe import read_recipe
+
+TEXT = "Ana Panić radi u Novom Sadu. Pas dolazi radi kuće."
+MSDS = "Npfsn Npmsn Vmr3s Sl Agpmsly Npmsl Z Ncmsn Vmr3s Sg Ncfsg Z"
+
+
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+def assert_learned(model):
+    doc = hybridtag.load(model=model)(TEXT)
+    assert " ".join(token.msd for token in doc) == MSDS
+    assert (doc.tokens[-2].lemma, doc.tokens[-2].upos) == ("kuća", "NOUN")
+    assert [(entity.text, entity.type) for entity in doc.entities] == [("Ana Panić", "PER"), ("Novom Sadu", "LOC")]
+
+
+def test_a_recipe_gives_a_model_with_a_card(run, model):
+    assert_learned(model)
+    card = (model / "CARD.md").read_text("utf-8")
+    assert all(each in card for each in ("Model-written", "CC0", "| news | 100.00 |"))
+    assert card in run("info", "-m", model).stdout
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        'strategy = "pos-seg"',
+        'strategy = "seg-pos"',
+        'morphology.trainer = "pa"',
+        "bare_copies = 0.5\nclusters = { classes = 8, texts = ['raw.txt'] }",
+    ],
+)
+def test_other_ways_to_train(train, lines):
+    assert_learned(train("other", lines))
+
+
+def test_the_same_seed_gives_the_same_bytes_in_any_process(train, data):
+    lines = 'lexicon = ["words.dic"]\nbare_copies = 0.5\nclusters.classes = 8'
+    first = contents(train("seeded", lines))
+    command = [sys.executable, "-m", "hybridtag", "train", data / "seeded.toml", "-o", data / "again"]
+    subprocess.run(command, check=True, capture_output=True, env=os.environ | {"PYTHONHASHSEED": "7"})
+    assert contents(data / "again") == first
+    assert contents(train("seeded", lines, "--seed", 2))["morphology.bin"] != first["morphology.bin"]
+
+
+@pytest.mark.parametrize("options", [[], ["-l", "sr"]])
+def test_the_short_form(run, data, tmp_path, options):
+    corpora = ["--train", data / "news.conllu", data / "tags.conllu", "--dev", data / "dev.conllu"]
+    result = run("train", *corpora, "-o", tmp_path / "short", *options)
+    assert result.exit_code == 0 and "## Scores" in result.stdout
+    assert_learned(tmp_path / "short")
+
+
+@pytest.mark.parametrize("sentences", [1, 3])
+def test_a_corpus_smaller_than_the_folds_still_gives_a_model(run, tmp_path, sentences):
+    (tmp_path / "few.iob").write_text("Le B-DET\nchat B-N\n\n" * sentences, "utf-8")
+    assert run("train", "--train", tmp_path / "few.iob", "-o", tmp_path / "few").exit_code == 0
+    assert {token.msd for token in hybridtag.load(model=tmp_path / "few")("Le chat noir")} <= {"DET", "N"}
+
+
+def test_missing_layers_are_completed_and_marked(train):
+    corpora = "".join(f'[[corpus]]\nname = "{n}"\ntrain = "{n}.conllu"\nweight = 8\n' for n in ("tags", "names"))
+    model = train("completed", f'lexicon = ["words.dic", "times.grammar"]\n{corpora}')
+    rows = [line.split(" | ") for line in (model / "CARD.md").read_text("utf-8").splitlines()]
+    assert {row[0][2:]: row[2] for row in rows if len(row) == 5 and row[1][0].isdigit()} == {
+        "news": "compounds, measures",
+        "tags": "compounds, entities, measures",
+        "names": "compounds, measures, tags",
+    }
+    # The corpus without entities outweighs the news, so its gaps would win if they were learned as `O`.
+    assert_learned(model)
+    doc = hybridtag.load(model=model)("Red vožnje čeka 5 minuta.")
+    assert [(span.text, span.type) for span in doc.compounds + doc.entities] == [
+        ("Red vožnje", "N"),
+        ("5 minuta", "TIME"),
+    ]
+
+
+def test_a_corpus_can_have_its_entity_types_renamed_and_dropped(train, data):
+    assert {kind for each in read_corpus(data / "news.conllu") for *_, kind in each.entities} == {"PER", "LOC"}
+    model = train("renamed", 'corpus = [{ name = "news", entities = { LOC = "PLACE", PER = "O" } }]')
+    assert [entity.type for entity in hybridtag.load(model=model)(TEXT).entities] == ["PLACE"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("folds = two", "line 2"),
+        ("fold = 3", "unknown key 'fold'"),
+        ('seed = "1"', "'seed' must be a whole number"),
+        ("sample = nan", "'sample' must be a number"),
+        ("sample = 0", "'sample' must be more than 0"),
+        ("guesser.width = 0", "'guesser.width' must be more than 0"),
+        ("guesser.dropout = 1.0", "must be below 1"),
+        ("guesser.templates = []", "at least one template"),
+        ("morphology.factored.rectified = 99", "at most its 'width'"),
+        ("folds = 1", "at least 2"),
+        ('strategy = "both"', "joint or pos-seg or seg-pos"),
+        ('units.templates = ["word[9]"]', "word[9]"),
+        ('network.templates = ["colour"]', "colour"),
+        ("units.crfsuite.c9 = 1", "CRFsuite refuses"),
+        ('varieties.sr.dialect = "ikavian"', "ekavian or ijekavian"),
+        ('varieties.hr.corpus = "other"', "'other', which is not listed"),
+        ('corpus = [{ name = "more" }]', "'corpus.train' is missing"),
+        ('corpus = [{ name = "news", weight = 0 }]', "no corpus teaches the tags"),
+        ('corpus = [{ name = "news", train = "gone.conllu" }]', "gone.conllu: no such file"),
+        ('corpus = [{ name = "news", dev = "gone.conllu" }]', "gone.conllu: no such file"),
+        ('corpus = [{ name = "news", dev = "raw.txt" }]', "raw.txt:1: expected CoNLL-U"),
+        ('corpus = [{ name = "news", train = "empty.conllu" }]', "no sentences"),
+        ('corpus = [{ name = "news", train = "names.conllu" }]', "have no MULTEXT-East tags"),
+        ('teacher = [{ path = "raw.txt" }]', "add a [network]"),
+        ('network = {}\nteacher = [{ path = "raw.txt", variety = "hr" }]', "'hr', which is not defined"),
+    ],
+)
+def test_a_bad_recipe_is_explained(train, data, lines, message):
+    assert message in train("bad", lines, exit_code=1)
+    assert not (data / "bad").exists()
+
+
+def test_an_heir_replaces_the_texts_of_its_base(data):
+    (data / "parent.toml").write_text('base = "toy.toml"\nnetwork = {}\nteacher = [{ path = "a" }, { path = "b" }]')
+    for texts, expected in [("", []), ('{ path = "c" }, { path = "d" }', ["c", "d"])]:
+        (data / "heir.toml").write_text(f'base = "parent.toml"\nteacher = [{texts}]')
+        assert [text.path for text in read_recipe(data / "heir.toml").teacher] == expected
+
+
+def test_a_recipe_and_corpora_together_are_bad_usage(run, data):
+    assert run("train", data / "toy.toml", "--train", data / "news.conllu", "-o", data / "bad").exit_code == 2
