@@ -22,7 +22,8 @@ def items(features: Array) -> list[list[str]]:
     return [[str(row) for row in token if row >= 0] for token in features.tolist()]
 
 
-def train_file(sequences: Sequences, algorithm: str, options: Mapping[str, object], path: Path) -> None:
+def train_file(sequences: Sequences, algorithm: str, options: Mapping[str, object], *paths: Path) -> None:
+    """Train into each path, with another order of the sentences."""
     try:
         trainer = pycrfsuite.Trainer(algorithm, dict(options), verbose=False)
     except ValueError as error:
@@ -33,13 +34,14 @@ def train_file(sequences: Sequences, algorithm: str, options: Mapping[str, objec
         count += 1
     if not count:
         raise InputError("there are no sentences to train on")
-    # CRFsuite's online trainers shuffle with C's rand(), whose state an earlier training has moved on.
-    ctypes.CDLL("ucrtbase" if os.name == "nt" else None).srand(1)
-    trainer.train(str(path))
-    # CRFsuite reports success whatever it wrote, and crashes on a short file. Its header holds the size.
-    data = path.read_bytes() if path.exists() else b""
-    if len(data) < 48 or int.from_bytes(data[4:8], "little") != len(data):
-        raise OutputError("CRFsuite could not write its model: is the disk full?", path)
+    for seed, path in enumerate(paths, 1):
+        # CRFsuite's online trainers shuffle with C's rand(), whose state an earlier training has moved on.
+        ctypes.CDLL("ucrtbase" if os.name == "nt" else None).srand(seed)
+        trainer.train(str(path))
+        # CRFsuite reports success whatever it wrote, and crashes on a short file. Its header holds the size.
+        data = path.read_bytes() if path.exists() else b""
+        if len(data) < 48 or int.from_bytes(data[4:8], "little") != len(data):
+            raise OutputError("CRFsuite could not write its model: is the disk full?", path)
 
 
 def read_file(path: Path, labels: list[str], templates: list[str], keys: Array) -> Weights:
@@ -63,8 +65,16 @@ def train(
     labels: list[str],
     templates: list[str],
     keys: Array,
+    runs: int = 1,
 ) -> Weights:
+    """The mean of several runs, since an online trainer ends wherever its last sentences pushed it."""
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "model.crfsuite")
-        train_file(sequences, algorithm, options, path)
-        return read_file(path, labels, templates, keys)
+        paths = [Path(folder, f"{run}.crfsuite") for run in range(max(runs, 1))]
+        train_file(sequences, algorithm, options, *paths)
+        models = [read_file(path, labels, templates, keys) for path in paths]
+    used = np.unique(np.concatenate([model.keys for model in models]))
+    rows = np.zeros((len(used), len(labels)), np.float32)
+    for model in models:
+        rows[used.searchsorted(model.keys)] += model.rows / len(models)
+    matrix = np.mean([model.transitions.matrix for model in models], axis=0)
+    return Weights(labels, templates, used, rows, Transitions(matrix, 1.0))

@@ -19,35 +19,17 @@ GUESSER = (
 
 MORPHOLOGY = (
     # The word itself
-    *(
-        "word",
-        "lemma",
-        "suffix1",
-        "suffix2",
-        "suffix3",
-        "shape",
-        "cluster",
-        "status",
-        "markers",
-        "tag",
-        "tags",
-        "kinds",
-    ),
+    *("word", "skeleton", "suffix2", "suffix3", "shape", "cluster", "usage capital", "markers", "tag", "tags"),
     # Its neighbours
-    *_at((-1, 1), "word", "suffix1", "suffix2", "shape", "cluster", "tag", "runner_up", "tags"),
-    *_at((-1, 1), "kinds", "cases", "genders", "markers"),
-    *_at((-2, 2), "word", "suffix2", "capital", "cluster", "tag", "kind", "cases", "genders"),
-    *("kind[-3] case[-3]", "kind[3] case[3]"),
-    *("word word[-1]", "word word[1]", "kind[-1] kind[-2]", "kind[1] kind[2]", "kind[-1] kind[1]"),
-    *("roles[-1] tag[-2]", "roles[1] tag[2]"),
+    *_at((-1, 1), "word", "suffix2", "shape", "cluster", "tag", "tags", "kinds", "cases", "genders"),
+    *_at((-2, 2), "word", "tag", "kind", "cases"),
+    *("word word[-1]", "kind[-1] kind[-2]", "roles[-1] tag[-2]"),
     # Its clause
-    *("word[preposition]", "word[preposition] kind[-1]", "tag[numeral] word[numeral]"),
+    *("word[preposition]", "tag[numeral] word[numeral]", "tag[auxiliary_before]"),
     *("lemma[verb_before]", "tag[verb_before] roles[reflexive]", "lemma[verb_after]", "tag[verb_after]"),
-    *("tag[auxiliary_before]", "tag[auxiliary_after]", "tags[noun_before]", "tags[noun_after]"),
-    *("tag[subject_before]", "tag[subject_after]"),
+    *("tags[noun_before]", "tags[noun_after]", "tag[subject_before]", "tag[subject_after]"),
     # Whose conventions to follow, and what is known of the token
-    *("variety word", "opening capital", "mention", "unit", "compound", "glued shape"),
-    *("register capital", "tone word", "tone status", "usage capital", "usage[-1]", "usage[1]", "skeleton"),
+    *("variety word", "tone word", "register capital", "opening capital", "mention", "unit", "compound"),
 )
 
 UNITS = (

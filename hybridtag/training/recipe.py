@@ -83,7 +83,8 @@ class Morphology:
 class Units:
     templates: tuple[str, ...] = default_templates.UNITS
     trainer: Literal["lbfgs", "l2sgd", "ap", "pa", "arow"] = "l2sgd"
-    crfsuite: dict[str, Any] = field(default_factory=lambda: {"c2": 1.0, "max_iterations": 12})
+    crfsuite: dict[str, Any] = field(default_factory=lambda: {"c2": 1.0, "max_iterations": 7})
+    runs: int = 3  # to average
     min_count: int = 2
     max_rows: int = 50_000
     complete: bool = True  # take compounds, times and amounts from the lexicon where a corpus has none
@@ -94,7 +95,7 @@ class Rescoring:
     templates: tuple[str, ...] = default_templates.NETWORK
     width: int = 128
     hidden: int = 128
-    epochs: int = 12
+    epochs: int = 8
     rate: float = 0.003
     row_rate: float = 0.3
     dropout: float = 0.25

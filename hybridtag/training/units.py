@@ -48,7 +48,7 @@ def train_units(folds: Sequence[Fold], tags: Sequence[Tag], joint: bool, options
     edges, random = bounds([len(labels) for labels in sequences]), np.random.default_rng(seed)
     slices = sentence_slices(features, gold, edges, np.concatenate(weights), random)
     settings = {"feature.possible_transitions": True} | options.crfsuite
-    trained = crfsuite.train(slices, options.trainer, settings, names, templates.names, feature_keys)
+    trained = crfsuite.train(slices, options.trainer, settings, names, templates.names, feature_keys, options.runs)
     return _forbid_stray_insides(trained).quantised(options.max_rows)
 
 
