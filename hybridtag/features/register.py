@@ -6,6 +6,7 @@ from hybridtag.features.spelling import LOWER_CASE
 from hybridtag.features.summary import Role
 
 _ROLES, _CAPITAL, _REGISTER, _TONE = map(int, (Attribute.roles, Attribute.capital, Value.register, Value.tone))
+_READINGS = int(Attribute.readings)
 _PERSONAL, _CHATTY = int(Role.PERSONAL), int(Role.CHATTY)
 
 
@@ -25,6 +26,7 @@ def find_register(attributes: Array, types: Array, sentences: Array, blocks: Arr
         first, end, signs = blocks[block], blocks[block + 1], 0
         for token in range(first, end):
             roles = attributes[types[token], _ROLES]
-            signs += (roles & _PERSONAL > 0) + 3 * (roles & _CHATTY > 0)
+            is_unlisted = attributes[types[token], _READINGS] == 0 and attributes[types[token], _CAPITAL] == LOWER_CASE
+            signs += is_unlisted + (roles & _PERSONAL > 0) + 3 * (roles & _CHATTY > 0)
         for token in range(first, end):
-            values[token, _TONE] = 1 + (signs > 0.02 * (end - first)) + (signs > 0.09 * (end - first))
+            values[token, _TONE] = 1 + (signs > 0.035 * (end - first)) + (signs > 0.12 * (end - first))

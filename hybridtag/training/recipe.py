@@ -50,7 +50,7 @@ class Clustering:
     paths: str | None = None  # a finished `paths` file; else clusters are computed from `texts` and the corpora
     texts: tuple[str, ...] = ()
     classes: int = 500
-    min_count: int = 3
+    min_count: int = 5
     punctuation: bool = True  # whether that of `texts` is kept
     frequencies: tuple[str, ...] = ()  # wordfreq's languages: English tells foreign words from unknown ones
     corpus_weight: int = 3  # how often the annotated corpora's text counts
@@ -76,7 +76,7 @@ class Morphology:
     factored: Settings = field(default_factory=Settings)
     crfsuite: dict[str, Any] = field(default_factory=dict)
     min_count: int = 3
-    max_rows: int = 80_000
+    max_rows: int = 60_000
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class Rescoring:
     feature_dropout: float = 0.25
     untagged_weight: float = 0.3  # of the corpora that serve the units alone
     min_count: int = 2
-    max_rows: int = 70_000
+    max_rows: int = 55_000
     half_precision: bool = False  # bfloat16: quicker on processors that have it, far slower on others
     threads: int = 1
 
