@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hybridtag.archive import Archive
 from hybridtag.errors import InputError, ModelError, OutputError
 from hybridtag.files import atomic_write, read_lines
-from hybridtag.hashing import KeyTable, word_keys
+from hybridtag.hashing import KeyIndex, KeyTable, word_keys
 
 
 @given(st.lists(st.lists(st.integers(0, 40) | st.integers(0, 2**64 - 1), max_size=50)))
@@ -16,11 +16,16 @@ def test_a_key_table_numbers_keys_as_a_dict_does(batches):
     table, numbers = KeyTable(), {}
     for batch in batches:
         keys = np.array(batch, np.uint64)
-        assert table.find(keys).tolist() == [numbers.get(key, -1) for key in batch]
         new = [batch.index(key) for key in dict.fromkeys(batch) if key not in numbers]
         found, firsts = table.add(keys)
         assert (found.tolist(), firsts.tolist()) == ([numbers.setdefault(key, len(numbers)) for key in batch], new)
     assert table.keys.tolist() == list(numbers)
+
+
+@pytest.mark.parametrize("size", [0, 1, 2, 3, 11, 12, 95, 96, 30_000])
+def test_a_key_index_finds_its_words_and_no_others(size):
+    keys = word_keys([f"word{number}" for number in range(size + 500)])
+    assert KeyIndex(keys[:size]).find(keys).tolist() == [*range(size), *[-1] * 500]
 
 
 @given(st.lists(st.text(), unique=True))
