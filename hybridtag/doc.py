@@ -68,12 +68,12 @@ class Span:
 
 
 class Doc:
-    def __init__(self, text: str, parts: list[Part]) -> None:
-        self.text, self._parts = text, parts
+    def __init__(self, text: str, parts: list[Part], model: str = "") -> None:
+        self.text, self._parts, self._model = text, parts, model
 
     def __reduce__(self) -> tuple[Any, ...]:
         parts = [Part(detach(select(batch, blocks)), range(len(blocks)), at) for batch, blocks, at in self._parts]
-        return Doc, (self.text, parts)
+        return Doc, (self.text, parts, self._model)
 
     def __repr__(self) -> str:
         return f"<hybridtag.Doc {self.text[:60]!r}>"
@@ -149,7 +149,7 @@ class Doc:
         """The document in one of `hybridtag tag`'s output formats."""
         from hybridtag.formats import render
 
-        return render([(part.batch, part.blocks) for part in self._parts], to)
+        return render([(part.batch, part.blocks) for part in self._parts], to, model=self._model)
 
     def _repr_html_(self) -> str:
         return self.render("html")

@@ -135,14 +135,14 @@ class Tagger:
             for piece in list(cut_blocks([text])) or [""]:
                 if size >= BATCH_CHARACTERS:
                     flush()
-                    yield from (Doc(*each) for each in waiting[:-1])
+                    yield from (Doc(*each, self.name) for each in waiting[:-1])
                     size, waiting = 0, waiting[-1:]
                 blocks.append(Block(piece))
                 claims.append((waiting[-1][1], offset))
                 offset, size = offset + len(piece), size + len(piece) + 20
         if blocks:
             flush()
-        yield from (Doc(*each) for each in waiting)
+        yield from (Doc(*each, self.name) for each in waiting)
 
     def tag(self, blocks: Sequence[Block]) -> Batch:
         """The array interface that the file formats use."""
