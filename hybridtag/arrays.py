@@ -1,5 +1,7 @@
 """Array types, and the decorator that compiles a function over arrays."""
 
+import codecs
+import gc
 import logging
 import zlib
 from collections.abc import Callable
@@ -29,18 +31,28 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         code = (super().load_overload if self._needs_compiler else self._load_overload)(sig, target_context)
         if code is None:
-            _announce("Compiling kernels for this machine. It takes some seconds, once.")
+            _before_compiling("Compiling kernels for this machine. It takes some seconds, once.")
         return code
 
 
 class _NoCache(NullCache):  # type: ignore[misc]
     def load_overload(self, sig: Any, target_context: Any) -> None:
-        _announce("Compiling kernels. To do it only once, set NUMBA_CACHE_DIR to a writable folder.")
+        _before_compiling("Compiling kernels. To do it only once, set NUMBA_CACHE_DIR to a writable folder.")
 
 
 @cache
 def _announce(message: str) -> None:
     logging.getLogger(__name__).info(message)
+
+
+def _before_compiling(message: str) -> None:
+    _announce(message)
+    gc.collect(1)  # what the last compilation left
+
+
+def has_compiled() -> bool:
+    """Whether this process carries numba's compiler."""
+    return _announce.cache_info().currsize > 0
 
 
 def kernel(function: Function, allocates: bool = False) -> Function:
@@ -73,13 +85,18 @@ def allocating_kernel(function: Function) -> Function:
 
 def code_points(text: str) -> Array:
     """A read-only uint32 array of the text's characters."""
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return np.frombuffer(codecs.utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
+
+
+def text_of(points: Array, errors: str = "surrogatepass") -> str:
+    return codecs.utf_32_le_decode(points.data, errors, True)[0]
 
 
 def bounds(lengths: Any) -> Array:
     """Where each of several adjacent runs starts, and where the last one ends: int32 [runs + 1]."""
     result = np.zeros(len(lengths) + 1, np.int32)
-    result[1:] = np.cumsum(lengths)
+    result[1:] = lengths
+    np.add.accumulate(result, out=result)
     return result
 
 
@@ -94,7 +111,7 @@ class Growing:
     """An append-only array. A view taken from it stays valid after later appends."""
 
     def __init__(self, dtype: Any, *row_shape: int) -> None:
-        self._data: Array = np.zeros((16, *row_shape), dtype)
+        self._data: Array = np.empty((16, *row_shape), dtype)
         self._size = 0
 
     def __len__(self) -> int:
@@ -104,23 +121,33 @@ class Growing:
     def view(self) -> Array:
         return self._data[: self._size]
 
+    @property
+    def nbytes(self) -> int:
+        return self.view.nbytes
+
     def reserve(self, rows: int) -> None:
         """Make room for this many rows in all. Untouched room costs no memory."""
         if rows > len(self._data):
-            data = np.zeros((max(rows, 2 * len(self._data)), *self._data.shape[1:]), self._data.dtype)
+            data = np.empty((max(rows, 4 * len(self._data)), *self._data.shape[1:]), self._data.dtype)
             data[: self._size] = self.view
             self._data = data
 
     def grow(self, rows: int) -> Array:
         """Append rows of zeros, and return them to be filled."""
-        self.reserve(self._size + rows)
-        self._size += rows
-        return self._data[self._size - rows : self._size]
+        added = self._append(rows)
+        added.fill(0)
+        return added
+
+    def extend(self, rows: Any) -> None:
+        self._append(len(rows))[:] = rows
 
     def truncate(self, rows: int) -> None:
         """Keep the first rows, and the room. Views of the others become void."""
-        self._data[rows : self._size] = 0
         self._size = rows
 
-    def extend(self, rows: Any) -> None:
-        self.grow(len(rows))[:] = rows
+    def _append(self, rows: int) -> Array:
+        start, end = self._size, self._size + rows
+        if end > len(self._data):
+            self.reserve(end)
+        self._size = end
+        return self._data[start:end]

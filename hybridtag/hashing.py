@@ -6,11 +6,13 @@ import numpy as np
 
 from hybridtag.arrays import Array, code_points, kernel
 
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)
+
 
 def word_bounds(words: Sequence[str]) -> tuple[Array, Array, Array]:
     """The words' code points in one array, with each word's start and end in it."""
     lengths = np.fromiter(map(len, words), np.int32, len(words))
-    ends = lengths.cumsum(dtype=np.int32)
+    ends = np.add.accumulate(lengths, dtype=np.int32)
     return code_points("".join(words)), ends - lengths, ends
 
 
@@ -38,6 +40,10 @@ class KeyTable:
         return self._size
 
     @property
+    def nbytes(self) -> int:
+        return self._slots.nbytes
+
+    @property
     def keys(self) -> Array:
         used = self._slots[self._slots[:, 1] > 0]
         keys = np.empty(self._size, np.uint64)
@@ -57,10 +63,10 @@ class KeyTable:
 
 
 class KeyIndex:
-    """Finds a fixed set of hashed keys without a branch: twice as fast as probing, in a third of the memory.
+    """Finds a fixed set of keys without a branch: twice as fast as probing, in a third of the memory.
 
     A key's low bits pick a bucket, whose pilot was chosen to send each of its keys to a slot of its own.
-    The slot holds the key, with its index + 1 in place of the low bits.
+    The slot holds the key's index + 1 and, shifted up past that, the key. Its place tells the bits that fall out.
     """
 
     def __init__(self, keys: Array) -> None:
@@ -82,7 +88,7 @@ def _hash_spans(text: Array, starts: Array, ends: Array, keys: Array) -> None:
     for span in range(len(starts)):
         key = np.uint64(0x243F6A8885A308D3)
         for at in range(starts[span], ends[span]):
-            key = (key ^ np.uint64(text[at])) * np.uint64(0x9E3779B97F4A7C15)
+            key = (key ^ np.uint64(text[at])) * _SPREAD
             key ^= key >> np.uint64(32)
         keys[span] = key
 
@@ -93,7 +99,7 @@ def _insert(slots: Array, size: int, keys: Array, numbers: Array, firsts: Array)
     mask, added = np.uint64(len(slots) - 1), 0
     for index in range(len(keys)):
         key = keys[index]
-        slot = (key * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)) & mask
+        slot = (key * _SPREAD >> np.uint64(32)) & mask
         while min(slots[slot, 1], slots[slot, 0] ^ key):  # one branch, for a hit or a miss alike
             slot = (slot + np.uint64(1)) & mask
         if slots[slot, 1] == 0:
@@ -106,8 +112,8 @@ def _insert(slots: Array, size: int, keys: Array, numbers: Array, firsts: Array)
 
 @kernel
 def _slot(key: np.uint64, pilot: np.uint32, slots: int) -> np.uint64:
-    multiplier = np.uint64(2 * pilot + 1) * np.uint64(0x9E3779B97F4A7C15)
-    return (key * multiplier >> np.uint64(32)) & np.uint64(slots - 1)
+    mixed = (key ^ np.uint64(pilot)) * (np.uint64(2 * pilot + 1) * _SPREAD)
+    return (mixed >> np.uint64(32)) * np.uint64(slots) >> np.uint64(32)
 
 
 @kernel
@@ -133,15 +139,15 @@ def _place(keys: Array, pilots: Array, slots: Array, heads: Array, sizes: Array,
                 pilots[bucket] += 1
                 number = heads[bucket]
     for slot in range(len(slots)):
-        slots[slot] |= keys[slots[slot]] & ~np.uint64(len(slots) - 1)
+        slots[slot] |= keys[slots[slot]] * np.uint64(len(slots))
 
 
 @kernel
 def _find(pilots: Array, slots: Array, keys: Array, numbers: Array) -> None:
     """Two short loops let the processor wait for many more slots at once than one long loop."""
-    low = np.uint64(len(slots) - 1)
+    size = np.uint64(len(slots))
     for index in range(len(keys)):
         numbers[index] = _slot(keys[index], pilots[keys[index] & np.uint64(len(pilots) - 1)], len(slots))
     for index in range(len(keys)):
-        entry = slots[np.uint32(numbers[index])]
-        numbers[index] = np.int64(entry & low) * (entry ^ keys[index] <= low) - 1
+        rest = slots[np.uint32(numbers[index])] ^ keys[index] * size
+        numbers[index] = np.int64(rest) * (rest < size) - 1

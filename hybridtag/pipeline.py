@@ -1,13 +1,13 @@
 """The flow for one batch: word types, naive segmentation, lexical units, morphology, lemmas."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hybridtag.arrays import Array, bounds
+from hybridtag.arrays import Array, bounds, has_compiled
 from hybridtag.batch import Batch, Confidence, Spans, Tokens
 from hybridtag.crf.lattice import Lattice
 from hybridtag.extras import require
@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from hybridtag.neural.rescorer import Opinion, Rescorer
 
 # Past either limit the caches of word types start afresh, which bounds memory and changes no result.
-_MAX_TYPES, _MAX_CHARACTERS = 170_000, 4_000_000
+_MAX_TYPES, _MAX_BYTES = 240_000, 190 << 20
+_TOKEN_BYTES = 1000  # kept free for each token of the coming batch
 _READINGS = 3
 
 
@@ -85,10 +86,10 @@ class Pipeline:
 
     def run(self, texts: Sequence[str], cuts: Sequence[Tokens]) -> Batch:
         """Tag blocks, given as their texts and their tokens."""
-        if len(self.types) > _MAX_TYPES or self.types.characters > _MAX_CHARACTERS:
-            self.forget()
         text, offsets = "".join(texts), bounds([len(each) for each in texts])
         tokens, block_sentences = join_tokens(cuts, offsets)
+        if self._is_full(len(tokens.starts)):
+            self.forget()
         seen = observe(self.types, text, tokens, tokens.sentences[block_sentences], bool(self._own_grammars))
         values, lang = seen.scene.values, self._settings.lang
         values[:-1, Value.corpus], values[:-1, Value.variety] = code(self.model.varieties[lang].corpus), code(lang)
@@ -107,12 +108,17 @@ class Pipeline:
 
         word = self.table.number(seen.scene.types[:-1], lattice.labels[path])
         confidence = self._confidence(seen, lattice, path) if self._settings.confidence else None
-        nested = cache(partial(nest, entities, compounds, seen.matches))
+        nested = _once(partial(nest, entities, compounds, seen.matches))
         base_forms = partial(self._base_forms, text, tokens, word, seen.compounds)
         units = (entities, compounds, nested, base_forms)
         return Batch(
             text, offsets, block_sentences, tokens, word, self.table.words, *units, self.model.family, confidence
         )
+
+    def _is_full(self, tokens: int) -> bool:
+        """numba's compiler and the network each take a share of the memory that the caches could have."""
+        room = _MAX_BYTES // (1 + 2 * has_compiled() + (self._rescorer is not None))
+        return len(self.types) > _MAX_TYPES or self.types.nbytes + self.table.nbytes + tokens * _TOKEN_BYTES > room
 
     def _find_units(self, seen: Observation, opinion: "Opinion | None") -> tuple[Spans, Spans]:
         entities = compounds = Spans.empty()
@@ -143,6 +149,18 @@ class Pipeline:
         confidence.word[tokens, ranks] = self.table.number(seen.scene.types[tokens], lattice.labels[order])
         confidence.probability[tokens, ranks] = marginals[order]
         return confidence
+
+
+def _once(find: Callable[[], Spans]) -> Callable[[], Spans]:
+    """`functools.cache`, which takes longer to set up than a short text to decode."""
+    found: list[Spans] = []
+
+    def spans() -> Spans:
+        if not found:
+            found.append(find())
+        return found[0]
+
+    return spans
 
 
 def join_tokens(cuts: Sequence[Tokens], offsets: Array) -> tuple[Tokens, Array]:

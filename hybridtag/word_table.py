@@ -13,6 +13,7 @@ from hybridtag.model import Model
 from hybridtag.tagsets.ud import to_ud, ud_needs_word
 
 _NOT_WORDS = ("X", "PONCT")
+_ROW_BYTES = 40  # in the lists of `Words`
 
 
 class WordTable:
@@ -20,7 +21,14 @@ class WordTable:
         self.words = Words(tags=list(model.tags))
         self._model, self._types, self._dialect, self._script = model, types, dialect, script
         self._table = KeyTable()
+        self._shared_numbers: dict[int, int] = {}  # Python makes a new object of each number above 256
         self._tag_numbers = {tag: number for number, tag in enumerate(model.tags)}
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory `words` holds, with what the writers have added."""
+        rendered = sum([table.nbytes for tables in list(self.words.rendered.values()) for table in tables])
+        return self._table.nbytes + len(self._table) * _ROW_BYTES + rendered
 
     def number(self, types: Array, tags: Array) -> Array:
         """The row in `words` of each type with each tag."""
@@ -46,9 +54,9 @@ class WordTable:
             if not lemmas[row] or (lemmas[row] is plain[row] and tags[number].pos in _NOT_WORDS):
                 written[row] = plain[row] if self._script == "latin" and plain[row].isalpha() else forms[row]
         words.form += forms
-        words.lemma += written
+        words.lemma += types.shared(written)
         words.lemma_known += [known for _, known in found]
-        words.tag += numbers
+        words.tag += map(self._shared_numbers.setdefault, numbers, numbers)
 
     def _tag_number(self, tag: Tag) -> int:
         number = self._tag_numbers.setdefault(tag, len(self.words.tags))

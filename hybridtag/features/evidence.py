@@ -48,13 +48,12 @@ class Witnesses:
     def weigh(self, keys: Array, skeletons: Array, hits: Hits, attributes: Array) -> Evidence:
         """Also fills the dictionary columns of `attributes`."""
         self._learn(hits)
-        counts, descriptions = self._counts, self._descriptions.view[hits.description]
+        counts, descriptions = self._counts, self._descriptions.view.take(hits.description, axis=0)
         seen = counts.table.find(keys)
         attributes[:, Attribute.skeleton] = skeletons
         alike = counts.table.find(skeletons)
         alike[seen >= 0] = -1
-        slots = 2 * np.concatenate((seen[seen >= 0], alike[alike >= 0]))
-        size = (descriptions[:, 1] - descriptions[:, 0]).sum() + (counts.bounds[slots + 2] - counts.bounds[slots]).sum()
+        size = _count_rows(descriptions, seen, alike, counts.bounds)
         evidence = Evidence(
             np.zeros(len(keys) + 1, np.int32),
             np.empty(size, np.int32),
@@ -92,6 +91,18 @@ def _marker_bits(description: Description) -> int:
     bits = sum(1 << bit for bit, marker in enumerate(_MARKERS) if marker in description.markers)
     bits |= any(msd.startswith("Np") for msd in description.msds)
     return bits if bits & _NAME_BITS else bits | _COMMON
+
+
+@kernel
+def _count_rows(descriptions: Array, seen: Array, alike: Array, seen_bounds: Array) -> int:
+    """The most that `_weigh` can write."""
+    size = 0
+    for hit in range(len(descriptions)):
+        size += descriptions[hit, 1] - descriptions[hit, 0]
+    for word in range(len(seen)):
+        slot = 2 * max(seen[word], alike[word])
+        size += seen_bounds[slot + 2] - seen_bounds[slot] if slot >= 0 else 0
+    return size
 
 
 @kernel

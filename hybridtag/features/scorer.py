@@ -42,7 +42,7 @@ class Scorer:
         return states
 
     def _remember(self, scene: Scene) -> None:
-        if self._sums.view.nbytes > _CACHE_BYTES:
+        if self._sums.nbytes > _CACHE_BYTES:
             self._sums.truncate(1)
             self._slots.truncate(0)
         self._slots.grow(len(scene.attributes) - len(self._slots))

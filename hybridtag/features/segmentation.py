@@ -48,6 +48,11 @@ def name_type(description: Description) -> str | None:
 
 
 @cache
+def _compound_code(description: Description) -> int:
+    return code(name_type(description) or description.pos)
+
+
+@cache
 def _match_codes(name: str) -> tuple[int, int]:
     """A grammar label's code as an entity, and as structure. The low bits of the first tell the name type."""
     if name[:1].islower():
@@ -75,9 +80,9 @@ def observe(types: WordTypes, text: str, tokens: Tokens, blocks: Array, bundled_
         for index, recognizer in enumerate(types.analyser.recognizers)
     ]
     if len(compounds.starts):
-        kinds, which = np.unique(compounds.description, return_inverse=True)
-        described = (dictionaries.descriptions[kind] for kind in kinds.tolist())
-        codes = np.array([code(name_type(each) or each.pos) for each in described], np.uint32)[which]
+        described = compounds.description.tolist()
+        by_number = {number: _compound_code(dictionaries.descriptions[number]) for number in set(described)}
+        codes = np.fromiter(map(by_number.__getitem__, described), np.uint32, len(described))
         paint(compounds.starts, compounds.ends, codes + (compounds.match & Match.CASE), values, Value.compound)
     if bundled_grammar and len(matches[0].starts):
         starts, ends, labels, names = matches[0]

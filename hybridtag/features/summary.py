@@ -82,7 +82,7 @@ class Summariser:
         self._thresholds = np.array([tally[2] for tally in tallies], np.float32)
 
     def describe(self, candidates: Candidates, attributes: Array) -> None:
-        masses = np.zeros_like(self._thresholds)
+        masses = np.zeros(len(self._thresholds), np.float32)
         _summarise(*candidates[:3], self._members, self._targets, self._thresholds, masses, attributes)
 
 

@@ -1,6 +1,9 @@
 """Each distinct form is analysed once: spelling, readings, candidate tags, and what the grammars test."""
 
+import sys
+from array import array
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -24,11 +27,18 @@ from hybridtag.text.skeleton import skeleton
 
 Reading = tuple[str, Description, int]  # lemma, description, `Match` flags
 _LONGEST_ANALYSED = 200  # of a longer token, only both ends are looked at
+_AT_ONCE = 4096  # new forms, whose analysis needs room
+_READING_BYTES = 75
 
 
 def readings_of(hits: Hits) -> list[Reading]:
     descriptions = map(hits.descriptions.__getitem__, hits.description.tolist())
     return list(zip(hits.lemmas, descriptions, hits.match.tolist(), strict=True))
+
+
+def string_bytes(strings: Sequence[str]) -> int:
+    """About how much memory so many separate strings hold."""
+    return sys.getsizeof("".join(strings)) + 80 * len(strings)
 
 
 class Described(NamedTuple):
@@ -83,13 +93,14 @@ class WordTypes:
         self._table = KeyTable()
         self.forms: list[str] = []
         self.words: list[str] = []  # the forms in Latin script
-        self.characters = 0
+        self._lemmas: dict[str, str] = {}  # one copy of each
+        self._object_bytes = 0
         self.attributes = Growing(np.uint32, len(Attribute))
         self.decided = Growing(np.bool_)  # by a user's dictionary
         self._readings: list[Reading] = []
-        self._reading_bounds = [0]
+        self._reading_bounds = array("i", [0])
         self._bounds, self._tags = Growing(np.int32), Growing(np.int32)
-        self._probabilities, self._evidence = Growing(np.float32), Growing(np.int32, SOURCES + 1)
+        self._probabilities, self._evidence = Growing(np.float32), Growing(np.int16, SOURCES + 1)
         self._rows: list[Growing] = []  # for compound look-up, then for each recognizer
 
         self._table.add(np.zeros(1, np.uint64))
@@ -102,6 +113,13 @@ class WordTypes:
         return len(self.forms)
 
     @property
+    def nbytes(self) -> int:
+        """About how much memory the tables hold."""
+        tables = (self._table, self.attributes, self._tags, self._probabilities, self._evidence, *self._rows)
+        objects = self._object_bytes + sys.getsizeof(self._lemmas) + len(self._readings) * _READING_BYTES
+        return objects + sum([table.nbytes for table in tables])
+
+    @property
     def compound_keys(self) -> Array:
         return self._rows[0].view
 
@@ -111,14 +129,21 @@ class WordTypes:
     def number(self, text: str, characters: Array, starts: Array, ends: Array) -> Array:
         """The type of each token of `text`, followed by a 0."""
         numbers, new = self._table.add(span_keys(characters, starts, ends))
-        if len(new):
-            self._add([text[start:end] for start, end in zip(starts[new].tolist(), ends[new].tolist(), strict=True)])
+        for first in range(0, len(new), _AT_ONCE):
+            some = new[first : first + _AT_ONCE]
+            self._add([text[start:end] for start, end in zip(starts[some].tolist(), ends[some].tolist(), strict=True)])
         types = np.zeros(len(numbers) + 1, np.int32)
         types[:-1] = numbers
         return types
 
     def readings(self, word_type: int) -> list[Reading]:
         return self._readings[self._reading_bounds[word_type] : self._reading_bounds[word_type + 1]]
+
+    def shared(self, lemmas: Sequence[str]) -> list[str]:
+        """The same lemmas, as the copies that other words hold."""
+        before, result = len(self._lemmas), list(map(self._lemmas.setdefault, lemmas, lemmas))
+        self._object_bytes += string_bytes(list(islice(reversed(self._lemmas), len(self._lemmas) - before)))
+        return result
 
     def guesses(self, word_type: int) -> list[tuple[int, float]]:
         """The candidate tags with their probabilities out of context."""
@@ -130,12 +155,12 @@ class WordTypes:
         bounds = np.zeros(len(types), np.int32)
         tags, rows = np.empty((2, len(types) * MAX_CANDIDATES), np.int32)
         scores = np.empty(len(tags), np.float32)
-        _spread(types, self._bounds.view, self._tags.view, self.evidence, weights, bounds, tags, rows, scores)
+        _spread(types, self._bounds.view, self._tags.view, self._evidence.view, weights, bounds, tags, rows, scores)
         return Lattice(sentences, bounds, tags[: bounds[-1]], scores[: bounds[-1]]), rows[: bounds[-1]]
 
     @property
     def evidence(self) -> Array:
-        return self._evidence.view
+        return self._evidence.view.astype(np.int32)
 
     @property
     def probabilities(self) -> Array:
@@ -151,11 +176,11 @@ class WordTypes:
 
         self.forms += forms
         self.words += [form if form == word else word for form, word in zip(forms, words, strict=True)]
-        self.characters += sum(map(len, forms))
+        self._object_bytes += (1 + (forms != words)) * string_bytes(forms)
         self.attributes.extend(attributes)
         self.decided.extend(evidence.decided)
-        self._reading_bounds += (hits.bounds[1:] + len(self._readings)).tolist()
-        self._readings += readings_of(hits)
+        self._reading_bounds.extend((hits.bounds[1:] + len(self._readings)).tolist())
+        self._readings += readings_of(hits._replace(lemmas=self.shared(hits.lemmas)))
         self._bounds.extend(candidates.bounds[1:] + len(self._tags))
         self._tags.extend(candidates.tags)
         self._probabilities.extend(candidates.probabilities)

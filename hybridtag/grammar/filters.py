@@ -57,10 +57,10 @@ class Haystack:
 
     def search(self, pattern: re.Pattern[str]) -> set[int]:
         """The indices of the words that hold a match."""
-        if not pattern.search(self._text):
+        if not (first := pattern.search(self._text)):
             return set()
         ends = self._ends = self._ends or list(accumulate([len(word) + 2 for word in self._words]))
-        found = {bisect_right(ends, match.start()) for match in pattern.finditer(self._text)}
+        found = {bisect_right(ends, match.start()) for match in pattern.finditer(self._text, first.start())}
         return {index for index in found if index < len(ends) and self._words[index]}
 
 

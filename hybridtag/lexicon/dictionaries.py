@@ -147,9 +147,8 @@ class Dictionaries:
         """What the dictionary FSTs say of the words that no entry matches exactly."""
         if not self.open_classes:
             return []
-        unknown = np.ones(len(words), bool)
-        unknown[rows.word[rows.match & _INEXACT == 0]] = False
-        indices = unknown.nonzero()[0].tolist()
+        known = set(rows.word[rows.match & _INEXACT == 0].tolist())
+        indices = [index for index in range(len(words)) if index not in known]
         asked = [words[index] for index in indices]
         return [
             (indices[at], lexicon, entry)

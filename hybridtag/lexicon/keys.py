@@ -4,7 +4,7 @@ import unicodedata
 
 import numpy as np
 
-from hybridtag.arrays import Array, code_points
+from hybridtag.arrays import Array, code_points, kernel, text_of
 
 _FOLDED = 0x530  # Latin, Greek and Cyrillic; later characters stand for themselves
 _STROKED = {"đ": "d", "ł": "l", "ø": "o"}
@@ -25,12 +25,21 @@ _KEYS = LETTERS[:, 0].copy()
 
 
 def decode(points: Array) -> str:
-    return str(points.data, "utf-32-le", "replace")
+    return text_of(points, "replace")
 
 
 def key_points(points: Array) -> Array:
-    return np.where(points < _FOLDED, _KEYS.take(points, mode="clip"), points)
+    keys = points.copy()
+    _fold(keys.ravel(), _KEYS)
+    return keys
 
 
 def key_of(text: str) -> str:
     return decode(key_points(code_points(text)))
+
+
+@kernel
+def _fold(points: Array, keys: Array) -> None:
+    for at in range(len(points)):
+        if points[at] < len(keys):
+            points[at] = keys[points[at]]

@@ -43,7 +43,7 @@ class OpenClasses:
     def analyse(self, words: Sequence[str]) -> list[tuple[int, Entry]]:
         """The entries of words in Latin script, each with its word's index. A word may hold spaces."""
         states = self._states(words)
-        accepted = np.flatnonzero(self._arrays["accepts"][np.abs(states)]).tolist()
+        accepted = self._arrays["accepts"].take(np.abs(states)).nonzero()[0].tolist()
         return [(index, entry) for index in accepted for entry in self._entries(words[index], int(states[index]))]
 
     def phrases(self, words: Sequence[str]) -> list[tuple[int, int, Entry]]:

@@ -52,10 +52,9 @@ def read(text: str) -> Characters:
     kinds, plain = np.empty(len(points), np.uint8), np.empty(len(points), np.uint8)
     offsets = np.empty(len(points), np.int32)
     while (count := _look_up(points, _TABLE, kinds, plain, offsets)) < 0:
-        for character in set(text + " "):
-            if _TABLE[ord(character), 0] == UNSEEN:
-                _TABLE[ord(character), 1] = _plain(character)
-                _TABLE[ord(character), 0] = _kind(character)  # last, as other threads go by it
+        for point in set(points[_TABLE[points, 0] == UNSEEN].tolist()):
+            _TABLE[point, 1] = _plain(chr(point))
+            _TABLE[point, 0] = _kind(chr(point))  # last, as other threads go by it
     return Characters(kinds[:count], plain[:count], offsets[:count])
 
 

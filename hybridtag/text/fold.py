@@ -22,8 +22,9 @@ _LIGATURES = {
     "Ǌ": "NJ",
 }
 _LOOKALIKES = {"ð": "đ", "Ð": "Đ", "ﬁ": "fi", "ﬂ": "fl", "’": "'", "ʼ": "'", "‐": "-", "‑": "-"}
-_TO_LATIN = str.maketrans(_LETTERS | _LIGATURES | _LOOKALIKES | dict.fromkeys(_INVISIBLE, ""))
-_TO_CYRILLIC = str.maketrans({latin: cyrillic for cyrillic, latin in _LETTERS.items() if len(latin) == 1})
+_UNCHANGED = {point: point for point in range(0x180)}  # `translate` is slow on characters that its table lacks
+_TO_LATIN = _UNCHANGED | str.maketrans(_LETTERS | _LIGATURES | _LOOKALIKES | dict.fromkeys(_INVISIBLE, ""))
+_TO_CYRILLIC = _UNCHANGED | str.maketrans({latin: cyrillic for cyrillic, latin in _LETTERS.items() if len(latin) == 1})
 _DIGRAPHS = [(latin, cyrillic) for cyrillic, latin in _LETTERS.items() if len(latin) == 2]
 _DIGRAPHS += [("LJ", "Љ"), ("NJ", "Њ"), ("DŽ", "Џ")]
 

@@ -1,12 +1,32 @@
 """What is left of a word however it is slurred or stretched: `tolko`, `tolikooo` and `toliko` all give `~tlko`."""
 
-import re
+import numpy as np
 
+from hybridtag.arrays import Array, code_points, kernel, text_of
 from hybridtag.text import fold
 
-_DROPPED = re.compile(r"(.)(?=\1)|[aeiou'](?!$)|(?<=[ln])j", re.MULTILINE)
+_END, _MARK, _L, _N, _J = map(ord, "\n~lnj")
+_SLURRED = tuple(map(ord, "aeiou'"))
 
 
 def skeleton(words: str) -> str:
     """For each line: `~`, then the consonants and the final vowel, without diacritics or repeats."""
-    return "~" + _DROPPED.sub("", fold.bare(words.lower())).replace("\n", "\n~")
+    text = code_points(fold.bare(words.lower()) + "\n")
+    out = np.empty(2 * len(text), np.uint32)
+    return text_of(out[: _strip(text, out) - 1])
+
+
+@kernel
+def _strip(text: Array, out: Array) -> int:
+    """Every line of `text` has its end. Returns how much was written."""
+    size, before = 0, _END
+    for at in range(len(text)):
+        letter, after = text[at], text[min(at + 1, len(text) - 1)]
+        out[size] = _MARK
+        size += before == _END
+        dropped = ((letter == after) & (letter != _END)) | ((letter == _J) & ((before == _L) | (before == _N)))
+        for vowel in _SLURRED:
+            dropped |= (letter == vowel) & (after != _END)
+        out[size], before = letter, letter
+        size += not dropped
+    return size
