@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations, pairwise
 from pathlib import Path
+from typing import Final
 
 import click
 
@@ -26,7 +27,7 @@ from hybridtag.training.predict import predict
 from hybridtag.training.recipe import Recipe, read_recipe
 
 TEST_SETS = {"french": ("fr-sequoia",), "serbian": ("sr-news", "sr-legal", "sr-tweets", "sr-compounds")}
-STRATEGIES = ("joint", "pos-seg", "seg-pos")
+STRATEGIES: Final = ("joint", "pos-seg", "seg-pos")
 ONE_CRF = "joint, one CRF"  # the paper's joint system: no second CRF revises the simple words' parts of speech
 SYSTEMS = (ONE_CRF, *STRATEGIES)
 _LEXICON = {False: "NO LEX", True: "LEX"}

@@ -41,7 +41,7 @@ _CONFUSIONS = 10
 def main(data: Path, work: Path, size: float, peers: Path, raw_words: int | None, tables: Sequence[str]) -> None:
     """Train JANES and JSI in their variants, and print Tables 2, 3 and 4 as Markdown.
 
-    At full size each of the six CRFs takes about an hour.
+    At full size each of the six CRFs takes an hour or more.
     """
     with open_workshop(data, work) as workshop:
         require("torch", "train", "The JSI tagger")

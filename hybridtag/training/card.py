@@ -23,7 +23,10 @@ _COLUMNS = {
 def score(model: Model, corpus: Corpus, path: Path) -> Report:
     lang = corpus.variety or next(iter(model.varieties))
     gold = read_corpus(path)
-    return evaluate(gold, predict(Pipeline(model, [], Settings(lang, corpus.dialect)), gold))
+    report = evaluate(gold, predict(Pipeline(model, [], Settings(lang, corpus.dialect)), gold))
+    return {
+        name: each for name, each in report.items() if model.units or name not in ("entities", "compounds", "units")
+    }
 
 
 def write_card(model: Model, recipe: Recipe, passages: Sequence[Passage], data: Path) -> str:

@@ -19,6 +19,7 @@ FRENCH = [
     "Une/DET pomme/NOUN/1:_|MWE de/ADP/1 terre/NOUN/1 tombe/VERB ./PUNCT",
     "Une/DET femme/NOUN vient/VERB de/ADP Paris/PROPN/1:PROPN|NE-LOC.final ./PUNCT",
 ]
+CUPT_HEADER = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE\n"
 
 
 def conllu_row(number, form, tag, entity="O", compound=None):
@@ -36,7 +37,7 @@ def cupt_row(number, form, tag, expression="*"):
 def write(path, sentences, row):
     rows = ("\n".join(row(n, *word.split("/")) for n, word in enumerate(each.split(), 1)) for each in sentences)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(gzip.compress(("\n\n".join(rows) + "\n\n").encode()))
+    path.write_bytes(gzip.compress((CUPT_HEADER * (row is cupt_row) + "\n\n".join(rows) + "\n\n").encode()))
 
 
 @pytest.fixture(scope="session")

@@ -70,6 +70,13 @@ def test_training_on_the_papers_columns(run, tmp_path, strategy):
     assert tagged.stdout == "Ana/NE čita/V red_vožnje/N ./PONCT\nPas/N laje/V svaki_dan/NE ./PONCT\n"
 
 
+def test_a_model_trained_on_cupt_tags_cupt(run, data, tmp_path):
+    train, dev = (data / "corpora" / "fr-sequoia" / f"{split}.cupt.gz" for split in ("train", "dev"))
+    assert run("train", "--train", train, "--no-lexicon-features", "-o", tmp_path / "model").exit_code == 0
+    lines = run("tag", "-m", tmp_path / "model", "--to", "units", dev).stdout.splitlines()
+    assert lines[:2] == ["Jean_Valjean/PER dort/V ./PONCT", "Une/DET pomme_de_terre/N tombe/V ./PONCT"]
+
+
 def test_a_model_of_upos_prints_only_the_features_that_a_tag_implies(run, tmp_path):
     words = [("la", "DET", "Gender=Fem|PronType=Art"), ("le", "DET", "Gender=Masc|PronType=Art")]
     rows = "".join(f"1\t{form}\tle\t{upos}\t_\t{feats}\t_\t_\t_\t_\n\n" for form, upos, feats in words)
