@@ -21,6 +21,10 @@ class Layer:
         self._openers = openers or len(weights.labels)
         self._evidence = np.array(weights.evidence)
 
+    @property
+    def nbytes(self) -> int:
+        return self._scorer.nbytes
+
     def lattice(self, seen: Observation) -> Lattice:
         weights, scene = self.weights, seen.scene
         if not weights.label_vectors.size:  # CRFsuite's: every label is a candidate

@@ -29,8 +29,9 @@ if TYPE_CHECKING:
     from hybridtag.neural.rescorer import Opinion, Rescorer
 
 # Past either limit the caches of word types start afresh, which bounds memory and changes no result.
-_MAX_TYPES, _MAX_BYTES = 240_000, 190 << 20
-_TOKEN_BYTES = 1000  # kept free for each token of the coming batch
+_MAX_TYPES, _MAX_BYTES = 240_000, 245 << 20
+_COMPILER_BYTES, _NETWORK_BYTES, _MIN_BYTES = 155 << 20, 115 << 20, 20 << 20
+_TOKEN_BYTES = 1000  # kept free for each token of the coming batch, and as much again for its confidence
 _READINGS = 3
 
 
@@ -117,8 +118,11 @@ class Pipeline:
 
     def _is_full(self, tokens: int) -> bool:
         """numba's compiler and the network each take a share of the memory that the caches could have."""
-        room = _MAX_BYTES // (1 + 2 * has_compiled() + (self._rescorer is not None))
-        return len(self.types) > _MAX_TYPES or self.types.nbytes + self.table.nbytes + tokens * _TOKEN_BYTES > room
+        room = _MAX_BYTES - _COMPILER_BYTES * has_compiled() - _NETWORK_BYTES * (self._rescorer is not None)
+        layers = [layer.nbytes for layer in (self._morphology, self._units) if isinstance(layer, Layer)]
+        used = self.types.nbytes + self.table.nbytes + sum(layers)
+        coming = tokens * _TOKEN_BYTES * (1 + self._settings.confidence)
+        return len(self.types) > _MAX_TYPES or used + coming > max(room, _MIN_BYTES)
 
     def _find_units(self, seen: Observation, opinion: "Opinion | None") -> tuple[Spans, Spans]:
         entities = compounds = Spans.empty()

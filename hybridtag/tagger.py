@@ -25,7 +25,7 @@ from hybridtag.resources import FAMILY, MODELS
 from hybridtag.text.blocks import cut_blocks
 from hybridtag.text.tokenizer import Tokenizer
 
-BATCH_CHARACTERS = 120_000
+BATCH_CHARACTERS = 100_000
 _GRAPH_AS_DICTIONARY = (
     "only `locate` reads a graph as a dictionary: save the outputs of `hybridtag locate GRAPH TEXT --to tsv` "
     "as a .dic for --lexicon, or give the graph to --grammar to make entities of its matches"

@@ -25,16 +25,22 @@ class Scorer:
         self._by_word = Templates([name for names in cached.values() for name in names])
         self._groups = np.array([group for group, names in enumerate(cached.values()) for _ in names], np.int32)
         self._by_token = Templates([name for at, names in groups.items() if at not in cached for name in names])
+        self._peak = 0
         self._slots = Growing(np.int32)  # per type, its row in `_sums`; 0 for none
         self._sums = Growing(weights.state_type, len(cached), weights.rows.shape[1])
         self._sums.reserve(2 * _CACHE_BYTES // max(self._sums.grow(1).nbytes, 64))
+
+    @property
+    def nbytes(self) -> int:
+        """The most that the cache has held."""
+        return self._peak
 
     def states(self, scene: Scene, tokens: Array) -> Array:
         """[len(tokens), width], in units of the weights' scale."""
         self._remember(scene)
         states: Array = np.zeros((len(tokens), self.weights.rows.shape[1]), self.weights.state_type)
         picks = np.empty((len(tokens), len(self._positions)), np.int32)
-        _pick_neighbours(self._slots.view, self._positions, scene.types, scene.positions, tokens, picks)
+        _pick_neighbours(self._slots.view.take(scene.types), self._positions, scene.positions, tokens, picks)
         add_rows(self._sums.view.reshape(-1, states.shape[1]), picks, states)
         for first in range(0, len(tokens), _CHUNK):
             chunk, part = tokens[first : first + _CHUNK], states[first : first + _CHUNK]
@@ -51,6 +57,7 @@ class Scorer:
         for first in range(0, len(new), _CHUNK):
             keys = self._by_word.word_keys(scene.attributes, new[first : first + _CHUNK])
             self.weights.add_features(keys, self._sums.grow(len(keys)), self._groups)
+            self._peak = max(self._peak, self._sums.nbytes)
 
 
 @kernel
@@ -64,8 +71,8 @@ def _assign_slots(types: Array, slots: Array, free: int, new: Array) -> int:
 
 
 @kernel
-def _pick_neighbours(slots: Array, cached: Array, types: Array, positions: Array, tokens: Array, picks: Array) -> None:
+def _pick_neighbours(slots: Array, cached: Array, positions: Array, tokens: Array, picks: Array) -> None:
     """For each token and each of the `cached` positions, the row of sums of the word that stands there."""
     for index, token in enumerate(tokens):
         for group, position in enumerate(cached):
-            picks[index, group] = slots[types[positions[token, position]]] * len(cached) + group
+            picks[index, group] = slots[positions[np.uint32(token), np.uint32(position)]] * len(cached) + group

@@ -197,10 +197,10 @@ def _spread(
 ) -> None:  # fmt: skip
     size = 0
     for token in range(len(types) - 1):
-        for row in range(type_bounds[types[token]], type_bounds[types[token] + 1]):
+        for row in range(np.uint32(type_bounds[types[token]]), np.uint32(type_bounds[types[token] + 1])):
             score = np.float32(0)
-            for source in range(evidence.shape[1]):
-                score += weights[evidence[row, source]]
+            for source in range(SOURCES + 1):
+                score += weights[np.uint16(evidence[row, source])]
             tags[size], rows[size], scores[size] = type_tags[row], row, score
             size += 1
         bounds[token + 1] = size

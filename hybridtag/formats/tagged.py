@@ -118,10 +118,11 @@ class Tagged:
 
     def iob_column(self, spans: Spans, prefix: str, outside: str) -> Column:
         """Each token's IOB2 label after `prefix`, or `outside`."""
-        labels = np.zeros(len(self), np.int32)
-        labels[covered(spans)] = np.repeat(2 * spans.labels + 2, spans.ends - spans.starts)
+        labels, inside = np.zeros(len(self), np.int32), covered(spans)
+        labels[inside] = np.repeat(2 * spans.labels + 2, spans.ends - spans.starts)
         labels[spans.starts] -= 1
-        return choice([outside, *[f"{prefix}{edge}-{name}" for name in spans.names for edge in "BI"]], labels)
+        strings = [outside, *[f"{prefix}{edge}-{name}" for name in spans.names for edge in "BI"]]
+        return choice(strings, labels) if outside else choice(strings, labels[inside], inside)
 
 
 def each_span(spans: Spans) -> Iterator[tuple[int, int, int]]:

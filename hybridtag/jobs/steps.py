@@ -14,7 +14,7 @@ from hybridtag.jobs.targets import Input, Target
 if TYPE_CHECKING:
     from hybridtag.tagger import Tagger
 
-BATCH_SIZE = 150_000  # characters: about 30,000 tokens
+BATCH_SIZE = 100_000  # characters, and the rest of a block: about 25,000 tokens
 _PASSAGE_COST = 40
 
 
