@@ -55,7 +55,9 @@ def headline(inputs: Inputs) -> Iterator[Case]:
 def sizes(inputs: Inputs) -> Iterator[Case]:
     yield Case("`--help`", 0, ["--help"])
     yield tag(inputs, "one sentence", 0)
-    yield tag(inputs, "the first run", 0)._replace(environment=(("NUMBA_CACHE_DIR", tempfile.mkdtemp(dir=inputs.work)),))
+    yield tag(inputs, "the first run", 0)._replace(
+        environment=(("NUMBA_CACHE_DIR", tempfile.mkdtemp(dir=inputs.work)),)
+    )
     yield from (tag(inputs, "text to CoNLL-U", size) for size in (MILLION // 10, 10 * MILLION))
 
 
@@ -89,7 +91,9 @@ def commands(inputs: Inputs) -> Iterator[Case]:
         yield Case("`locate`, the entity cascade", tokens, ["locate", *lang, GRAMMARS / family, path])
         if family == "hbs":
             yield Case("`locate`, a Unitex graph", tokens, ["locate", *lang, graph, path])
-        yield Case("`export-lex --text`", tokens, ["export-lex", *lang, "--text", path, "-o", tempfile.mkdtemp(dir=work)])
+        yield Case(
+            "`export-lex --text`", tokens, ["export-lex", *lang, "--text", path, "-o", tempfile.mkdtemp(dir=work)]
+        )
         yield Case("`suggest`", tokens, ["suggest", *lang, path])
         yield Case("`cluster`", tokens, ["cluster", path])
         tagged = path.with_suffix(".tagged.conllu")
@@ -144,8 +148,10 @@ def main(groups: tuple[str, ...], shared: Path, langs: tuple[str, ...]) -> None:
             for group in GROUPS if "all" in groups else groups or ["headline"]:
                 for case in GROUPS[group](inputs):
                     seconds, megabytes, remark = run(case)
-                    name, rate = case.name + f": {remark}" * (case.arguments[0] == "-c" and bool(remark)), case.tokens / seconds
-                    counts = f"{case.tokens:,} | {seconds:.2f} | {rate:,.0f} | {rate / peer:.1f}" if case.tokens > 99 else f"| {seconds:.2f} | |"
+                    name = f"{case.name}: {remark}" if case.arguments[0] == "-c" and remark else case.name
+                    rate, counts = case.tokens / seconds, f"| {seconds:.2f} | |"
+                    if case.tokens > 99:
+                        counts = f"{case.tokens:,} | {seconds:.2f} | {rate:,.0f} | {rate / peer:.1f}"
                     print(f"| {lang} | {name} | {counts} | {megabytes:.0f} |", flush=True)
 
 
