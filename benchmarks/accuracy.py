@@ -34,12 +34,19 @@ class Scores:
         self.report = cache(self._report)
 
     def _report(self, name: str, *options: str, respell: Callable[[str], str] = str) -> dict[str, Any]:
-        gold, source, tagged = self._corpora / name / "dev.conllu.gz", self._work / "in.conllu", self._work / "out.conllu"
+        gold, source, tagged = (
+            self._corpora / name / "dev.conllu.gz",
+            self._work / "in.conllu",
+            self._work / "out.conllu",
+        )
         rows = [line.split("\t") for line in read_lines(gold)]
         lines = ["\t".join([row[0], respell(row[1]) or row[1], *row[2:]] if len(row) == 10 else row) for row in rows]
         source.write_text("\n".join(lines) + "\n", "utf-8")
         dialect = ["--dialect", "ijekavian"] if name.endswith("ijekavian") else []
-        cli(["tag", "-l", name[:2], str(source), "-o", str(tagged), "--confidence", *dialect, *options], standalone_mode=False)
+        cli(
+            ["tag", "-l", name[:2], str(source), "-o", str(tagged), "--confidence", *dialect, *options],
+            standalone_mode=False,
+        )
         sentences, predicted = read_corpus(gold), read_corpus(tagged)
         for original, sentence in zip(sentences, predicted, strict=True):
             sentence.forms = original.forms
@@ -96,7 +103,9 @@ def main(shared: Path, lexicon: str | None) -> None:
             print(f"{overlap['correct']} of {overlap['total']} dates and sums in sr-legal overlap ours")
         if lexicon:
             rows = {layer: scores.accuracy(layer, "--lexicon", lexicon) for layer in ("msd", "lemma")}
-            table("With `--lexicon`", ("sr-news", "sr-tweets"), rows | {"entities": scores.entities("--lexicon", lexicon)})
+            table(
+                "With `--lexicon`", ("sr-news", "sr-tweets"), rows | {"entities": scores.entities("--lexicon", lexicon)}
+            )
 
 
 if __name__ == "__main__":
