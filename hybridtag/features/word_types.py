@@ -115,9 +115,9 @@ class WordTypes:
     @property
     def nbytes(self) -> int:
         """About how much memory the tables hold."""
-        tables = (self._table, self.attributes, self._tags, self._probabilities, self._evidence, *self._rows)
+        tables = (self.attributes, self._tags, self._probabilities, self._evidence, *self._rows)
         objects = self._object_bytes + sys.getsizeof(self._lemmas) + len(self._readings) * _READING_BYTES
-        return objects + sum([table.nbytes for table in tables])
+        return objects + self._table.nbytes + sum([table.nbytes for table in tables])
 
     @property
     def compound_keys(self) -> Array:
