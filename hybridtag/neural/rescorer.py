@@ -4,13 +4,15 @@ A token's input is the sum of its features' rows and of its candidate tags' vect
 probabilities. Only the recurrent layers run in ONNX Runtime.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from hybridtag.archive import Archive
-from hybridtag.arrays import Array, ranges
+from hybridtag.arrays import Array, bounds, ranges
 from hybridtag.crf.lattice import Lattice
 from hybridtag.crf.weights import Weights, add_state_scores
 from hybridtag.extras import require
@@ -18,7 +20,8 @@ from hybridtag.features.segmentation import Observation
 from hybridtag.features.templates import Templates
 from hybridtag.features.word_types import WordTypes
 
-_SENTENCES_PER_RUN = 48
+_SENTENCES_PER_RUN, _TOKENS_PER_RUN = 48, 2000
+_LONGEST = 500  # the network reads a longer sentence in parts, which bounds its memory
 
 
 @dataclass(frozen=True)
@@ -70,26 +73,35 @@ class Rescorer:
 
     def opinion(self, types: WordTypes, seen: Observation) -> Opinion:
         weights, scene = self.network.weights, seen.scene
-        tokens, width = np.arange(len(scene.positions), dtype=np.int32), weights.label_vectors.shape[1]
+        width = weights.label_vectors.shape[1]
         lattice, rows = types.lattice(scene.types, seen.sentences, self._evidence)
-        sums: Array = np.zeros((len(tokens), weights.rows.shape[1]), weights.state_type)
-        weights.add_features(self._templates.keys(scene, tokens), sums)
-        expected = self.network.candidate_vectors[lattice.labels] * types.probabilities[rows, None]
-        inputs = sums * np.float32(weights.scale) + np.add.reduceat(expected, lattice.bounds[:-1])
-        outputs = self._run(inputs, seen.sentences)
-        add_state_scores(lattice, tokens, np.ascontiguousarray(outputs[:, :width]), self._output)
-        return Opinion(lattice.scores, outputs[:, width:], self.network.tag_weight, self.network.unit_weight)
-
-    def _run(self, inputs: Array, sentences: Array) -> Array:
-        """Sentences of about one length run together."""
-        outputs = np.empty((len(inputs), self._session.get_outputs()[0].shape[-1]), np.float32)
-        order = np.argsort(np.diff(sentences), kind="stable")
-        for first in range(0, len(order), _SENTENCES_PER_RUN):
-            group = order[first : first + _SENTENCES_PER_RUN]
-            starts, lengths = sentences[group], sentences[group + 1] - sentences[group]
+        units = np.empty((len(scene.positions), self._session.get_outputs()[0].shape[-1] - width), np.float32)
+        for starts, lengths in _runs(seen.sentences):
             tokens = ranges(starts, starts + lengths)
-            places = (tokens - starts.repeat(lengths), np.arange(len(group)).repeat(lengths))
-            padded = np.zeros((lengths[-1], len(group), inputs.shape[1]), np.float32)
-            padded[places] = inputs[tokens]
-            outputs[tokens] = self._session.run(None, {"inputs": padded, "lengths": lengths})[0][places]
-        return outputs
+            sums: Array = np.zeros((len(tokens), weights.rows.shape[1]), weights.state_type)
+            weights.add_features(self._templates.keys(scene, tokens), sums)
+            first, last = lattice.bounds[tokens], lattice.bounds[tokens + 1]
+            candidates = ranges(first, last)
+            expected = self.network.candidate_vectors[lattice.labels[candidates]]
+            expected *= types.probabilities[rows[candidates], None]
+            inputs = sums * np.float32(weights.scale) + np.add.reduceat(expected, bounds(last - first)[:-1])
+            places = (tokens - starts.repeat(lengths), np.arange(len(starts)).repeat(lengths))
+            padded = np.zeros((lengths[-1], len(starts), inputs.shape[1]), np.float32)
+            padded[places] = inputs
+            outputs = self._session.run(None, {"inputs": padded, "lengths": lengths})[0][places]
+            add_state_scores(lattice, tokens, np.ascontiguousarray(outputs[:, :width]), self._output)
+            units[tokens] = outputs[:, width:]
+        return Opinion(lattice.scores, units, self.network.tag_weight, self.network.unit_weight)
+
+
+def _runs(sentences: Array) -> Iterator[tuple[Array, Array]]:
+    """The starts and lengths of sentences of about one length, the longest last."""
+    edges = np.array(
+        [at for first, end in pairwise(sentences.tolist()) for at in range(first, end, _LONGEST)], np.int32
+    )
+    lengths = np.diff(edges, append=sentences[-1:])
+    order = np.argsort(lengths, kind="stable")
+    while len(order):
+        count = min(_SENTENCES_PER_RUN, _TOKENS_PER_RUN // lengths[order[-1]])
+        run, order = order[-count:], order[:-count]
+        yield edges[run], lengths[run]
