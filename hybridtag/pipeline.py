@@ -21,7 +21,7 @@ from hybridtag.lemmas.base_forms import BaseForms
 from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.model import Model
-from hybridtag.units import UnitLabels, apply_user_units, nest, show_units, widen_measures
+from hybridtag.units import UnitLabels, add_measures, apply_user_units, nest, show_units
 from hybridtag.word_table import WordTable
 
 if TYPE_CHECKING:
@@ -132,7 +132,7 @@ class Pipeline:
                 lattice = opinion.rescore_units(lattice)
             entities, compounds = self._labels.spans(self._units.decode(lattice), seen.sentences)
         if self._own_grammars:
-            entities = widen_measures(entities, compounds, seen.matches[0])
+            entities = add_measures(entities, compounds, seen.matches[0], len(seen.scene.positions))
         if self._has_users:
             return apply_user_units(entities, compounds, seen, seen.matches[self._own_grammars :], self.types)
         return entities, compounds

@@ -54,46 +54,54 @@ def _group(
             start = end
 
 
-def widen_measures(entities: Spans, compounds: Spans, matches: Spans) -> Spans:
-    """Where the CRF took only part of a time or amount that the grammar has, and no other unit is in the way."""
-    if not len(entities.starts) or not len(matches.starts):
+def add_measures(entities: Spans, compounds: Spans, matches: Spans, tokens: int) -> Spans:
+    """The grammar's times and amounts stand, unless the CRF found a name or a compound there."""
+    if not len(matches.starts):
         return entities
-    rows = np.array(entities[:3])
-    classes = _measure_classes(tuple(matches.names), tuple(entities.names))
-    size = _widen(matches.starts, matches.ends, classes[matches.labels], compounds.starts, compounds.ends, rows)
-    return Spans(rows[0, :size], rows[1, :size], rows[2, :size], entities.names)
+    classes, is_measure = _measure_classes(tuple(matches.names), tuple(entities.names))
+    scratch, rows = np.zeros((3, tokens), np.int32), np.empty((3, tokens), np.int32)
+    size = _overlay(*matches[:2], classes[matches.labels], *entities[:3], is_measure, *compounds[:2], scratch, rows)
+    starts, ends, labels = rows[:, :size].copy()
+    return Spans(starts, ends, labels, entities.names)
 
 
 @lru_cache(64)
-def _measure_classes(labels: tuple[str, ...], names: tuple[str, ...]) -> Array:
+def _measure_classes(labels: tuple[str, ...], names: tuple[str, ...]) -> tuple[Array, Array]:
+    """Each grammar label's class if it is a measure, else -1; and whether each class is one."""
     kinds = (label.partition(".")[0] for label in labels)
-    return np.array([names.index(kind) if kind in MEASURES and kind in names else -1 for kind in kinds], np.int32)
+    classes = [names.index(kind) if kind in MEASURES and kind in names else -1 for kind in kinds]
+    return np.array(classes, np.int32), np.array([name in MEASURES for name in names], np.bool_)
 
 
 @kernel
-def _widen(starts: Array, ends: Array, classes: Array, phrase_starts: Array, phrase_ends: Array, rows: Array) -> int:
-    """`rows` [3, entities] has starts, ends and classes, and is rewritten in place. Returns its new length."""
-    size = match = phrase = 0
-    for row in range(rows.shape[1]):
-        start, end, kind = rows[0, row], rows[1, row], rows[2, row]
-        if size and end <= rows[1, size - 1]:
-            continue
-        while match < len(starts) and (classes[match] < 0 or ends[match] <= start):
-            match += 1
-        if match < len(starts) and classes[match] == kind and starts[match] <= start:
-            first, last = starts[match], ends[match]
-            while phrase < len(phrase_starts) and phrase_ends[phrase] <= first:
-                phrase += 1
-            is_free = size == 0 or rows[1, size - 1] <= first
-            is_free &= phrase == len(phrase_starts) or phrase_starts[phrase] >= last
-            for other in range(row, rows.shape[1]):
-                if rows[0, other] >= last:
-                    break
-                is_free &= rows[2, other] == kind and rows[1, other] <= last
+def _overlay(
+    starts: Array, ends: Array, classes: Array, found_starts: Array, found_ends: Array, found: Array, is_measure: Array,
+    phrase_starts: Array, phrase_ends: Array, scratch: Array, rows: Array,
+) -> int:  # fmt: skip
+    """Fills `rows` [3, tokens] with the entities' starts, ends and classes, and returns their number."""
+    taken, end_of, class_of = scratch[0], scratch[1], scratch[2]
+    for phrase in range(len(phrase_starts)):
+        for token in range(phrase_starts[phrase], phrase_ends[phrase]):
+            taken[token] = 1
+    # Whoever comes first has a token: the CRF's names, the grammar's measures, the CRF's measures.
+    for turn in range(3):
+        for span in range(len(starts) if turn == 1 else len(found)):
+            if turn == 1:
+                start, end, kind = starts[span], ends[span], classes[span]
+            else:
+                start, end, kind = found_starts[span], found_ends[span], found[span]
+            is_free = kind >= 0 and is_measure[kind] == (turn > 0)
+            for token in range(start, end):
+                is_free &= taken[token] == 0
             if is_free:
-                start, end = first, last
-        rows[0, size], rows[1, size], rows[2, size] = start, end, kind
-        size += 1
+                end_of[start], class_of[start] = end, kind
+                for token in range(start, end):
+                    taken[token] = 1
+    size = 0
+    for token in range(len(taken)):
+        if end_of[token]:
+            rows[0, size], rows[1, size], rows[2, size] = token, end_of[token], class_of[token]
+            size += 1
     return size
 
 

@@ -119,14 +119,14 @@ def _weigh(
 
         # A reading's grade: 1 needs a capital that the word lacks, 2 needs diacritics, 3 matches.
         best, markers, names, ours, theirs, priority = 0, 0, 0, seen[word] >= 0, False, False
-        attribute[_LEMMA], is_bundled = attribute[_WORD], False
+        attribute[_LEMMA], is_bundled = attribute[_WORD], seen[word] >= 0
         for hit in range(hit_bounds[word], hit_bounds[word + 1]):
             is_bundled |= match[hit] == 0
         for hit in range(hit_bounds[word], hit_bounds[word + 1]):
             grade = 1 if match[hit] & _CASE else 2 if match[hit] & _DIACRITICS else 3
             first, last, bits = descriptions[hit, 0], descriptions[hit, 1], descriptions[hit, 2]
-            # Beside our own entries, a user's weigh a little less, as their conventions may differ.
-            if is_bundled and match[hit] & _USER and not bits & _NAME_BITS & ~1:
+            # For a word that we know, a user's entries weigh a little less, as their conventions may differ.
+            if is_bundled and match[hit] & (_USER | _PRIORITY) == _USER and not bits & _NAME_BITS & ~1:
                 grade, bits = min(grade, 2), 0
             if grade > best:
                 best, attribute[_LEMMA] = grade, lemmas[hit]

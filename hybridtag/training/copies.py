@@ -1,8 +1,8 @@
-"""Copies of the training text as people also type it: without diacritics, or slurred as in the tweets."""
+"""Copies of the training text as people also type it: without diacritics, in capitals, or slurred as in the tweets."""
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
@@ -12,15 +12,29 @@ from hybridtag.training.passages import Passage
 
 _KEENNESS = 2.0  # a slurred copy is so much less standard than the sentences that it imitates
 _LONGEST_EDIT = 3
+_ALL_LOWER_CASE = 0.3  # the share of slurred sentences
 
 
 def bare_copies(passages: Sequence[Passage], share: float, seed: int) -> list[Passage]:
+    return _copies(passages, share, random.Random(seed), lambda forms: [fold.bare(form) or form for form in forms])
+
+
+def headline_copies(passages: Sequence[Passage], share: float, seed: int) -> list[Passage]:
+    """Half of their sentences are in capitals, so that capitals alone do not make an acronym."""
+    chance = random.Random(seed + 1)
+    return _copies(
+        passages, share, chance, lambda forms: list(map(str.upper, forms)) if chance.random() < 0.5 else forms
+    )
+
+
+def _copies(
+    passages: Sequence[Passage], share: float, chance: random.Random, respell: Callable[[list[str]], list[str]]
+) -> list[Passage]:
     """A copy takes half of its original's weight."""
     copies = []
-    for passage in random.Random(seed).sample(passages, round(len(passages) * min(share, 1))):
+    for passage in chance.sample(passages, round(len(passages) * min(share, 1))):
         passage.weight /= 2
-        forms = [[fold.bare(form) or form for form in sentence.forms] for sentence in passage.sentences]
-        copies.append(replace(passage, respelled=forms))
+        copies.append(replace(passage, respelled=[respell(sentence.forms) for sentence in passage.sentences]))
     return copies
 
 
@@ -62,7 +76,7 @@ class Slurrer:
         for form, msd in zip(sentence.forms, sentence.msds, strict=True):
             new = self._slur_word(form.lower(), msd) if form.isalpha() else ""
             result.append(form if new in ("", form.lower()) else new.capitalize() if form[0].isupper() else new)
-        return result
+        return list(map(str.lower, result)) if self._random.random() < _ALL_LOWER_CASE else result
 
     def _slur_word(self, word: str, msd: str) -> str:
         known = self._spellings.get((word, msd), ())

@@ -141,6 +141,7 @@ class Recipe:
     lexicon_features: bool = True  # without them the lexicon only completes labels
     folds: int = 10
     bare_copies: float = 0.0  # the share of the text that is also seen without diacritics
+    headline_copies: float = 0.0  # the share that is also seen partly in capitals
     sample: float = 1.0  # the share of each corpus to use, for short runs
     licence: str = ""
     hide: Hiding = field(default_factory=Hiding)

@@ -26,7 +26,7 @@ from hybridtag.neural import rescorer
 from hybridtag.pipeline import recognizers
 from hybridtag.training import completion
 from hybridtag.training.clusters import word_paths, word_usage
-from hybridtag.training.copies import bare_copies, slurred_copies
+from hybridtag.training.copies import bare_copies, headline_copies, slurred_copies
 from hybridtag.training.folds import Counts, Fold, HidingDictionaries, count_marks, count_tags, rare_lemmas, tag_counts
 from hybridtag.training.guesser import Words, corpus_words, train_guesser, words_of_rare_tags
 from hybridtag.training.lemmas import train_lemmatiser
@@ -51,8 +51,9 @@ class Training:
         self.recipe, self._data = recipe, data
         log.info("Reading the corpora")
         self.passages = read_passages(recipe, data)
-        slurred = slurred_copies(self.passages, recipe.seed)
-        self.passages += bare_copies(self.passages, recipe.bare_copies, recipe.seed) + slurred
+        copies = slurred_copies(self.passages, recipe.seed)
+        copies += headline_copies(self.passages, recipe.headline_copies, recipe.seed)
+        self.passages += bare_copies(self.passages, recipe.bare_copies, recipe.seed) + copies
         self.sentences = [each for passage in self.passages if not passage.is_copy for each in passage.sentences]
 
     def model(self) -> Model:
