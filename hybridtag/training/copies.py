@@ -12,7 +12,6 @@ from hybridtag.training.passages import Passage
 
 _KEENNESS = 2.0  # a slurred copy is so much less standard than the sentences that it imitates
 _LONGEST_EDIT = 3
-_ALL_LOWER_CASE = 0.3  # the share of slurred sentences
 
 
 def bare_copies(passages: Sequence[Passage], share: float, seed: int) -> list[Passage]:
@@ -76,7 +75,7 @@ class Slurrer:
         for form, msd in zip(sentence.forms, sentence.msds, strict=True):
             new = self._slur_word(form.lower(), msd) if form.isalpha() else ""
             result.append(form if new in ("", form.lower()) else new.capitalize() if form[0].isupper() else new)
-        return list(map(str.lower, result)) if self._random.random() < _ALL_LOWER_CASE else result
+        return result
 
     def _slur_word(self, word: str, msd: str) -> str:
         known = self._spellings.get((word, msd), ())
