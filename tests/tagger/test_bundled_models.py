@@ -20,13 +20,13 @@ from hybridtag.training.predict import predict
 
 # Tag accuracy, lemma accuracy and entity F1 on each dev set, a little under the measured figures.
 FLOORS = {
-    "sr-news": (94.4, 97.5, 88),
-    "sr-legal": (94.1, 98.2, 63),
-    "sr-tweets": (90.2, 93.5, 76),
-    "hr-news": (93.1, 96.8, 84),
-    "hr-tweets": (90.7, 92.9, 81),
-    "sl-news": (94.7, 98.0, 0),  # it has no entities
-    "sl-tweets": (89.1, 88.6, 81),
+    "sr-news": (94.6, 97.6, 88.5),
+    "sr-legal": (95.0, 98.5, 66),
+    "sr-tweets": (91.0, 93.6, 80),
+    "hr-news": (93.4, 97.0, 84.5),
+    "hr-tweets": (91.2, 93.1, 82),
+    "sl-news": (95.1, 98.2, 0),  # it has no entities
+    "sl-tweets": (89.8, 88.9, 81),
 }
 
 
