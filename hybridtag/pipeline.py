@@ -142,10 +142,11 @@ class Pipeline:
         marginals = lattice.marginals(self.model.morphology.transitions, temperature)
         merit = marginals.copy()
         merit[path] = 2
-        tokens = lattice.tokens
-        order = np.lexsort((-merit, tokens))
-        ranks = np.arange(len(order)) - lattice.bounds[tokens]
-        shown = (ranks == 0) | ((ranks < _READINGS) & (marginals[order] >= 0.001))
+        likely = np.flatnonzero(merit >= 0.001)
+        tokens = lattice.tokens[likely]
+        order = likely[np.argsort(3.0 * tokens - merit[likely], kind="stable")]  # by token, then by merit
+        ranks = np.arange(len(order)) - bounds(np.bincount(tokens))[tokens]
+        shown = ranks < _READINGS
         order, tokens, ranks = order[shown], tokens[shown], ranks[shown]
         confidence = Confidence(
             np.full((len(path), _READINGS), -1, np.int32), np.zeros((len(path), _READINGS), np.float32)
