@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hybridtag.amendments import amend
 from hybridtag.arrays import Array, bounds, has_compiled
 from hybridtag.batch import Batch, Confidence, Spans, Tokens
 from hybridtag.crf.lattice import Lattice
@@ -21,7 +22,7 @@ from hybridtag.lemmas.base_forms import BaseForms
 from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.model import Model
-from hybridtag.units import UnitLabels, add_measures, apply_user_units, nest, show_units
+from hybridtag.units import UnitLabels, apply_user_units, nest, show_units
 from hybridtag.word_table import WordTable
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from hybridtag.neural.rescorer import Opinion, Rescorer
 
 # Past either limit the caches of word types start afresh, which bounds memory and changes no result.
-_MAX_TYPES, _MAX_BYTES = 240_000, 245 << 20
+_MAX_TYPES, _MAX_BYTES = 240_000, 210 << 20
 _COMPILER_BYTES, _NETWORK_BYTES, _MIN_BYTES = 155 << 20, 115 << 20, 20 << 20
 _TOKEN_BYTES = 1000  # kept free for each token of the coming batch, and as much again for its confidence
 _READINGS = 3
@@ -132,7 +133,7 @@ class Pipeline:
                 lattice = opinion.rescore_units(lattice)
             entities, compounds = self._labels.spans(self._units.decode(lattice), seen.sentences)
         if self._own_grammars:
-            entities = add_measures(entities, compounds, seen.matches[0], len(seen.scene.positions))
+            entities = amend(entities, compounds, seen)
         if self._has_users:
             return apply_user_units(entities, compounds, seen, seen.matches[self._own_grammars :], self.types)
         return entities, compounds

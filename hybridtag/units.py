@@ -54,57 +54,6 @@ def _group(
             start = end
 
 
-def add_measures(entities: Spans, compounds: Spans, matches: Spans, tokens: int) -> Spans:
-    """The grammar's times and amounts stand, unless the CRF found a name or a compound there."""
-    if not len(matches.starts):
-        return entities
-    classes, is_measure = _measure_classes(tuple(matches.names), tuple(entities.names))
-    scratch, rows = np.zeros((3, tokens), np.int32), np.empty((3, tokens), np.int32)
-    size = _overlay(*matches[:2], classes[matches.labels], *entities[:3], is_measure, *compounds[:2], scratch, rows)
-    starts, ends, labels = rows[:, :size].copy()
-    return Spans(starts, ends, labels, entities.names)
-
-
-@lru_cache(64)
-def _measure_classes(labels: tuple[str, ...], names: tuple[str, ...]) -> tuple[Array, Array]:
-    """Each grammar label's class if it is a measure, else -1; and whether each class is one."""
-    kinds = (label.partition(".")[0] for label in labels)
-    classes = [names.index(kind) if kind in MEASURES and kind in names else -1 for kind in kinds]
-    return np.array(classes, np.int32), np.array([name in MEASURES for name in names], np.bool_)
-
-
-@kernel
-def _overlay(
-    starts: Array, ends: Array, classes: Array, found_starts: Array, found_ends: Array, found: Array, is_measure: Array,
-    phrase_starts: Array, phrase_ends: Array, scratch: Array, rows: Array,
-) -> int:  # fmt: skip
-    """Fills `rows` [3, tokens] with the entities' starts, ends and classes, and returns their number."""
-    taken, end_of, class_of = scratch[0], scratch[1], scratch[2]
-    for phrase in range(len(phrase_starts)):
-        for token in range(phrase_starts[phrase], phrase_ends[phrase]):
-            taken[token] = 1
-    # Whoever comes first has a token: the CRF's names, the grammar's measures, the CRF's measures.
-    for turn in range(3):
-        for span in range(len(starts) if turn == 1 else len(found)):
-            if turn == 1:
-                start, end, kind = starts[span], ends[span], classes[span]
-            else:
-                start, end, kind = found_starts[span], found_ends[span], found[span]
-            is_free = kind >= 0 and is_measure[kind] == (turn > 0)
-            for token in range(start, end):
-                is_free &= taken[token] == 0
-            if is_free:
-                end_of[start], class_of[start] = end, kind
-                for token in range(start, end):
-                    taken[token] = 1
-    size = 0
-    for token in range(len(taken)):
-        if end_of[token]:
-            rows[0, size], rows[1, size], rows[2, size] = token, end_of[token], class_of[token]
-            size += 1
-    return size
-
-
 def listed(spans: Spans) -> list[Span]:
     labels = map(spans.names.__getitem__, spans.labels.tolist())
     return list(zip(spans.starts.tolist(), spans.ends.tolist(), labels, strict=True))

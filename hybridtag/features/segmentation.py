@@ -17,6 +17,7 @@ from hybridtag.features.word_types import WordTypes
 from hybridtag.lexicon.entry import CompoundHits, Description, Match
 
 NAME_TYPES = ("PER", "LOC", "ORG", "MISC")
+IN_LOWER_CASE, IN_PERSON = 2, 8  # two of the bits of `mention`
 _STEM, _CAPITAL = int(Attribute.stem), int(Attribute.capital)
 _OPENING, _MATCH, _MENTION = int(Value.opening), int(Value.match), int(Value.mention)
 
@@ -131,7 +132,7 @@ def _find_mentions(attributes: Array, types: Array, blocks: Array, table: Array,
                 if reading:
                     values[token, _MENTION] = table[slot, 1]
                     continue
-                bits = 1 + 2 * (not is_capital) + 4 * (is_capital and values[token, _OPENING] == 4)
+                bits = 1 + IN_LOWER_CASE * (not is_capital) + 4 * (is_capital and values[token, _OPENING] == 4)
                 name = values[token, _MATCH] // 4 % 8
                 table[slot, 0] = stem
                 table[slot, 1] |= bits | (4 << name if name and is_capital else 0)

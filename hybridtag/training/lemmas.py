@@ -115,6 +115,8 @@ def _nominatives(listed: Sequence[tuple[str, str, str]], family: str) -> Iterato
         if case := parsed[msd].get("Case"):
             cell = (lemma, msd[:2], *(parsed[msd].get(name, "") for name in ("Degree", "Gender", "Number")))
             cells[cell].append((case, msd, word))
-    for forms in cells.values():
-        if nominatives := [word for case, _, word in forms if case == "n"]:
+    for (_, kind, _, gender, number), forms in cells.items():
+        # In a name an adjective is definite: `Osnovni sud`, not `Osnovan sud`.
+        ending = "i" if kind in ("Ag", "Ap") and (gender, number) == ("m", "s") else ""
+        if nominatives := [word for case, _, word in forms if case == "n" and word.endswith(ending)]:
             yield from ((msd, word, max(nominatives, key=len)) for case, msd, word in forms if case != "n")

@@ -73,7 +73,8 @@ def test_compounds_and_names_of_several_words(sr, save):
     assert units(tagger("Radi u Tihoj luci.")) == [("Tihoj luci", "ORG", "Tiha luka")]
     assert units(tagger("Brod je u tihoj luci.")) == []
     assert units(tagger("To je Milan Zorb.")) == [("Milan Zorb", "PER", "Milan Zorb")]
-    assert [unit[:2] for unit in units(tagger("Radi na Univerzitetu u Kvrzu."))] == [("Univerzitetu u Kvrzu", "ORG")]
+    court = ("Osnovnom sudu u Kvrzu", "ORG", "Osnovni sud u Kvrzu")
+    assert units(tagger("Tužba je predata Osnovnom sudu u Kvrzu.")) == [court]
 
 
 def test_an_unused_dictionary_and_grammar_change_nothing(sr, texts, annotation):
