@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from hybridtag.arrays import Array, bounds, ranges
 from hybridtag.batch import Tag
@@ -61,7 +60,6 @@ class Words(NamedTuple):
         return cls(Templates(options.templates).word_keys(attributes), witnessed, wanted)
 
 
-@threadpool_limits.wrap(1, "blas")  # type: ignore[untyped-decorator]  # rounding depends on the number of threads
 def train_guesser(folds: Sequence[Words], tags: Sequence[Tag], options: Guessing, seed: int) -> Weights:
     keys, witnessed, wanted = zip(*folds, strict=True)
     features, feature_keys = number_features(list(keys), options.min_count)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from hybridtag.batch import Tag
 from hybridtag.crf.weights import Weights
@@ -125,7 +126,8 @@ class Training:
     def _train_guesser(self, without: range) -> Weights:
         words = [each for number, each in enumerate(self._guesser_words) if number not in without]
         log.info("Training a guesser")
-        return train_guesser(words, self.tags, self.recipe.guesser, self.recipe.seed)
+        with threadpool_limits(1, "blas"):  # its rounding depends on the number of threads
+            return train_guesser(words, self.tags, self.recipe.guesser, self.recipe.seed)
 
     @cached_property
     def _guesser_words(self) -> list[Words]:
