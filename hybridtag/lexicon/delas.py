@@ -4,13 +4,14 @@ A class is looked for among the user's Unitex graphs, then our compound classes,
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
 from hybridtag.errors import LexiconError
 from hybridtag.files import StrPath
 from hybridtag.lexicon.compound_classes import CompoundClasses
+from hybridtag.lexicon.dela import OnError, parse_lines
 from hybridtag.lexicon.delas_syntax import Lemma, Note, content_lines, parse_lemma
 from hybridtag.lexicon.entry import Entry
 from hybridtag.lexicon.inflection_graphs import InflectionGraphs
@@ -27,27 +28,21 @@ def read_delas(
     family: str | None,
     inflection_dir: StrPath | None = None,
     encoding: str = "utf-8",
-    on_error: Callable[[LexiconError], None] | None = None,
+    on_error: OnError = None,
 ) -> Iterator[Entry]:
     """Every form of every lemma in a file. A bad line goes to `on_error`, or is raised."""
     graphs = UnitexInflection(inflection_dir, encoding) if inflection_dir is not None else None
     classes = OwnInflection(family, Path(path), encoding) if family else None
-    for number, line in content_lines(path, encoding):
-        try:
-            lemma = parse_lemma(line)
-            if graphs and lemma.class_name in graphs.folder:
-                entries = graphs.inflect(lemma)
-            elif classes and classes.has(lemma):
-                entries = classes.inflect(lemma)
-            else:
-                raise _unknown_class(lemma.class_name, family, inflection_dir)
-        except LexiconError as cause:
-            error = LexiconError(str(cause), path, number)
-            if on_error is None:
-                raise error from cause
-            on_error(error)
-        else:
-            yield from entries
+
+    def inflect(line: str) -> list[Entry]:
+        lemma = parse_lemma(line)
+        if graphs and lemma.class_name in graphs.folder:
+            return graphs.inflect(lemma)
+        if classes and classes.has(lemma):
+            return classes.inflect(lemma)
+        raise _unknown_class(lemma.class_name, family, inflection_dir)
+
+    yield from parse_lines(content_lines(path, encoding), inflect, path, on_error)
 
 
 def _unknown_class(name: str, family: str | None, inflection_dir: StrPath | None) -> LexiconError:
