@@ -24,7 +24,7 @@ def amend(entities: Spans, compounds: Spans, seen: Observation) -> Spans:
     - A name after a role is a person, and not the end of the organisation in that role.
     - A capitalised noun is a person if its stem is in a person's name elsewhere in the block, and never in lower case.
     """
-    matches, tokens = seen.matches[0], len(seen.scene.positions)
+    matches, tokens = seen.matches[0], seen.sentences[-1]
     if not len(matches.starts):
         return entities
     classes, is_measure, person = _classes(tuple(matches.names), tuple(entities.names))

@@ -3,14 +3,18 @@
 import codecs
 import gc
 import logging
+import math
 import zlib
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache, NullCache
+from numba.core.dispatcher import Dispatcher
+from numba.core.extending import _Intrinsic
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -18,6 +22,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered for SIMD, but infinities keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
+CACHE_LINE = 64  # bytes
 _LOADS_WITHOUT_COMPILER = numba.version_info.short in {(0, 68)}  # the versions where this was checked
 
 
@@ -55,15 +60,25 @@ def has_compiled() -> bool:
     return _announce.cache_info().currsize > 0
 
 
+def _compiled_in(function: Callable[..., Any]) -> list[object]:
+    """numba's cache misses changes to the constants and kernels of other files, so these go into its name."""
+    used = [function.__globals__.get(name) for name in function.__code__.co_names]
+    called = [each.__wrapped__ for each in used if isinstance(each, Dispatcher | _Intrinsic)]
+    sources = [(each.__qualname__, _checksum(each.__code__.co_filename)) for each in called]
+    return [*(each for each in used if isinstance(each, int | float | np.number)), *sources]
+
+
+@cache
+def _checksum(path: str) -> int:
+    return zlib.crc32(Path(path).read_bytes())
+
+
 def kernel(function: Function, allocates: bool = False) -> Function:
     """Compile on first call, and keep the code on disk where a cache folder is writable.
 
     A kernel allocates nothing, so it runs without reference counts, which would halve the speed of its loops.
-    It calls only kernels of its own file: numba's cache misses changes in other files.
     """
-    # Constants are compiled in, and some come from other files, so they go into the name that the cache uses.
-    constants = [item for item in function.__globals__.items() if isinstance(item[1], int | float)]
-    function.__qualname__ += f"_{zlib.crc32(repr(constants).encode()):x}"
+    function.__qualname__ += f"_{zlib.crc32(repr(_compiled_in(function)).encode()):x}"
     options = {
         "nogil": True,
         "fastmath": _FAST_MATH,
@@ -107,6 +122,12 @@ def ranges(starts: Array, ends: Array) -> Array:
     return indices
 
 
+def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
+    """An empty array that starts on a line of the processor's cache, so that a row of 64 bytes is one line."""
+    room = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, room, -room.ctypes.data % CACHE_LINE)
+
+
 class Growing:
     """An append-only array. A view taken from it stays valid after later appends."""
 
@@ -128,7 +149,7 @@ class Growing:
     def reserve(self, rows: int) -> None:
         """Make room for this many rows in all. Untouched room costs no memory."""
         if rows > len(self._data):
-            data = np.empty((max(rows, 4 * len(self._data)), *self._data.shape[1:]), self._data.dtype)
+            data = aligned((max(rows, 4 * len(self._data)), *self._data.shape[1:]), self._data.dtype)
             data[: self._size] = self.view
             self._data = data
 

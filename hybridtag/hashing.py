@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hybridtag.arrays import Array, code_points, kernel
+from hybridtag.lanes import prefetch
 
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
@@ -76,10 +77,15 @@ class KeyIndex:
         numbered = np.concatenate([np.zeros(1, np.uint64), keys])
         _place(numbered, self._pilots, self._slots, heads, sizes, np.zeros(len(numbered), np.uint32))
 
+    @property
+    def tables(self) -> tuple[Array, Array]:
+        """For `find_keys`."""
+        return self._pilots, self._slots
+
     def find(self, keys: Array) -> Array:
         """The index of each key, or -1."""
         numbers = np.empty(keys.shape, np.int32)
-        _find(self._pilots, self._slots, keys.ravel(), numbers.ravel())
+        find_keys(*self.tables, keys.ravel(), numbers.ravel())
         return numbers
 
 
@@ -97,6 +103,8 @@ def _hash_spans(text: Array, starts: Array, ends: Array, keys: Array) -> None:
 def _insert(slots: Array, size: int, keys: Array, numbers: Array, firsts: Array) -> int:
     """Linear probing. A missing key gets the next number. Returns how many were added."""
     mask, added = np.uint64(len(slots) - 1), 0
+    for key in keys:
+        prefetch(slots, 2 * np.int64((key * _SPREAD >> np.uint64(32)) & mask))
     for index in range(len(keys)):
         key = keys[index]
         slot = (key * _SPREAD >> np.uint64(32)) & mask
@@ -143,11 +151,15 @@ def _place(keys: Array, pilots: Array, slots: Array, heads: Array, sizes: Array,
 
 
 @kernel
-def _find(pilots: Array, slots: Array, keys: Array, numbers: Array) -> None:
-    """Two short loops let the processor wait for many more slots at once than one long loop."""
+def find_keys(pilots: Array, slots: Array, keys: Array, numbers: Array) -> None:
+    """Short loops let the processor compute in SIMD, and wait for many more slots at once than one long loop."""
     size = np.uint64(len(slots))
     for index in range(len(keys)):
-        numbers[index] = _slot(keys[index], pilots[keys[index] & np.uint64(len(pilots) - 1)], len(slots))
+        numbers[index] = pilots[keys[index] & np.uint64(len(pilots) - 1)]
+    for index in range(len(keys)):
+        numbers[index] = _slot(keys[index], np.uint32(numbers[index]), len(slots))
+    for index in range(len(keys)):
+        prefetch(slots, numbers[index])
     for index in range(len(keys)):
         rest = slots[np.uint32(numbers[index])] ^ keys[index] * size
         numbers[index] = np.int64(rest) * (rest < size) - 1

@@ -28,8 +28,8 @@ class Layer:
     def lattice(self, seen: Observation) -> Lattice:
         weights, scene = self.weights, seen.scene
         if not weights.label_vectors.size:  # CRFsuite's: every label is a candidate
-            states = self._scorer.states(scene, np.arange(len(scene.positions), dtype=np.int32))
-            return prune(seen.sentences, states, MARGIN, self._openers, weights.scale)
+            states = self._scorer.states(scene, scene.tokens)
+            return prune(seen.sentences, states, len(weights.labels), MARGIN, self._openers, weights.scale)
         lattice, _ = self._types.lattice(scene.types, seen.sentences, self._evidence)
         tokens = (lattice.bounds[1:] - lattice.bounds[:-1] > 1).nonzero()[0].astype(np.int32)
         add_state_scores(lattice, tokens, self._scorer.states(scene, tokens), weights)

@@ -102,7 +102,8 @@ def apply_user_units(
         elif description.pos in COMPOUND_POS:
             others.append((start, end, description.pos))
     for token in np.flatnonzero(types.decided.view[seen.scene.types[:-1]]).tolist():
-        kinds = {name_type(each) for _, each, match in types.readings(seen.scene.types[token]) if match & Match.USER}
+        readings = types.hits.readings(seen.scene.types[token])
+        kinds = {name_type(each) for _, each, match in readings if match & Match.USER}
         if len(kinds) == 1 and (kind := kinds.pop()) and kind != "MISC":
             names.append((token, token + 1, kind))
     holder = {token: span for span in ours for token in range(span[0], span[1])}

@@ -1,13 +1,15 @@
 """Fills `Words`: the lemma and the UD columns of each (form, tag) are worked out once."""
 
-from itertools import repeat
+from functools import cache
+from itertools import compress, count
 
 import numpy as np
 
 from hybridtag.arrays import Array
 from hybridtag.batch import Tag, Words
-from hybridtag.features.word_types import WordTypes
+from hybridtag.features.word_types import WordTypes, string_bytes
 from hybridtag.hashing import KeyTable
+from hybridtag.lemmas.choice import LemmaChooser
 from hybridtag.lemmas.script import in_script
 from hybridtag.model import Model
 from hybridtag.tagsets.ud import to_ud, ud_needs_word
@@ -19,44 +21,48 @@ _ROW_BYTES = 40  # in the lists of `Words`
 class WordTable:
     def __init__(self, model: Model, types: WordTypes, dialect: str, script: str | None) -> None:
         self.words = Words(tags=list(model.tags))
-        self._model, self._types, self._dialect, self._script = model, types, dialect, script
+        self._family, self._types, self._script = model.family, types, script
+        self._chooser = LemmaChooser(model.lemmatiser, [tag.msd for tag in model.tags], dialect)
         self._table = KeyTable()
-        self._shared_numbers: dict[int, int] = {}  # Python makes a new object of each number above 256
+        self._lemma_bytes = 0
         self._tag_numbers = {tag: number for number, tag in enumerate(model.tags)}
+        self._numbers = list(self._tag_numbers.values())  # Python makes a new object of each number above 256
+        self._needs_word = cache(lambda tag: model.family and ud_needs_word(model.tags[tag].msd, model.family))
 
     @property
     def nbytes(self) -> int:
         """About how much memory `words` holds, with what the writers have added."""
         rendered = sum([table.nbytes for tables in list(self.words.rendered.values()) for table in tables])
-        return self._table.nbytes + len(self._table) * _ROW_BYTES + rendered
+        return self._table.nbytes + len(self._table) * _ROW_BYTES + self._lemma_bytes + rendered
 
     def number(self, types: Array, tags: Array) -> Array:
         """The row in `words` of each type with each tag."""
         numbers, new = self._table.add(types.astype(np.uint64) << np.uint64(32) | tags.astype(np.uint64))
         if len(new):
-            self._add(types[new].tolist(), tags[new].tolist())
+            self._add(types[new], tags[new].astype(np.int32))
         return numbers
 
-    def _add(self, word_types: list[int], numbers: list[int]) -> None:
-        words, types, tags = self.words, self._types, self.words.tags
-        forms, plain = [types.forms[each] for each in word_types], [types.words[each] for each in word_types]
-        msds, readings = [tags[number].msd for number in numbers], map(types.readings, word_types)
-        found = list(map(self._model.lemmatiser.lemma, plain, msds, readings, repeat(self._dialect)))
-        lemmas = [lemma for lemma, _ in found]
-        if family := self._model.family:
-            for row, msd in enumerate(msds):
-                if ud_needs_word(msd, family):
-                    upos, feats = to_ud(msd, lemmas[row], family, plain[row])
-                    numbers[row] = self._tag_number(tags[numbers[row]]._replace(upos=upos, feats=feats))
-        written = in_script(lemmas, forms, self._script) if self._script or forms != plain else lemmas
-        for row, number in enumerate(numbers):
-            # Marks, links and foreign words are their own lemmas, in whatever script.
-            if not lemmas[row] or (lemmas[row] is plain[row] and tags[number].pos in _NOT_WORDS):
-                written[row] = plain[row] if self._script == "latin" and plain[row].isalpha() else forms[row]
+    def _add(self, types: Array, tags: Array) -> None:
+        words, places, numbers = self.words, types.tolist(), list(map(self._numbers.__getitem__, tags.tolist()))
+        forms, plain = (list(map(each.__getitem__, places)) for each in (self._types.forms, self._types.words))
+        lemmas, known = self._chooser.choose(plain, tags, self._types.hits, types)
+        for row in compress(count(), map(self._needs_word, numbers)):
+            tag = words.tags[numbers[row]]
+            upos, feats = to_ud(tag.msd, lemmas[row], self._family or "", plain[row])
+            numbers[row] = self._tag_number(tag._replace(upos=upos, feats=feats))
         words.form += forms
-        words.lemma += types.shared(written)
-        words.lemma_known += [known for _, known in found]
-        words.tag += map(self._shared_numbers.setdefault, numbers, numbers)
+        words.lemma += self._written(lemmas, forms, plain, numbers) if self._script or forms != plain else lemmas
+        words.lemma_known += known
+        words.tag += numbers
+
+    def _written(self, lemmas: list[str], forms: list[str], plain: list[str], tags: list[int]) -> list[str]:
+        """The lemmas in the wanted script. Marks, links and foreign words are their own lemmas, in whatever script."""
+        written = in_script(lemmas, forms, self._script)
+        for row, lemma in enumerate(lemmas):
+            if not lemma or (lemma is plain[row] and self.words.tags[tags[row]].pos in _NOT_WORDS):
+                written[row] = plain[row] if self._script == "latin" and plain[row].isalpha() else forms[row]
+        self._lemma_bytes += string_bytes(written)
+        return written
 
     def _tag_number(self, tag: Tag) -> int:
         number = self._tag_numbers.setdefault(tag, len(self.words.tags))

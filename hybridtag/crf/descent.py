@@ -17,9 +17,9 @@ class Parameters:
         self._snapshots = 0
 
     def sums(self, picks: Array) -> Array:
-        result = np.zeros((len(picks), self.values.shape[1]), np.float32)
-        add_rows(self.values, picks, result)
-        return result
+        result = np.zeros((len(picks), 1, self.values.shape[1]), np.float32)
+        add_rows(self.values, picks.T, result, 0)
+        return result[:, 0]
 
     def descend(self, picks: Array, gradients: Array) -> None:
         """Step against `gradients` [items, width], the gradients of `sums(picks)`."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hybridtag.arrays import Array, kernel
+from hybridtag.lanes import LANES, at_least, load, lowest_bit, padded
 
 
 class Transitions(NamedTuple):
@@ -47,31 +48,36 @@ class Lattice(NamedTuple):
         return np.repeat(np.arange(len(self.bounds) - 1, dtype=np.int32), np.diff(self.bounds))
 
 
-def prune(sentences: Array, states: Array, margin: float, safe: int, scale: float = 1.0) -> Lattice:
-    """From scores `states` [tokens, labels] times `scale`, the lattice of labels within `margin` of each token's best.
+def prune(sentences: Array, states: Array, count: int, margin: float, safe: int, scale: float = 1.0) -> Lattice:
+    """The lattice of labels within `margin` of each token's best, from `states` [tokens, count or more] times `scale`.
 
     Only the first `safe` labels, which may follow any other, set the mark, so that a path always remains.
     """
     bounds = np.zeros(len(states) + 1, np.int32)
-    labels, kept = np.empty(states.size + 1, np.int32), np.empty(states.size + 1, np.float32)
-    _prune(states, scale, margin, safe, bounds, labels, kept)
-    return Lattice(sentences, bounds, labels[: bounds[-1]], kept[: bounds[-1]])
+    labels, kept = np.empty(len(states) * count, np.int32), np.empty(len(states) * count, np.float32)
+    size = _prune(padded(states), count, scale, margin, safe, bounds, labels, kept)
+    return Lattice(sentences, bounds, labels[:size], kept[:size])
 
 
 @kernel
-def _prune(states: Array, scale: float, margin: float, safe: int, bounds: Array, labels: Array, kept: Array) -> None:
+def _prune(
+    states: Array, count: int, scale: float, margin: float, safe: int, bounds: Array, labels: Array, kept: Array
+) -> int:
     size = 0
     for token in range(len(states)):
         best = states[token, 0]
         for label in range(safe):
             best = max(best, states[token, label])
-        floor, start = np.float32(best - margin / scale), size
-        for label in range(states.shape[1]):
-            labels[np.uint64(size)] = label
-            size += np.float32(states[token, label]) >= floor  # type: ignore[assignment]
-        for at in range(np.uint64(start), np.uint64(size)):
-            kept[at] = np.float32(states[token, np.uint32(labels[at])]) * np.float32(scale)
+        for first in range(0, count, LANES):
+            passed = at_least(load(states, token * states.shape[1] + first), best - margin / scale)
+            passed &= (2 << min(count - first, LANES) - 1) - 1
+            while passed:
+                label = np.uint32(first + lowest_bit(passed))
+                labels[np.uint64(size)] = label
+                kept[np.uint64(size)] = np.float32(states[token, label]) * np.float32(scale)
+                size, passed = size + 1, passed & passed - 1
         bounds[token + 1] = size
+    return size
 
 
 @kernel

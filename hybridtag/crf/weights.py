@@ -13,9 +13,9 @@ import numpy as np
 from hybridtag.archive import Archive
 from hybridtag.arrays import Array, kernel
 from hybridtag.crf.lattice import Lattice, Transitions
-from hybridtag.crf.rows import add_rows
 from hybridtag.files import StrPath
 from hybridtag.hashing import KeyIndex
+from hybridtag.lanes import padded
 
 _KIND, _VERSION = "set of weights", 1
 
@@ -42,14 +42,14 @@ class Weights:
     def table(self) -> KeyIndex:
         return KeyIndex(self.keys)
 
+    @cached_property
+    def padded_rows(self) -> Array:
+        return padded(self.rows)
+
     @property
     def state_type(self) -> type:
         """Integer sums are exact, so that a result never depends on what was cached."""
         return np.int16 if self.rows.dtype == np.int8 else np.float32
-
-    def add_features(self, keys: Array, states: Array, groups: Array | None = None) -> None:
-        """Add the rows of `keys` [tokens, templates] to `states` [tokens, width], or to a state for each group."""
-        add_rows(self.rows, self.table.find(keys), states, groups)
 
     def quantised(self, max_rows: int) -> "Weights":
         """The same in bytes, with only the weightiest rows. These are the commonest too, and come first."""
@@ -85,8 +85,8 @@ def _to_bytes(values: Array) -> tuple[Array, float]:
 
 
 def add_state_scores(lattice: Lattice, tokens: Array, states: Array, weights: Weights) -> None:
-    """Add to the candidates of `tokens` what `states` [len(tokens), width] says of their labels."""
-    vectors, state = weights.label_vectors, np.empty(states.shape[1], np.float32)
+    """Add to the candidates of `tokens` what `states` [len(tokens), width or more] says of their labels."""
+    vectors, state = weights.label_vectors, np.empty(weights.label_vectors.shape[1], np.float32)
     _score(tokens, states, weights.scale, weights.rectified, vectors, *lattice[1:], state)
 
 

@@ -6,6 +6,7 @@ from hybridtag.arrays import Array, kernel
 from hybridtag.features.columns import OFFSETS, POINTERS, POSITIONS, Attribute, Value
 from hybridtag.features.spelling import NO_LETTER
 from hybridtag.features.summary import Role
+from hybridtag.lanes import prefetch_rows
 
 _CLAUSE = Role.SUBORDINATOR | Role.PUNCTUATION
 _VERBS = Role.VERB | Role.AUXILIARY
@@ -31,38 +32,38 @@ _ROLES, _CAPITAL, _OPENING = int(Attribute.roles), int(Attribute.capital), int(V
 
 
 def find_positions(attributes: Array, types: Array, sentences: Array, values: Array) -> Array:
-    """int32 [tokens, positions]. Also fills the `opening` column of `values`."""
-    positions = np.empty((len(types) - 1, len(POSITIONS)), np.int32)
-    _locate(attributes, types, sentences, _TABLE, np.empty_like(types), positions, values)
-    return positions
+    """int32 [positions, tokens]. Also fills the `opening` column of `values`."""
+    positions = np.empty((len(POSITIONS) + 3, len(types) - 1), np.int32)
+    _locate(attributes, types, sentences, _TABLE, positions, values)
+    return positions[:-3]
 
 
 @kernel
-def _locate(
-    attributes: Array, types: Array, sentences: Array, searches: Array, roles: Array, positions: Array, values: Array
-) -> None:
-    """`opening` is 2 for a sentence's first word, 3 for a word after a mark, else 4. `roles` is scratch space."""
+def _locate(attributes: Array, types: Array, sentences: Array, searches: Array, positions: Array, values: Array) -> None:
+    """`opening` is 2 for a sentence's first word, 3 for a word after a mark, else 4.
+
+    The last rows of `positions` are scratch space: each token's roles, and the room to its left and to its right.
+    -1 has all bits set, so masks can stand in for branches that the processor could not predict.
+    """
+    roles, left, right = positions[-3], positions[-2], positions[-1]
+    prefetch_rows(attributes, types)
     for sentence in range(len(sentences) - 1):
-        first, end = sentences[sentence], sentences[sentence + 1]
-        opening = 2
-        for token in range(first, end):
-            roles[token], values[token, _OPENING] = attributes[types[token], _ROLES], opening
-            opening = 4 if attributes[types[token], _CAPITAL] != NO_LETTER else min(opening, 3)
-            for offset in range(_OFFSETS):
-                there = token + _FIRST_OFFSET + offset
-                positions[token, offset] = there if first <= there < end else -1
-        for search in range(len(searches)):
-            side, wanted, stops, reach = (
-                searches[search, 0],
-                searches[search, 1],
-                searches[search, 2],
-                searches[search, 3],
-            )
-            found = -1
-            for step in range(end - first):
-                token = first + step if side == _LEFT else end - 1 - step
-                role = roles[np.uint32(token)]
-                # -1 has all bits set, so masks can stand in for branches that the processor could not predict.
-                positions[np.uint32(token), _OFFSETS + search] = found | (reach - abs(token - found)) >> 63
-                is_wanted, is_stop = -(role & wanted) >> 63, -(role & stops) >> 63
-                found = token & is_wanted | (found | is_stop) & ~is_wanted
+        first, end, opening = sentences[sentence], sentences[sentence + 1], 2
+        for token in range(np.uint32(first), np.uint32(end)):
+            word = attributes[np.uint32(types[token])]
+            roles[token], left[token], right[token] = word[_ROLES], token - first, end - 1 - token
+            values[token, _OPENING], opening = opening, 4 if word[_CAPITAL] != NO_LETTER else min(opening, 3)
+    for index in range(_OFFSETS):
+        offset = _FIRST_OFFSET + index
+        room = left if offset < 0 else right
+        for token in range(len(roles)):
+            positions[index, token] = token + offset if abs(offset) <= room[token] else -1
+    for search in range(len(searches)):
+        side, wanted, stops, reach = searches[search, 0], searches[search, 1], searches[search, 2], searches[search, 3]
+        nearest, room, found = positions[_OFFSETS + search], left if side == _LEFT else right, -1
+        for token in range(len(roles)) if side == _LEFT else range(len(roles) - 1, -1, -1):
+            role, nearest[np.uint32(token)] = roles[np.uint32(token)], found
+            is_wanted, is_stop = -(role & wanted) >> 63, -(role & stops) >> 63
+            found = token & is_wanted | (found | is_stop) & ~is_wanted
+        for token in range(len(roles)):
+            nearest[token] |= (min(reach, room[token]) - abs(token - nearest[token])) >> 63

@@ -4,14 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array, aligned, kernel
 from hybridtag.crf.weights import Weights
 from hybridtag.features import evidence as witnessed
 from hybridtag.features.evidence import Evidence
-from hybridtag.features.templates import Templates
+from hybridtag.features.scorer import FeatureSums
+from hybridtag.features.templates import word_scene
+from hybridtag.lanes import LANES, add_times, at_least, load, lowest_bit, padded, store
 
 MAX_CANDIDATES = 20
 MIN_PROBABILITY = 0.001
+_WORDS_AT_ONCE = 16  # whose scores stay in the processor's cache
 _GRADES = 14  # of a candidate's probability, which the CRF weighs beside the other evidence
 EVIDENCE_KINDS = witnessed.KINDS + _GRADES
 _FIRST_GRADE, _SOURCES = witnessed.KINDS, witnessed.SOURCES
@@ -28,40 +31,71 @@ class Candidates(NamedTuple):
 
 class Guesser:
     def __init__(self, weights: Weights) -> None:
-        self._weights = weights
-        self._templates = Templates(weights.templates)
-        self._columns = np.ascontiguousarray(weights.label_vectors.T * np.float32(weights.scale))
-        self._evidence = np.array(weights.evidence)
+        self._features = FeatureSums(weights, [weights.templates], by_word=True)
+        columns = padded(weights.label_vectors.T * np.float32(weights.scale))
+        blank = np.where(np.arange(columns.shape[1]) < len(weights.labels), 0, -np.inf).astype(np.float32)
+        scratch = (aligned((_WORDS_AT_ONCE, width), np.float32) for width in columns.shape)
+        self._fixed = (weights.rectified, columns, blank, np.array(weights.evidence), *scratch)
 
     def guess(self, attributes: Array, evidence: Evidence) -> Candidates:
-        weights, count = self._weights, len(attributes)
-        states: Array = np.zeros((count, weights.rows.shape[1]), weights.state_type)
-        weights.add_features(self._templates.word_keys(attributes), states)
+        count = len(attributes)
+        states = self._features.of(*word_scene(attributes))
         room = count * MAX_CANDIDATES
         bounds, tags = np.zeros(count + 1, np.int32), np.empty(room, np.int32)
         probabilities, codes = np.empty(room, np.float32), np.zeros((room, _SOURCES + 1), np.int32)
-        scores = np.empty(len(weights.labels), np.float32)
-        model = (states, weights.rectified, self._columns, self._evidence)
-        _choose(*model, *evidence, scores, bounds, tags, probabilities, codes)
-        return Candidates(bounds, tags[: bounds[-1]], probabilities[: bounds[-1]], codes[: bounds[-1]])
+        size = _choose(*self._fixed, states, *evidence, bounds, tags, probabilities, codes)
+        return Candidates(bounds, tags[:size], probabilities[:size], codes[:size])
+
+
+@kernel
+def _score(states: Array, rectified: int, columns: Array, blank: Array, inputs: Array, scores: Array) -> None:
+    """`scores` = `blank` + `states` × `columns`. BLAS would round a word's sums differently in different batches."""
+    for word in range(len(states)):
+        for index in range(len(columns)):
+            inputs[word, index] = states[word, 0, index] if states[word, 0, index] > 0 or index >= rectified else 0
+    tags = columns.shape[1]
+    for first in range(0, tags, LANES):
+        for word in range(0, len(states), 2):  # one load serves two words
+            one = other = load(blank, first)
+            for index in range(len(columns)):
+                column = load(columns, index * tags + first)
+                one, other = add_times(one, column, inputs[word, index]), add_times(other, column, inputs[word + 1, index])
+            store(scores, word * tags + first, one)
+            store(scores, (word + 1) * tags + first, other)
+
+
+@kernel
+def _rank(scores: Array, floor: float, tags: Array, best: Array) -> int:
+    """An insertion sort of the few tags that come near the best so far. Returns how many it kept."""
+    size = 0
+    for first in range(0, len(scores), LANES):
+        near = at_least(load(scores, first), floor)
+        while near:
+            tag, near = first + lowest_bit(near), near & near - 1
+            if scores[tag] > floor:
+                size = min(size + 1, MAX_CANDIDATES)
+                at = size - 1
+                while at > 0 and best[at - 1] < scores[tag]:
+                    tags[at], best[at] = tags[at - 1], best[at - 1]
+                    at -= 1
+                tags[at], best[at] = tag, scores[tag]
+                floor = max(floor, best[0] + np.float32(np.log(MIN_PROBABILITY)))
+                if size == MAX_CANDIDATES:
+                    floor = max(floor, best[size - 1])
+    return size
 
 
 @kernel
 def _choose(
-    states: Array, rectified: int, columns: Array, weights: Array,
-    known_bounds: Array, known_tags: Array, known_codes: Array, decided: Array, scores: Array,
+    rectified: int, columns: Array, blank: Array, weights: Array, inputs: Array, all_scores: Array, states: Array,
+    known_bounds: Array, known_tags: Array, known_codes: Array, decided: Array,
     bounds: Array, tags: Array, probabilities: Array, codes: Array,
-) -> None:  # fmt: skip
-    """`states` is [words, width] and `columns` [width, tags]. `scores` [tags] is scratch space."""
+) -> int:  # fmt: skip
+    """`states` is [words, 1, width] and `columns` [width, tags]. `inputs` and `all_scores` are scratch space."""
     for word in range(len(states)):
-        for tag in range(len(scores)):
-            scores[tag] = 0
-        for index in range(len(columns)):
-            value, column = np.float32(states[word, index]), columns[index]
-            if value > 0 or index >= rectified:
-                for tag in range(len(scores)):
-                    scores[tag] += value * column[tag]
-        top = np.float32(-1e9)
+        if word % _WORDS_AT_ONCE == 0:
+            _score(states[word : word + _WORDS_AT_ONCE], rectified, columns, blank, inputs, all_scores)
+        scores, top = all_scores[word % _WORDS_AT_ONCE], np.float32(-1e9)
         for row in range(known_bounds[word], known_bounds[word + 1]):
             tag = known_tags[row]
             scores[tag] += 1000 * decided[word]
@@ -69,21 +103,8 @@ def _choose(
                 scores[tag] += weights[known_codes[row, source]] * (known_codes[row, source] > 0)
             top = max(top, scores[tag])
 
-        # An insertion sort of the few tags that come near the best so far.
-        start = end = bounds[word]
-        floor = top + np.float32(np.log(MIN_PROBABILITY))
-        for tag in range(len(scores)):
-            score = scores[tag]
-            if score > floor:
-                end = min(end + 1, start + MAX_CANDIDATES)
-                at = end - 1
-                while at > start and probabilities[at - 1] < score:
-                    tags[at], probabilities[at] = tags[at - 1], probabilities[at - 1]
-                    at -= 1
-                tags[at], probabilities[at] = tag, score
-                floor = max(floor, probabilities[start] + np.float32(np.log(MIN_PROBABILITY)))
-                if end - start == MAX_CANDIDATES:
-                    floor = max(floor, probabilities[end - 1])
+        start, floor = bounds[word], top + np.float32(np.log(MIN_PROBABILITY))
+        end = start + _rank(scores, floor, tags[start:], probabilities[start:])
         top, total = probabilities[start], np.float32(0)
         for at in range(start, end):
             probabilities[at] = np.exp(probabilities[at] - top)
@@ -97,3 +118,4 @@ def _choose(
                 for source in range(_SOURCES if known_tags[row] == tags[at] else 0):
                     codes[at, source] = known_codes[row, source]
         bounds[word + 1] = end
+    return int(bounds[-1])

@@ -1,78 +1,120 @@
-"""The CRF states of tokens. What one word adds to its own and its neighbours' states is summed once per word."""
+"""The CRF states of tokens: the sums of their features' rows, in units of the weights' scale."""
+
+from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
-from hybridtag.arrays import Array, Growing, kernel
+from hybridtag.arrays import Array, Growing, aligned, bounds, kernel
 from hybridtag.crf.rows import add_rows
 from hybridtag.crf.weights import Weights
-from hybridtag.features.templates import Scene, Templates, sole_position
+from hybridtag.features.templates import CHUNK, Scene, Templates, gather_atoms, mix, sole_position, word_scene
+from hybridtag.hashing import find_keys
+from hybridtag.lanes import prefetch_rows
 
 _CACHE_BYTES = 20 << 20
-_CHUNK = 1024  # tokens whose keys and states stay in the processor's cache together
 _MIN_TEMPLATES = 3  # a position with fewer templates is cheaper to look up each time
 
 
+class FeatureSums:
+    """Sums the rows of each group of templates. A state is as wide as the padded rows."""
+
+    def __init__(self, weights: Weights, groups: Sequence[Sequence[str]], by_word: bool = False) -> None:
+        templates = Templates(list(chain(*groups)), by_word)
+        self._rows, self._edges = weights.padded_rows, bounds([len(group) for group in groups])
+        self.shape, self.dtype = (len(groups), self._rows.shape[1]), weights.state_type
+        room = max(map(len, groups), default=0)
+        scratch = (templates.scratch(), aligned((room, CHUNK), np.uint64), aligned((room, CHUNK), np.int32))
+        self._fixed = (*templates.tables, self._edges, *weights.table.tables, self._rows, *scratch)
+
+    def add(self, scene: Scene, tokens: Array, sums: Array) -> None:
+        """Add to `sums` [tokens, groups, width]."""
+        _add_features(*self._fixed, *scene, tokens, sums)
+
+    def of(self, scene: Scene, tokens: Array) -> Array:
+        sums = np.zeros((len(tokens), *self.shape), self.dtype)
+        self.add(scene, tokens, sums)
+        return sums
+
+
 class Scorer:
-    """Serves the word types of one `WordTypes`."""
+    """Serves the word types of one `WordTypes`. What a word adds to its own and its neighbours' states is summed once."""
 
     def __init__(self, weights: Weights) -> None:
-        self.weights = weights
         groups: dict[int | None, list[str]] = {}
         for name in weights.templates:
             groups.setdefault(sole_position(name), []).append(name)
         cached = {at: names for at, names in groups.items() if at is not None and len(names) >= _MIN_TEMPLATES}
         self._positions = np.array(list(cached), np.int32)
-        self._by_word = Templates([name for names in cached.values() for name in names])
-        self._groups = np.array([group for group, names in enumerate(cached.values()) for _ in names], np.int32)
-        self._by_token = Templates([name for at, names in groups.items() if at not in cached for name in names])
-        self._peak = 0
+        self._by_word = FeatureSums(weights, list(cached.values()), by_word=True)
+        self._by_token = FeatureSums(weights, [[name for at in groups if at not in cached for name in groups[at]]])
+        self.nbytes = 0  # the most that the cache has held
         self._slots = Growing(np.int32)  # per type, its row in `_sums`; 0 for none
-        self._sums = Growing(weights.state_type, len(cached), weights.rows.shape[1])
+        self._sums = Growing(weights.state_type, *self._by_word.shape)
         self._sums.reserve(2 * _CACHE_BYTES // max(self._sums.grow(1).nbytes, 64))
-
-    @property
-    def nbytes(self) -> int:
-        """The most that the cache has held."""
-        return self._peak
+        self._picks = np.empty((len(cached), CHUNK), np.int32)
 
     def states(self, scene: Scene, tokens: Array) -> Array:
-        """[len(tokens), width], in units of the weights' scale."""
-        self._remember(scene)
-        states: Array = np.zeros((len(tokens), self.weights.rows.shape[1]), self.weights.state_type)
-        picks = np.empty((len(tokens), len(self._positions)), np.int32)
-        _pick_neighbours(self._slots.view.take(scene.types), self._positions, scene.positions, tokens, picks)
-        add_rows(self._sums.view.reshape(-1, states.shape[1]), picks, states)
-        for first in range(0, len(tokens), _CHUNK):
-            chunk, part = tokens[first : first + _CHUNK], states[first : first + _CHUNK]
-            self.weights.add_features(self._by_token.keys(scene, chunk), part)
-        return states
+        """[len(tokens), padded width]"""
+        slots, states = self._remember(scene), self._by_token.of(scene, tokens)
+        rows = self._sums.view.reshape(-1, states.shape[2])
+        _add_neighbours(rows, slots, self._positions, scene.positions, tokens, self._picks, states)
+        return states[:, 0]
 
-    def _remember(self, scene: Scene) -> None:
+    def _remember(self, scene: Scene) -> Array:
+        """Each token's row in `_sums`."""
         if self._sums.nbytes > _CACHE_BYTES:
             self._sums.truncate(1)
             self._slots.truncate(0)
         self._slots.grow(len(scene.attributes) - len(self._slots))
-        new = np.empty_like(scene.types)
-        new = new[: _assign_slots(scene.types, self._slots.view, len(self._sums), new)]
-        for first in range(0, len(new), _CHUNK):
-            keys = self._by_word.word_keys(scene.attributes, new[first : first + _CHUNK])
-            self.weights.add_features(keys, self._sums.grow(len(keys)), self._groups)
-            self._peak = max(self._peak, self._sums.nbytes)
+        slots, new = np.empty((2, len(scene.types)), np.int32)
+        if count := _assign_slots(scene.types, self._slots.view, len(self._sums), slots, new):
+            self._by_word.add(*word_scene(scene.attributes, new[:count]), self._sums.grow(count))
+            self.nbytes = max(self.nbytes, self._sums.nbytes)
+        return slots
 
 
 @kernel
-def _assign_slots(types: Array, slots: Array, free: int, new: Array) -> int:
+def _add_features(
+    seeds: Array, edges: Array, members: Array, atoms: Array, groups: Array, pilots: Array, slots: Array, rows: Array,
+    found: Array, keys: Array, picks: Array,
+    attributes: Array, types: Array, values: Array, positions: Array, tokens: Array, sums: Array,
+) -> None:  # fmt: skip
+    """Group `g` has the templates `groups[g]` to `groups[g + 1]`. `found`, `keys` and `picks` are scratch space."""
+    for first in range(0, len(tokens), CHUNK):
+        chunk = tokens[first : first + CHUNK]
+        gather_atoms(atoms, attributes, types, values, positions, chunk, found)
+        for group in range(len(groups) - 1):
+            live = 0
+            for template in range(groups[group], groups[group + 1]):
+                live += mix(seeds, edges, members, template, found, keys[live, : len(chunk)])
+            for template in range(live):
+                find_keys(pilots, slots, keys[template, : len(chunk)], picks[template])
+                prefetch_rows(rows, picks[template, : len(chunk)])
+            add_rows(rows, picks[:live], sums[first : first + CHUNK], group)
+
+
+@kernel
+def _assign_slots(types: Array, known: Array, free: int, slots: Array, new: Array) -> int:
+    """Fill each token's `slots` from those `known` by type. Returns how many `new` types got one."""
     count = 0
-    for each in types:
-        if slots[each] == 0:
-            slots[each], new[count] = free + count, each
+    for token, each in enumerate(types):
+        if known[each] == 0:
+            known[each], new[count] = free + count, each
             count += 1
+        slots[token] = known[each]
     return count
 
 
 @kernel
-def _pick_neighbours(slots: Array, cached: Array, positions: Array, tokens: Array, picks: Array) -> None:
-    """For each token and each of the `cached` positions, the row of sums of the word that stands there."""
-    for index, token in enumerate(tokens):
+def _add_neighbours(
+    rows: Array, slots: Array, cached: Array, positions: Array, tokens: Array, picks: Array, sums: Array
+) -> None:
+    """For each token and each of the `cached` positions, add the row of the word that stands there."""
+    for first in range(0, len(tokens), CHUNK):
+        chunk = tokens[first : first + CHUNK]
         for group, position in enumerate(cached):
-            picks[index, group] = slots[positions[np.uint32(token), np.uint32(position)]] * len(cached) + group
+            for index, token in enumerate(chunk):
+                picks[group, index] = slots[positions[np.uint32(position), np.uint32(token)]] * len(cached) + group
+            prefetch_rows(rows, picks[group, : len(chunk)])
+        add_rows(rows, picks, sums[first : first + CHUNK], 0)

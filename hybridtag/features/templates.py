@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array, aligned, bounds, kernel
 from hybridtag.errors import InputError
 from hybridtag.features.columns import POSITIONS, Attribute, Value
 from hybridtag.hashing import word_keys
@@ -18,7 +18,7 @@ from hybridtag.hashing import word_keys
 _ATOM = re.compile(r"(\w+)(?:\[\+?(-?\w+)\])?")
 _ATTRIBUTES = len(Attribute)
 _COLUMNS = {each.name: each.value for each in Attribute} | {each.name: _ATTRIBUTES + each.value for each in Value}
-_CHUNK = 64
+CHUNK = 64  # tokens whose keys are mixed together, in SIMD
 _NO_VALUES = np.zeros((1, len(Value)), np.uint32)
 
 
@@ -28,34 +28,39 @@ class Scene(NamedTuple):
     attributes: Array  # uint32 [types, attributes]
     types: Array  # int32 [tokens + 1]
     values: Array  # uint32 [tokens + 1, values]
-    positions: Array  # int32 [tokens, positions] token indices
+    positions: Array  # int32 [positions, tokens] token indices
+
+    @property
+    def tokens(self) -> Array:
+        return np.arange(self.positions.shape[1], dtype=np.int32)
+
+
+def word_scene(attributes: Array, words: Array | None = None) -> tuple[Scene, Array]:
+    """A scene and its tokens for templates `by_word`: each word, or each of these rows, stands alone."""
+    tokens = np.arange(len(attributes if words is None else words), dtype=np.int32)
+    return Scene(attributes, tokens if words is None else words, _NO_VALUES, tokens[None]), tokens
 
 
 class Templates:
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], by_word: bool = False) -> None:
+        """`by_word` gives the keys that a word makes when it stands at the templates' position."""
         self.names = list(names)
         parsed = [parse(name) for name in names]
-        self._seeds = word_keys(self.names)
-        self._ends = np.cumsum([len(atoms) for atoms in parsed], dtype=np.int32)
         distinct = sorted({atom for atoms in parsed for atom in atoms})
-        self._members = np.array([distinct.index(atom) for atoms in parsed for atom in atoms], np.uint32)
+        members = np.array([distinct.index(atom) for atoms in parsed for atom in atoms], np.uint32)
         self._atoms = np.array(distinct, np.uint32).reshape(-1, 2)
-        self._atoms_in_place = self._atoms * np.array([0, 1], np.uint32)
+        self._atoms[:, 0] *= not by_word
+        # Template `t` has a seed, and the atoms `members[edges[t] : edges[t + 1]]`.
+        self.tables = (word_keys(self.names), bounds([len(atoms) for atoms in parsed]), members, self._atoms)
+
+    def scratch(self) -> Array:
+        """Room for `gather_atoms`."""
+        return aligned((len(self._atoms) + 2, CHUNK), np.uint32)
 
     def keys(self, scene: Scene, tokens: Array) -> Array:
         """uint64 [len(tokens), templates]; 0 where there is no feature."""
-        return self._keys(self._atoms, scene, tokens)
-
-    def word_keys(self, attributes: Array, words: Array | None = None) -> Array:
-        """The keys that each word, or each of these rows, gives when it stands at the templates' position."""
-        each = np.arange(len(attributes if words is None else words), dtype=np.int32)
-        scene = Scene(attributes, each if words is None else words, _NO_VALUES, each.reshape(-1, 1))
-        return self._keys(self._atoms_in_place, scene, each)
-
-    def _keys(self, atoms: Array, scene: Scene, tokens: Array) -> Array:
         keys = np.empty((len(tokens), len(self.names)), np.uint64)
-        scratch = np.empty((len(atoms) + 3, _CHUNK), np.uint64)
-        _mix(self._seeds, self._ends, self._members, atoms, *scene, tokens, scratch, keys)
+        _list_keys(*self.tables, *scene, tokens, self.scratch(), np.empty(CHUNK, np.uint64), keys)
         return keys
 
 
@@ -77,40 +82,50 @@ def sole_position(template: str) -> int | None:
 
 
 @kernel
-def _mix(
-    seeds: Array, ends: Array, members: Array, atoms: Array,
-    attributes: Array, types: Array, values: Array, positions: Array, tokens: Array,
-    scratch: Array, keys: Array,
-) -> None:  # fmt: skip
-    """Template `t` has the atoms `members[ends[t - 1] : ends[t]]`. Tokens go a chunk at a time, in SIMD.
+def gather_atoms(
+    atoms: Array, attributes: Array, types: Array, values: Array, positions: Array, chunk: Array, found: Array
+) -> None:
+    """Fill `found` [atoms + 2, CHUNK] with each atom's value for each token. Atoms are ordered by position."""
+    there, words, position = found[-2], found[-1], -1
+    for atom in range(len(atoms)):
+        if atoms[atom, 0] != position:
+            position = atoms[atom, 0]
+            for index in range(len(chunk)):
+                token = positions[np.uint32(position), np.uint32(chunk[index])]
+                there[index] = token + len(types) * (token < 0)
+                words[index] = types[there[index]]
+        column = atoms[atom, 1]
+        for index in range(len(chunk) if column < _ATTRIBUTES else 0):
+            found[atom, index] = attributes[words[index], column]
+        for index in range(len(chunk) if column >= _ATTRIBUTES else 0):
+            found[atom, index] = values[there[index], np.uint32(column - _ATTRIBUTES)]
 
-    `scratch` is [atoms + 3, chunk].
-    """
-    there, words, mixed, found = scratch[0], scratch[1], scratch[2], scratch[3:]
-    for first in range(0, len(tokens), _CHUNK):
-        chunk, position = tokens[first : first + _CHUNK], -1
-        size = len(chunk)
-        for atom in range(len(atoms)):
-            if atoms[atom, 0] != position:  # atoms are ordered by position
-                position = atoms[atom, 0]
-                for index in range(size):
-                    token = positions[np.uint32(chunk[index]), np.uint32(position)]
-                    there[index] = token + len(types) * (token < 0)
-                    words[index] = types[there[index]]
-            column = atoms[atom, 1]
-            for index in range(size if column < _ATTRIBUTES else 0):
-                found[atom, index] = attributes[words[index], column]
-            for index in range(size if column >= _ATTRIBUTES else 0):
-                found[atom, index] = values[there[index], np.uint32(column - _ATTRIBUTES)]
-        start = 0
+
+@kernel
+def mix(seeds: Array, edges: Array, members: Array, template: int, found: Array, keys: Array) -> bool:
+    """Fill `keys` with one template's key for each token of a chunk. Returns whether it applies to any."""
+    lead, applies = found[members[edges[template]]], False
+    for index in range(len(keys)):
+        applies |= lead[index] != 0
+        keys[index] = seeds[template]
+    for member in range(edges[template], edges[template + 1]):
+        atom = found[members[member]]
+        for index in range(len(keys)):
+            key = (keys[index] ^ atom[index]) * np.uint64(0x9E3779B97F4A7C15)
+            keys[index] = key ^ (key >> np.uint64(32)) if lead[index] else np.uint64(0)
+    return applies
+
+
+@kernel
+def _list_keys(
+    seeds: Array, edges: Array, members: Array, atoms: Array,
+    attributes: Array, types: Array, values: Array, positions: Array, tokens: Array,
+    found: Array, mixed: Array, keys: Array,
+) -> None:  # fmt: skip
+    for first in range(0, len(tokens), CHUNK):
+        chunk = tokens[first : first + CHUNK]
+        gather_atoms(atoms, attributes, types, values, positions, chunk, found)
         for template in range(len(seeds)):
-            for index in range(size):
-                mixed[index] = seeds[template]
-            for member in range(start, ends[template]):
-                atom = members[member]
-                for index in range(size):
-                    key = (mixed[index] ^ found[atom, index]) * np.uint64(0x9E3779B97F4A7C15)
-                    mixed[index] = key ^ (key >> np.uint64(32))
-            atom, start = members[start], ends[template]
-            for index in range(size):
-                keys[np.uint64(first + index), template] = mixed[index] * np.uint64(found[atom, index] != 0)
+            mix(seeds, edges, members, template, found, mixed[: len(chunk)])
+            for index in range(len(chunk)):
+                keys[first + index, template] = mixed[index]

@@ -1,9 +1,7 @@
 """Each distinct form is analysed once: spelling, readings, candidate tags, and what the grammars test."""
 
 import sys
-from array import array
 from collections.abc import Sequence
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -20,20 +18,14 @@ from hybridtag.features.summary import Summariser
 from hybridtag.features.vocabulary import Clusters, TagCounts
 from hybridtag.grammar.recognizer import Recognizer
 from hybridtag.hashing import KeyTable, span_keys, word_keys
+from hybridtag.lanes import prefetch
 from hybridtag.lexicon.dictionaries import Dictionaries
-from hybridtag.lexicon.entry import Description, Hits
+from hybridtag.lexicon.entry import Hits
 from hybridtag.text import fold
 from hybridtag.text.skeleton import skeleton
 
-Reading = tuple[str, Description, int]  # lemma, description, `Match` flags
 _LONGEST_ANALYSED = 200  # of a longer token, only both ends are looked at
 _AT_ONCE = 4096  # new forms, whose analysis needs room
-_READING_BYTES = 75
-
-
-def readings_of(hits: Hits) -> list[Reading]:
-    descriptions = map(hits.descriptions.__getitem__, hits.description.tolist())
-    return list(zip(hits.lemmas, descriptions, hits.match.tolist(), strict=True))
 
 
 def string_bytes(strings: Sequence[str]) -> int:
@@ -93,18 +85,18 @@ class WordTypes:
         self._table = KeyTable()
         self.forms: list[str] = []
         self.words: list[str] = []  # the forms in Latin script
-        self._lemmas: dict[str, str] = {}  # one copy of each
         self._object_bytes = 0
         self.attributes = Growing(np.uint32, len(Attribute))
         self.decided = Growing(np.bool_)  # by a user's dictionary
-        self._readings: list[Reading] = []
-        self._reading_bounds = array("i", [0])
+        self._hit_columns = Growing(np.int32), Growing(np.int32), Growing(np.uint8)
+        self._lemmas: list[str] = []
         self._bounds, self._tags = Growing(np.int32), Growing(np.int32)
         self._probabilities, self._evidence = Growing(np.float32), Growing(np.int16, SOURCES + 1)
         self._rows: list[Growing] = []  # for compound look-up, then for each recognizer
 
         self._table.add(np.zeros(1, np.uint64))
         self._bounds.grow(1)
+        self._hit_columns[0].grow(1)
         self._add(["\u200b"])
         self.attributes.view[0] = 1
         self.attributes.view[0, Attribute.roles] = 0
@@ -115,9 +107,14 @@ class WordTypes:
     @property
     def nbytes(self) -> int:
         """About how much memory the tables hold."""
-        tables = (self.attributes, self._tags, self._probabilities, self._evidence, *self._rows)
-        objects = self._object_bytes + sys.getsizeof(self._lemmas) + len(self._readings) * _READING_BYTES
-        return objects + self._table.nbytes + sum([table.nbytes for table in tables])
+        tables = (self.attributes, self._tags, self._probabilities, self._evidence, *self._hit_columns, *self._rows)
+        return self._object_bytes + self._table.nbytes + sum([table.nbytes for table in tables])
+
+    @property
+    def hits(self) -> Hits:
+        """The dictionary readings of every type."""
+        bounds, description, match = self._hit_columns
+        return Hits(bounds.view, description.view, match.view, self._lemmas, self.analyser.dictionaries.descriptions)
 
     @property
     def compound_keys(self) -> Array:
@@ -135,15 +132,6 @@ class WordTypes:
         types = np.zeros(len(numbers) + 1, np.int32)
         types[:-1] = numbers
         return types
-
-    def readings(self, word_type: int) -> list[Reading]:
-        return self._readings[self._reading_bounds[word_type] : self._reading_bounds[word_type + 1]]
-
-    def shared(self, lemmas: Sequence[str]) -> list[str]:
-        """The same lemmas, as the copies that other words hold."""
-        before, result = len(self._lemmas), list(map(self._lemmas.setdefault, lemmas, lemmas))
-        self._object_bytes += string_bytes(list(islice(reversed(self._lemmas), len(self._lemmas) - before)))
-        return result
 
     def guesses(self, word_type: int) -> list[tuple[int, float]]:
         """The candidate tags with their probabilities out of context."""
@@ -176,11 +164,12 @@ class WordTypes:
 
         self.forms += forms
         self.words += [form if form == word else word for form, word in zip(forms, words, strict=True)]
-        self._object_bytes += (1 + (forms != words)) * string_bytes(forms)
+        self._object_bytes += (1 + (forms != words)) * string_bytes(forms) + string_bytes(hits.lemmas)
         self.attributes.extend(attributes)
         self.decided.extend(evidence.decided)
-        self._reading_bounds.extend((hits.bounds[1:] + len(self._readings)).tolist())
-        self._readings += readings_of(hits._replace(lemmas=self.shared(hits.lemmas)))
+        for table, each in zip(self._hit_columns, (hits.bounds[1:] + len(self._lemmas), *hits[1:3]), strict=True):
+            table.extend(each)
+        self._lemmas += hits.lemmas
         self._bounds.extend(candidates.bounds[1:] + len(self._tags))
         self._tags.extend(candidates.tags)
         self._probabilities.extend(candidates.probabilities)
@@ -195,12 +184,15 @@ def _spread(
     types: Array, type_bounds: Array, type_tags: Array, evidence: Array, weights: Array,
     bounds: Array, tags: Array, rows: Array, scores: Array,
 ) -> None:  # fmt: skip
-    size = 0
+    for each in types:
+        prefetch(type_tags, type_bounds[each])
+        prefetch(evidence, type_bounds[each] * (SOURCES + 1))
+    size = np.uint64(0)
     for token in range(len(types) - 1):
         for row in range(np.uint32(type_bounds[types[token]]), np.uint32(type_bounds[types[token] + 1])):
             score = np.float32(0)
             for source in range(SOURCES + 1):
                 score += weights[np.uint16(evidence[row, source])]
             tags[size], rows[size], scores[size] = type_tags[row], row, score
-            size += 1
+            size += np.uint64(1)
         bounds[token + 1] = size

@@ -6,6 +6,7 @@ import numpy as np
 
 from hybridtag.arrays import Array, kernel
 from hybridtag.grammar import layout as at
+from hybridtag.lanes import prefetch_rows
 
 MAX_PIECES = 63  # a token with more is only read whole
 SPACE, NO_SPACE, LINE_BREAK = range(3)
@@ -59,6 +60,7 @@ def _fill(
 ) -> int:
     """Positions take `bits` and `units` from the front, and other units from the back. Returns the last position."""
     width, tokens = bits.shape[1], len(type_ids)
+    prefetch_rows(rows, type_ids)
     edge = 1 << at.ALWAYS | 1 << at.EDGE
     position, sentence, other = 0, 0, len(units)
     for token in range(tokens + 1):

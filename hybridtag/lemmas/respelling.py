@@ -1,7 +1,7 @@
 """From a guessed lemma that is slurred or stretched to the known one: `pozabti` gives `pozabiti`."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import marisa_trie
 import numpy as np
@@ -24,26 +24,29 @@ class KnownLemmas:
     @classmethod
     def learn(cls, lemmas: Iterable[tuple[str, str]]) -> "KnownLemmas":
         """From (tag, lemma) pairs."""
-        keys = {_outline(msd, lemma) + lemma for msd, lemma in lemmas if lemma.isalpha() and lemma.islower()}
+        plain = [(msd, lemma) for msd, lemma in lemmas if lemma.isalpha() and lemma.islower()]
+        msds, words = [msd for msd, _ in plain], [lemma for _, lemma in plain]
+        keys = {outline + lemma for outline, lemma in zip(_outlines(msds, words), words, strict=True)}
         return cls(np.frombuffer(marisa_trie.Trie(sorted(keys)).tobytes(), np.uint8))
 
-    def respell(self, msd: str, guess: str) -> str:
+    def respell(self, msds: Sequence[str], guesses: Sequence[str]) -> list[str]:
+        return list(map(self._respell, msds, guesses, _outlines(msds, guesses)))
+
+    def _respell(self, msd: str, guess: str, outline: str) -> str:
         """The shortest known lemma of this class that holds the guess's letters in order, and only vowels besides."""
-        if len(guess) < _SHORTEST or not guess.islower():
-            return guess
-        outline = _outline(msd, guess)
-        known = [key[len(outline) :] for key in self._keys.keys(outline)]
-        if not known or guess in known:
+        keys = self._keys.keys(outline) if len(guess) >= _SHORTEST and guess.islower() else ()
+        if not keys or outline + guess in keys:
             return guess
         # A verb's theme vowel is itself a guess.
         letters = _REPEATS.sub(r"\1", fold.bare(guess[:-3] if msd[0] == "V" else guess))
-        fitting = [lemma for lemma in known if _holds(fold.bare(lemma), letters)]
+        fitting = [lemma for key in keys if _holds(fold.bare(lemma := key[len(outline) :]), letters)]
         return min(fitting, key=lambda lemma: (len(lemma), lemma), default=guess)
 
 
-def _outline(msd: str, lemma: str) -> str:
+def _outlines(msds: Sequence[str], lemmas: Sequence[str]) -> list[str]:
     """A noun's class includes its gender."""
-    return (msd[:3] if msd[0] == "N" else msd[0]) + skeleton(lemma).rstrip("aeiou") + " "
+    pairs = zip(msds, fold.each(skeleton, lemmas), strict=True)
+    return [f"{msd[:3] if msd[0] == 'N' else msd[0]}{consonants.rstrip('aeiou')} " for msd, consonants in pairs]
 
 
 def _holds(word: str, letters: str) -> bool:

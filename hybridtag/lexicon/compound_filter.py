@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hybridtag.arrays import Array, code_points, kernel
+from hybridtag.lanes import prefetch_rows
 from hybridtag.lexicon.keys import key_points
 
 MAX_TOKEN_BYTES = 56  # of UTF-8, in one token of a compound
@@ -101,6 +102,7 @@ def _scan(
     """Return how many runs and bytes were written, or -1 runs if there is too little room."""
     count = size = 0
     last_slot = len(bits) - 1
+    prefetch_rows(rows, types)
     for sentence in range(len(sentences) - 1):
         for start in range(sentences[sentence], sentences[sentence + 1]):
             value, unspaced = rows[types[start], 0] & _MASK, 1

@@ -56,6 +56,11 @@ class Hits(NamedTuple):
     lemmas: list[str]  # [rows] in Latin script, with the entry's capitals
     descriptions: list[Description]  # shared by all look-ups in the same dictionaries; only grows
 
+    def readings(self, word: int) -> list[tuple[str, Description, int]]:
+        """One word's lemmas, descriptions and `Match` flags."""
+        rows = range(self.bounds[word], self.bounds[word + 1])
+        return [(self.lemmas[row], self.descriptions[self.description[row]], self.match.item(row)) for row in rows]
+
 
 class CompoundHits(NamedTuple):
     """The readings of entries that span several tokens, ordered by start, then by end."""

@@ -140,4 +140,4 @@ class BilstmLayer:
         distinct, tokens = np.unique(seen.scene.types[:-1], return_inverse=True)
         words = self._network.encode([self._types.words[number] for number in distinct])
         scores = self._network.scores(words, tokens, seen.sentences)
-        return prune(seen.sentences, scores, MARGIN, scores.shape[1])
+        return prune(seen.sentences, scores, scores.shape[1], MARGIN, scores.shape[1])

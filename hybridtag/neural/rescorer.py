@@ -16,8 +16,8 @@ from hybridtag.arrays import Array, bounds, ranges
 from hybridtag.crf.lattice import Lattice
 from hybridtag.crf.weights import Weights, add_state_scores
 from hybridtag.extras import require
+from hybridtag.features.scorer import FeatureSums
 from hybridtag.features.segmentation import Observation
-from hybridtag.features.templates import Templates
 from hybridtag.features.word_types import WordTypes
 
 _SENTENCES_PER_RUN, _TOKENS_PER_RUN = 48, 2000
@@ -67,7 +67,7 @@ class Rescorer:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         self._session = runtime.InferenceSession(network.graph.tobytes(), options, ["CPUExecutionProvider"])
         self.network = network
-        self._templates = Templates(network.weights.templates)
+        self._features = FeatureSums(network.weights, [network.weights.templates])
         self._output = replace(network.weights, scale=1.0)
         self._evidence = np.array(network.weights.evidence)
 
@@ -75,11 +75,10 @@ class Rescorer:
         weights, scene = self.network.weights, seen.scene
         width = weights.label_vectors.shape[1]
         lattice, rows = types.lattice(scene.types, seen.sentences, self._evidence)
-        units = np.empty((len(scene.positions), self._session.get_outputs()[0].shape[-1] - width), np.float32)
+        units = np.empty((seen.sentences[-1], self._session.get_outputs()[0].shape[-1] - width), np.float32)
         for starts, lengths in _runs(seen.sentences):
             tokens = ranges(starts, starts + lengths)
-            sums: Array = np.zeros((len(tokens), weights.rows.shape[1]), weights.state_type)
-            weights.add_features(self._templates.keys(scene, tokens), sums)
+            sums = self._features.of(scene, tokens)[:, 0, : weights.rows.shape[1]]
             first, last = lattice.bounds[tokens], lattice.bounds[tokens + 1]
             candidates = ranges(first, last)
             expected = self.network.candidate_vectors[lattice.labels[candidates]]

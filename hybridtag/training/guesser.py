@@ -13,7 +13,7 @@ from hybridtag.crf.descent import Parameters
 from hybridtag.crf.lattice import Transitions
 from hybridtag.crf.weights import Weights
 from hybridtag.features.evidence import KINDS
-from hybridtag.features.templates import Templates
+from hybridtag.features.templates import Templates, word_scene
 from hybridtag.features.word_types import Analyser
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.training.features import number_features
@@ -57,7 +57,7 @@ class Words(NamedTuple):
         shares = [(tag, count / each.total() ** 0.5) for each in counts.values() for tag, count in each.items()]
         gold = np.array(shares, np.float32).reshape(-1, 2)
         wanted = (np.array([len(each) for each in counts.values()], int), gold[:, 0].astype(int), gold[:, 1])
-        return cls(Templates(options.templates).word_keys(attributes), witnessed, wanted)
+        return cls(Templates(options.templates, by_word=True).keys(*word_scene(attributes)), witnessed, wanted)
 
 
 def train_guesser(folds: Sequence[Words], tags: Sequence[Tag], options: Guessing, seed: int) -> Weights:

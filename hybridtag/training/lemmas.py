@@ -4,17 +4,20 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from hybridtag.features.word_types import Reading, readings_of
+import numpy as np
+
+from hybridtag.lemmas.choice import LemmaChooser
 from hybridtag.lemmas.lemmatiser import CASINGS, DIALECTS, Lemmatiser, casing_key
 from hybridtag.lemmas.respelling import KnownLemmas
 from hybridtag.lemmas.suffix_rules import SuffixRules
 from hybridtag.lexicon.dictionaries import Dictionaries
-from hybridtag.lexicon.entry import Match
+from hybridtag.lexicon.entry import Description, Match
 from hybridtag.tagsets.msd import letters
 from hybridtag.text import fold
 from hybridtag.training.passages import UNKNOWN, VERBATIM, Passage
 from hybridtag.training.recipe import Recipe
 
+Reading = tuple[str, Description, int]
 _LEADING = 1000  # a token of the corpus that sets a variety's conventions outvotes so many others
 
 
@@ -36,8 +39,7 @@ def train_lemmatiser(
     attested = votes[DIALECTS[0]] + votes[DIALECTS[1]]
     words = sorted({word for word, _, _ in attested} | set(more_words))
     hits = dictionaries.lookup(words)
-    rows, edges = readings_of(hits), hits.bounds.tolist()
-    readings = {word: rows[start:end] for word, start, end in zip(words, edges, edges[1:], strict=False)}
+    readings = {word: hits.readings(index) for index, word in enumerate(words)}
 
     listed = sorted(set(_listed(readings)))
     examples = {(msd, word.lower(), lemma.lower()) for word, msd, lemma in attested}
@@ -52,7 +54,7 @@ def train_lemmatiser(
     known = KnownLemmas.learn((msd, lemma) for msd, _, lemma in (listed if recipe.family else ()))
     lemmatiser = Lemmatiser(rules, known, _casings(attested), _common(attested, readings), verbatim=verbatim)
     for dialect in DIALECTS:
-        lemmatiser.exceptions[dialect] = _exceptions(lemmatiser, dialect, votes[dialect], attested, readings)
+        lemmatiser.exceptions[dialect] = _exceptions(lemmatiser, dialect, votes[dialect], attested, dictionaries)
     return lemmatiser, SuffixRules.learn(_nominatives(listed, recipe.family) if recipe.family else ())
 
 
@@ -88,22 +90,24 @@ def _exceptions(
     dialect: str,
     own: Counter[tuple[str, str, str]],
     attested: Counter[tuple[str, str, str]],
-    readings: dict[str, list[Reading]],
+    dictionaries: Dictionaries,
 ) -> dict[str, str]:
     """The dictionary yields to this dialect's leading corpus, or to two tokens of its others; a guess, to any."""
     votes: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    spellings: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for word, msd, lemma in attested:
         votes[word.lower(), msd][lemma] += own[word, msd, lemma] or 0.01  # type: ignore[assignment]
-        spellings[word.lower(), msd].add(word)
+    pairs = sorted({(word.lower(), msd, word) for word, msd, _ in attested})
+    words, msds = [word for _, _, word in pairs], [msd for _, msd, _ in pairs]
+    hits, (tagset, tags) = dictionaries.lookup(words), np.unique(np.array(msds, object), return_inverse=True)
+    chooser = LemmaChooser(lemmatiser, tagset.tolist(), dialect)
+    chosen, _ = chooser.choose(words, tags.astype(np.int32), hits, np.arange(len(words), dtype=np.int32))
     exceptions = {}
-    for (lower, msd), counts in sorted(votes.items()):
-        lemma, vote = counts.most_common(1)[0]
-        for word in spellings[lower, msd]:
-            choices = {each[0] for each in readings[word] if msd in each[1].msds}
-            may_overrule = vote >= 2 or not choices or (lemma in choices and vote >= 1)
-            if may_overrule and lemmatiser.lemma(word, msd, readings[word], dialect)[0] != lemma:
-                exceptions[f"{lower} {msd}"] = lemma
+    for index, (lower, msd, _) in enumerate(pairs):
+        lemma, vote = votes[lower, msd].most_common(1)[0]
+        choices = {each[0] for each in hits.readings(index) if msd in each[1].msds}
+        may_overrule = vote >= 2 or not choices or (lemma in choices and vote >= 1)
+        if may_overrule and chosen[index] != lemma:
+            exceptions[f"{lower} {msd}"] = lemma
     return exceptions
 
 

@@ -38,7 +38,7 @@ class NetworkTrainer:
     ) -> None:
         self._options, self._tags, self._templates = options, tags, Templates(options.templates)
         self._random = np.random.default_rng(seed)
-        every = [np.arange(len(fold.seen.scene.positions), dtype=np.int32) for fold in folds]
+        every = [fold.seen.scene.tokens for fold in folds]
         keys = [self._templates.keys(fold.seen.scene, tokens) for fold, tokens in zip(folds, every, strict=True)]
         self._features, self._keys = number_features(keys, options.min_count)
         per_fold = [candidates_of(fold, tokens, tags) for fold, tokens in zip(folds, every, strict=True)]

@@ -1,0 +1,106 @@
+"""A word's lemma, given its tag: from a dictionary where one has it, else guessed from its ending."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from hybridtag.arrays import Array, Growing, kernel
+from hybridtag.lemmas.lemmatiser import Lemmatiser
+from hybridtag.lexicon.entry import Description, Hits, Match
+
+_FOREIGN_DIALECT = {"ekavian": {"Ijk", "Ik"}, "ijekavian": {"Ek", "Ik"}}
+_CASE, _DIACRITICS, _USER, _PRIORITY = (int(flag) for flag in Match)
+# Where a lemma comes from. The training text's exceptions override all before `_OVERRIDING`.
+_READING, _RIVALS, _GUESS, _OVERRIDING, _OVERRIDING_RIVALS, _VERBATIM = range(6)
+
+
+class LemmaChooser:
+    """Serves one tagset, and the descriptions of one `Dictionaries`."""
+
+    def __init__(self, lemmatiser: Lemmatiser, msds: Sequence[str], dialect: str) -> None:
+        self._lemmatiser, self._msds = lemmatiser, msds
+        self._exceptions, self._foreign = lemmatiser.exceptions[dialect], _FOREIGN_DIALECT[dialect]
+        # Tags are numbered from 0, and their word classes after them.
+        self._tags = {msd: number for number, msd in enumerate(msds)}
+        self._classes = {name: len(msds) + at for at, name in enumerate(dict.fromkeys(map(_word_class, msds)))}
+        rows = [(self._classes[_word_class(msd)], msd.startswith(lemmatiser.verbatim)) for msd in msds]
+        self._tag_rows = np.array(rows, np.int32).reshape(-1, 2)
+        # The tags and classes of each description.
+        self._bounds, self._offers = Growing(np.int32), Growing(np.int32)
+        self._bounds.grow(1)
+
+    def choose(self, words: Sequence[str], tags: Array, hits: Hits, places: Array) -> tuple[list[str], list[bool]]:
+        """Each word's lemma in Latin script, and whether it is known rather than guessed.
+
+        `tags` and `places` are int32 [words]; a place is the word's index in `hits`.
+        """
+        self._learn(hits.descriptions)
+        found = np.empty((4, len(words)), np.int32)
+        rows = np.empty((hits.bounds[1:][places] - hits.bounds[places]).sum(), np.int32)
+        _fit(tags, places, *hits[:3], self._tag_rows, self._bounds.view, self._offers.view, found, rows)
+        msds, (sources, firsts) = list(map(self._msds.__getitem__, tags.tolist())), found[:2].tolist()
+        listed, exception = hits.lemmas, self._exceptions.get
+        lemmas = [listed[row] if row >= 0 else word for row, word in zip(firsts, words, strict=True)]
+        known, guessed = [row >= 0 for row in firsts], []
+        for at, (word, msd, source) in enumerate(zip(words, msds, sources, strict=True)):
+            if source < _OVERRIDING and (lemma := exception(f"{word.lower()} {msd}")) is not None:
+                lemmas[at], known[at] = lemma, True
+            elif source == _GUESS:
+                guessed.append(at)
+            elif source in (_RIVALS, _OVERRIDING_RIVALS):
+                rivals = rows[found[2, at] : found[3, at]].tolist()
+                lemmas[at] = listed[max(rivals, key=partial(self._merit, word, hits))]
+        if guessed:
+            guesses = self._lemmatiser.guess([words[at] for at in guessed], [msds[at] for at in guessed])
+            for at, guess in zip(guessed, guesses, strict=True):
+                lemmas[at] = guess
+        return lemmas, known
+
+    def _merit(self, word: str, hits: Hits, row: int) -> tuple[int, ...]:
+        lemma, description, match = hits.lemmas[row], hits.descriptions[hits.description[row]], hits.match.item(row)
+        usual = self._lemmatiser.common.get(lemma, 0) - 3 * bool(match & _DIACRITICS)
+        same_capital = lemma[0].isupper() == word[0].isupper()
+        return not match & _CASE, not match & _USER, self._foreign.isdisjoint(description.markers), usual, same_capital
+
+    def _learn(self, descriptions: Sequence[Description]) -> None:
+        for description in descriptions[len(self._bounds) - 1 :]:
+            starts = {each[:length] for each in description.msds or (description.pos,) for length in (1, 2)}
+            offers = [self._tags[msd] for msd in description.msds if msd in self._tags]
+            self._offers.extend(offers + [self._classes[start] for start in starts if start in self._classes])
+            self._bounds.extend([len(self._offers)])
+
+
+def _word_class(msd: str) -> str:
+    return msd[:2] if msd[0] == "N" else msd[0]
+
+
+@kernel
+def _fit(
+    tags: Array, places: Array, hit_bounds: Array, descriptions: Array, match: Array,
+    tag_rows: Array, offer_bounds: Array, offers: Array, found: Array, rows: Array,
+) -> None:  # fmt: skip
+    """List in `rows` the readings with each word's tag or, failing that, with its word class: such a reading still has
+    the right lemma when the tagger mistakes the case.
+
+    `tag_rows` [tags, 2] has a tag's class and whether it is verbatim. `found` [4, words] gets the lemma's source, the
+    first of these readings or -1, and their start and end in `rows`.
+    """
+    size = 0
+    for word, tag in enumerate(tags):
+        start, wanted, is_verbatim = size, tag, tag_rows[tag, 1]
+        for _ in range(2):
+            for row in range(hit_bounds[places[word]], hit_bounds[places[word] + 1]):
+                fits = False
+                for offer in offers[offer_bounds[descriptions[row]] : offer_bounds[descriptions[row] + 1]]:
+                    fits |= offer == wanted
+                rows[size] = row
+                size += fits and (wanted == tag or not match[row] & _CASE)
+            if size > start or is_verbatim:
+                break
+            wanted = tag_rows[tag, 0]
+        source, first = _VERBATIM if is_verbatim else _GUESS, -1
+        if size > start:
+            first = rows[start]
+            source = (_OVERRIDING if wanted == tag and match[first] & _PRIORITY else _READING) + (size - start > 1)
+        found[0, word], found[1, word], found[2, word], found[3, word] = source, first, start, size
