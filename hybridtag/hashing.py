@@ -1,6 +1,7 @@
 """64-bit keys for runs of characters, and tables that number keys."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -8,13 +9,6 @@ from hybridtag.arrays import Array, code_points, kernel
 from hybridtag.lanes import prefetch
 
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
-
-
-def word_bounds(words: Sequence[str]) -> tuple[Array, Array, Array]:
-    """The words' code points in one array, with each word's start and end in it."""
-    lengths = np.fromiter(map(len, words), np.int32, len(words))
-    ends = np.add.accumulate(lengths, dtype=np.int32)
-    return code_points("".join(words)), ends - lengths, ends
 
 
 def span_keys(text: Array, starts: Array, ends: Array) -> Array:
@@ -25,7 +19,8 @@ def span_keys(text: Array, starts: Array, ends: Array) -> Array:
 
 
 def word_keys(words: Sequence[str]) -> Array:
-    return span_keys(*word_bounds(words))
+    edges = np.fromiter(accumulate(map(len, words), initial=0), np.int32, len(words) + 1)
+    return span_keys(code_points("".join(words)), edges[:-1], edges[1:])
 
 
 class KeyTable:
@@ -90,13 +85,34 @@ class KeyIndex:
 
 
 @kernel
+def hash_span(text: Array, start: int, end: int) -> np.uint64:
+    key = np.uint64(0x243F6A8885A308D3)
+    for at in range(np.uint32(start), np.uint32(end)):
+        key = (key ^ np.uint64(text[at])) * _SPREAD
+        key ^= key >> np.uint64(32)
+    return key
+
+
+@kernel
 def _hash_spans(text: Array, starts: Array, ends: Array, keys: Array) -> None:
     for span in range(len(starts)):
-        key = np.uint64(0x243F6A8885A308D3)
-        for at in range(starts[span], ends[span]):
-            key = (key ^ np.uint64(text[at])) * _SPREAD
-            key ^= key >> np.uint64(32)
-        keys[span] = key
+        keys[span] = hash_span(text, np.intp(starts[span]), np.intp(ends[span]))
+
+
+@kernel
+def line_end(text: Array, at: int) -> int:
+    while text[at] != ord("\n"):
+        at += 1
+    return at
+
+
+@kernel
+def hash_lines(text: Array, keys: Array) -> None:
+    end = -1
+    for line in range(len(keys)):
+        start = end + 1
+        end = line_end(text, start)
+        keys[line] = hash_span(text, start, end)
 
 
 @kernel

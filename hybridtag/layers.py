@@ -3,22 +3,25 @@
 import numpy as np
 
 from hybridtag.arrays import Array
-from hybridtag.crf.lattice import Lattice, prune
+from hybridtag.crf.lattice import Lattice, Pruning, prune
 from hybridtag.crf.weights import Weights, add_state_scores
 from hybridtag.features.scorer import Scorer
 from hybridtag.features.segmentation import Observation
 from hybridtag.features.word_types import WordTypes
 
 MARGIN = 9.0  # a label this far below a token's best is left out of the lattice
+OPENER_MARGIN = 6.5  # enough for the labels that open a unit, unless a network's scores are still to be added
 
 
 class Layer:
     """One CRF over the words of one `WordTypes`. Its first `openers` labels may follow any label."""
 
-    def __init__(self, weights: Weights, types: WordTypes, openers: int | None = None) -> None:
+    def __init__(
+        self, weights: Weights, types: WordTypes, openers: int | None = None, opener_margin: float = MARGIN
+    ) -> None:
         self.weights, self._types = weights, types
         self._scorer = Scorer(weights)
-        self._openers = openers or len(weights.labels)
+        self._pruning = Pruning(len(weights.labels), openers or len(weights.labels), opener_margin, MARGIN)
         self._evidence = np.array(weights.evidence)
 
     @property
@@ -29,7 +32,7 @@ class Layer:
         weights, scene = self.weights, seen.scene
         if not weights.label_vectors.size:  # CRFsuite's: every label is a candidate
             states = self._scorer.states(scene, scene.tokens)
-            return prune(seen.sentences, states, len(weights.labels), MARGIN, self._openers, weights.scale)
+            return prune(seen.sentences, states, self._pruning, weights.scale)
         lattice, _ = self._types.lattice(scene.types, seen.sentences, self._evidence)
         tokens = (lattice.bounds[1:] - lattice.bounds[:-1] > 1).nonzero()[0].astype(np.int32)
         add_state_scores(lattice, tokens, self._scorer.states(scene, tokens), weights)

@@ -17,7 +17,7 @@ from hybridtag.features.guesser import Guesser
 from hybridtag.features.segmentation import Observation, code, observe
 from hybridtag.features.word_types import Analyser, WordTypes
 from hybridtag.grammar.recognizer import Recognizer
-from hybridtag.layers import Layer
+from hybridtag.layers import MARGIN, OPENER_MARGIN, Layer
 from hybridtag.lemmas.base_forms import BaseForms
 from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
 from hybridtag.lexicon.store import Lexicon
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 _MAX_TYPES, _MAX_BYTES = 240_000, 210 << 20
 _COMPILER_BYTES, _NETWORK_BYTES, _MIN_BYTES = 155 << 20, 115 << 20, 20 << 20
 _TOKEN_BYTES = 1000  # kept free for each token of the coming batch, and as much again for its confidence
+_CHECK_EVERY = 10_000  # characters
 _READINGS = 3
 
 
@@ -76,13 +77,15 @@ class Pipeline:
         )
         self._guesser = Guesser(model.guesser)
         self._labels = UnitLabels(model.units.labels if model.units else [], model.entity_types, bool(model.family))
+        self._unchecked = 0
         self.forget()
 
     def forget(self) -> None:
         model, settings = self.model, self._settings
         self.types = WordTypes(self._analyser, self._guesser)
         self._morphology = _tag_layer(model, self.types)
-        self._units = Layer(model.units, self.types, self._labels.openers) if model.units else None
+        margin = MARGIN if self._rescorer else OPENER_MARGIN
+        self._units = Layer(model.units, self.types, self._labels.openers, margin) if model.units else None
         self.table = WordTable(model, self.types, settings.dialect, settings.lemma_script)
         self._base_forms = BaseForms(self.table.words, model.nominatives, settings.lemma_script)
 
@@ -90,7 +93,8 @@ class Pipeline:
         """Tag blocks, given as their texts and their tokens."""
         text, offsets = "".join(texts), bounds([len(each) for each in texts])
         tokens, block_sentences = join_tokens(cuts, offsets)
-        if self._is_full(len(tokens.starts)):
+        self._unchecked += len(text)
+        if len(self.types) > _MAX_TYPES or (self._unchecked > _CHECK_EVERY and self._is_full(len(tokens.starts))):
             self.forget()
         seen = observe(self.types, text, tokens, tokens.sentences[block_sentences], bool(self._own_grammars))
         values, lang = seen.scene.values, self._settings.lang
@@ -123,7 +127,8 @@ class Pipeline:
         layers = [layer.nbytes for layer in (self._morphology, self._units) if isinstance(layer, Layer)]
         used = self.types.nbytes + self.table.nbytes + sum(layers)
         coming = tokens * _TOKEN_BYTES * (1 + self._settings.confidence)
-        return len(self.types) > _MAX_TYPES or used + coming > max(room, _MIN_BYTES)
+        self._unchecked = 0
+        return used + coming > max(room, _MIN_BYTES)
 
     def _find_units(self, seen: Observation, opinion: "Opinion | None") -> tuple[Spans, Spans]:
         entities = compounds = Spans.empty()

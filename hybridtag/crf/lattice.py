@@ -48,29 +48,37 @@ class Lattice(NamedTuple):
         return np.repeat(np.arange(len(self.bounds) - 1, dtype=np.int32), np.diff(self.bounds))
 
 
-def prune(sentences: Array, states: Array, count: int, margin: float, safe: int, scale: float = 1.0) -> Lattice:
-    """The lattice of labels within `margin` of each token's best, from `states` [tokens, count or more] times `scale`.
+class Pruning(NamedTuple):
+    """The first `openers` of the `labels` may follow any other. Only they set the mark, so a path always remains."""
 
-    Only the first `safe` labels, which may follow any other, set the mark, so that a path always remains.
-    """
-    bounds = np.zeros(len(states) + 1, np.int32)
-    labels, kept = np.empty(len(states) * count, np.int32), np.empty(len(states) * count, np.float32)
-    size = _prune(padded(states), count, scale, margin, safe, bounds, labels, kept)
+    labels: int
+    openers: int
+    opener_margin: float  # how far below the token's best opener a label may be
+    margin: float  # the same for the others, which gain more from their transitions
+
+
+def prune(sentences: Array, states: Array, pruning: Pruning, scale: float = 1.0) -> Lattice:
+    """The lattice of the labels that come near the best, from the scores `states` [tokens, labels or more] × `scale`."""
+    bounds, room = np.zeros(len(states) + 1, np.int32), len(states) * pruning.labels
+    labels, kept = np.empty(room, np.int32), np.empty(room, np.float32)
+    size = _prune(padded(states), *pruning, scale, bounds, labels, kept)
     return Lattice(sentences, bounds, labels[:size], kept[:size])
 
 
 @kernel
 def _prune(
-    states: Array, count: int, scale: float, margin: float, safe: int, bounds: Array, labels: Array, kept: Array
-) -> int:
+    states: Array, count: int, openers: int, opener_margin: float, margin: float, scale: float,
+    bounds: Array, labels: Array, kept: Array,
+) -> int:  # fmt: skip
     size = 0
     for token in range(len(states)):
         best = states[token, 0]
-        for label in range(safe):
+        for label in range(openers):
             best = max(best, states[token, label])
         for first in range(0, count, LANES):
-            passed = at_least(load(states, token * states.shape[1] + first), best - margin / scale)
-            passed &= (2 << min(count - first, LANES) - 1) - 1
+            scores, opening = load(states, token * states.shape[1] + first), _low_bits(openers - first)
+            passed = at_least(scores, best - opener_margin / scale) & opening
+            passed |= at_least(scores, best - margin / scale) & _low_bits(count - first) & ~opening
             while passed:
                 label = np.uint32(first + lowest_bit(passed))
                 labels[np.uint64(size)] = label
@@ -78,6 +86,11 @@ def _prune(
                 size, passed = size + 1, passed & passed - 1
         bounds[token + 1] = size
     return size
+
+
+@kernel
+def _low_bits(count: int) -> int:
+    return -1 if count >= LANES else (1 << max(count, 0)) - 1
 
 
 @kernel

@@ -45,20 +45,17 @@ class Witnesses:
         # Per description: where its tags start and end in `_tags`, and its markers as bits.
         self._descriptions, self._tags = Growing(np.int32, 3), Growing(np.int32)
 
-    def weigh(self, keys: Array, skeletons: Array, hits: Hits, attributes: Array) -> Evidence:
-        """Also fills the dictionary columns of `attributes`."""
+    def weigh(self, keys: Array, hits: Hits, attributes: Array) -> Evidence:
+        """`keys` are those of `describe_spelling`. Also fills the dictionary columns of `attributes`."""
         self._learn(hits)
         counts, descriptions = self._counts, self._descriptions.view.take(hits.description, axis=0)
-        seen = counts.table.find(keys)
-        attributes[:, Attribute.skeleton] = skeletons
-        alike = counts.table.find(skeletons)
-        alike[seen >= 0] = -1
+        seen, alike = counts.table.find(keys)
         size = _count_rows(descriptions, seen, alike, counts.bounds)
         evidence = Evidence(
-            np.zeros(len(keys) + 1, np.int32),
+            np.zeros(len(seen) + 1, np.int32),
             np.empty(size, np.int32),
             np.empty((size, SOURCES), np.int32),
-            np.zeros(len(keys), np.bool_),
+            np.zeros(len(seen), np.bool_),
         )
         dictionary = (hits.bounds, hits.match, word_keys(hits.lemmas), descriptions, self._tags.view)
         _weigh(
@@ -95,11 +92,12 @@ def _marker_bits(description: Description) -> int:
 
 @kernel
 def _count_rows(descriptions: Array, seen: Array, alike: Array, seen_bounds: Array) -> int:
-    """The most that `_weigh` can write."""
+    """The most that `_weigh` can write. A word that was seen itself needs none `alike`."""
     size = 0
     for hit in range(len(descriptions)):
         size += descriptions[hit, 1] - descriptions[hit, 0]
     for word in range(len(seen)):
+        alike[word] = alike[word] if seen[word] < 0 else -1
         slot = 2 * max(seen[word], alike[word])
         size += seen_bounds[slot + 2] - seen_bounds[slot] if slot >= 0 else 0
     return size

@@ -90,7 +90,7 @@ def observe(types: WordTypes, text: str, tokens: Tokens, blocks: Array, bundled_
         codes = np.array([_match_codes(name) for name in names], np.uint32).T[:, labels]
         paint(starts, ends, codes[0].copy(), values, Value.match)
         paint(starts, ends, codes[1].copy(), values, Value.trigger)
-    _find_mentions(attributes, numbers, blocks, np.empty((4 * count + 4, 2), np.uint32), values)
+    _find_mentions(attributes, numbers, blocks, np.empty((3, 4 * count + 2), np.uint32), values)
     return Observation(Scene(attributes, numbers, values, positions), sentences, compounds, matches)
 
 
@@ -110,29 +110,36 @@ def _paint(starts: Array, ends: Array, codes: Array, values: Array, column: int)
 
 
 @kernel
-def _find_mentions(attributes: Array, types: Array, blocks: Array, table: Array, values: Array) -> None:
+def _find_mentions(attributes: Array, types: Array, blocks: Array, scratch: Array, values: Array) -> None:
     """Tell each capitalised word how its stem occurs in the block, as bits: in lower case; with a capital inside
-    a sentence; in a grammar's match of each name type. `table` is scratch space for a stem and its bits.
+    a sentence; in a grammar's match of each name type. `scratch` is [3, 4 * tokens + 2].
     """
+    capitals, stems, bits = scratch[0], scratch[1], scratch[2]
     for block in range(len(blocks) - 1):
-        size = 2
-        while size < 2 * (blocks[block + 1] - blocks[block]):
+        count, size = 0, 2
+        for token in range(blocks[block], blocks[block + 1]):
+            capitals[count] = token
+            capital = attributes[types[token], _CAPITAL]
+            count += (capital == CAPITALISED) | (capital == ALL_CAPITALS)
+        while size < min(16 * count, 2 * (blocks[block + 1] - blocks[block])):
             size *= 2
         for slot in range(size):
-            table[slot, 1] = 0
-        for reading in range(2):
-            for token in range(blocks[block], blocks[block + 1]):
-                stem, capital = attributes[types[token], _STEM], attributes[types[token], _CAPITAL]
-                is_capital = CAPITALISED <= capital <= ALL_CAPITALS
-                if not is_capital and (reading or capital != LOWER_CASE):
-                    continue
-                slot = stem & (size - 1)
-                while table[slot, 1] and table[slot, 0] != stem:
-                    slot = (slot + 1) & (size - 1)
-                if reading:
-                    values[token, _MENTION] = table[slot, 1]
-                    continue
-                bits = 1 + IN_LOWER_CASE * (not is_capital) + 4 * (is_capital and values[token, _OPENING] == 4)
-                name = values[token, _MATCH] // 4 % 8
-                table[slot, 0] = stem
-                table[slot, 1] |= bits | (4 << name if name and is_capital else 0)
+            bits[slot] = 0
+        for token in capitals[:count]:
+            slot, name = _slot(attributes[types[token], _STEM], stems, bits[:size]), values[token, _MATCH] // 4 % 8
+            stems[slot] = attributes[types[token], _STEM]
+            bits[slot] |= 1 + 4 * (values[token, _OPENING] == 4) | (4 << name if name else 0)
+        for token in range(blocks[block], blocks[block + 1] if count else 0):
+            slot = _slot(attributes[types[token], _STEM], stems, bits[:size])
+            bits[slot] |= IN_LOWER_CASE * ((bits[slot] > 0) & (attributes[types[token], _CAPITAL] == LOWER_CASE))
+        for token in capitals[:count]:
+            values[token, _MENTION] = bits[_slot(attributes[types[token], _STEM], stems, bits[:size])]
+
+
+@kernel
+def _slot(stem: int, stems: Array, bits: Array) -> int:
+    """A stem's place in a hash table whose free slots have no bits."""
+    slot = stem & (len(bits) - 1)
+    while bits[slot] and stems[slot] != stem:
+        slot = (slot + 1) & (len(bits) - 1)
+    return slot

@@ -6,13 +6,14 @@ import numpy as np
 
 from hybridtag.arrays import Array, code_points, kernel
 from hybridtag.features.columns import Attribute
-from hybridtag.hashing import span_keys, word_bounds
+from hybridtag.hashing import hash_lines, hash_span, line_end
 from hybridtag.text import fold
+from hybridtag.text.skeleton import strip
 
 QUOTE = ord('"')
 _UPPER, _LOWER, _VOWEL, _DIGIT, _OTHER = map(ord, "Xxa9?")
 _SHAPE, _CAPITAL, _LENGTH, _SIGIL = (int(Attribute[name]) for name in ("shape", "capital", "length", "sigil"))
-_ALIEN = int(Attribute.alien)
+_ALIEN, _SKELETON, _LOWER_COLUMN, _WORD_COLUMN = (int(Attribute[name]) for name in ("alien", "skeleton", "lower", "word"))
 LOWER_CASE, CAPITALISED, ALL_CAPITALS, NO_LETTER = 1, 2, 3, 4  # values of `capital`
 
 _WHOLE, _STEM = 0, 99
@@ -33,45 +34,57 @@ for _block in (range(0x500), range(0x2000, 0x2070)):
 
 
 def describe_spelling(words: Sequence[str], attributes: Array) -> Array:
-    """Fill the spelling columns of `attributes` [words, attributes]. Returns the lower-case words' keys."""
-    _shapes(*word_bounds(words), _CLASSES, attributes)
-    lower = "\n".join([*words, ""]).lower()
-    keys = _hash_runs(lower, _LOWER_RUNS, len(words))
-    attributes[:, Attribute.lower : Attribute.ending4 + 1] = keys
-    attributes[:, Attribute.word : Attribute.prefix5 + 1] = _hash_runs(fold.bare(lower), _BARE_RUNS, len(words))
-    return keys[:, 0].copy()
+    """Fill the spelling columns of `attributes` [words, attributes]. No word holds a newline.
 
-
-def _hash_runs(lines: str, runs: Array, count: int) -> Array:
-    text = code_points(lines)
-    spans = np.empty((2, count * len(runs)), np.int32)
-    _cut_runs(text, runs, _CLASSES, spans)
-    return span_keys(text, spans[0], spans[1]).reshape(count, len(runs))
+    Returns the keys [2, words] of the words in lower case, and of their skeletons.
+    """
+    text = "\n".join([*words, ""])
+    lower = text.lower()
+    bare, keys = code_points(fold.bare(lower)), np.empty((2, len(words)), np.uint64)
+    views = (code_points(text), code_points(lower), bare, np.empty(2 * len(bare), np.uint32))
+    _describe(*views, _LOWER_RUNS, _BARE_RUNS, _CLASSES, attributes, keys)
+    return keys
 
 
 @kernel
-def _cut_runs(text: Array, runs: Array, classes: Array, spans: Array) -> None:
-    """For each line of `text` and each run, a start in `spans[0]` and an end in `spans[1]`."""
-    start, size = 0, 0
-    for end in range(len(text)):
-        if text[end] != 10:
-            continue
+def _describe(
+    text: Array, lower: Array, bare: Array, skeletons: Array, lower_runs: Array, bare_runs: Array, classes: Array,
+    attributes: Array, keys: Array,
+) -> None:  # fmt: skip
+    """The first four arrays have a line for each word; `skeletons` gets them here."""
+    _shapes(text, classes, attributes)
+    _hash_runs(lower, lower_runs, classes, attributes[:, _LOWER_COLUMN:])
+    _hash_runs(bare, bare_runs, classes, attributes[:, _WORD_COLUMN:])
+    hash_lines(lower, keys[0])
+    hash_lines(skeletons[: strip(bare, skeletons)], keys[1])
+    for word in range(len(attributes)):
+        attributes[word, _SKELETON] = keys[1, word]
+
+
+@kernel
+def _hash_runs(text: Array, runs: Array, classes: Array, columns: Array) -> None:
+    """Fill a row of `columns` for each line of `text`, and a column for each run."""
+    start = 0
+    for word in range(len(columns)):
+        end = line_end(text, start)
         # A name's stem is what its case forms share: no final vowel, -om or -em, and six letters at most.
         stem = end - 1 if end - start > 4 and text[end - 1] == ord("m") else end
         while stem - start > 3 and classes[min(text[stem - 1], len(classes) - 1)] == _VOWEL:
             stem -= 1
-        for run in runs:
-            spans[0, size] = max(start, end - run) if _WHOLE < run < _STEM else start
-            spans[1, size] = min(stem, start + 6) if run == _STEM else min(end, start - run) if run < 0 else end
-            size += 1
+        for column, run in enumerate(runs):
+            first = max(start, end - run) if _WHOLE < run < _STEM else start
+            last = min(stem, start + 6) if run == _STEM else min(end, start - run) if run < 0 else end
+            columns[word, column] = hash_span(text, first, last)
         start = end + 1
 
 
 @kernel
-def _shapes(text: Array, starts: Array, ends: Array, classes: Array, attributes: Array) -> None:
+def _shapes(text: Array, classes: Array, attributes: Array) -> None:
     """A shape is the first four runs of character classes: `Xx` for `Beograd`, `9-x` for `18-dnevni`."""
-    for word in range(len(starts)):
-        start, end = starts[word], ends[word]
+    end = -1
+    for word in range(len(attributes)):
+        start = end + 1
+        end = line_end(text, start)
         shape, runs, last, upper, lower, leads = 0, 0, 0, 0, 0, False
         alien, previous = 0, 0
         for at in range(start, end):

@@ -17,12 +17,11 @@ from hybridtag.features.spelling import describe_spelling
 from hybridtag.features.summary import Summariser
 from hybridtag.features.vocabulary import Clusters, TagCounts
 from hybridtag.grammar.recognizer import Recognizer
-from hybridtag.hashing import KeyTable, span_keys, word_keys
+from hybridtag.hashing import KeyTable, span_keys
 from hybridtag.lanes import prefetch
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Hits
 from hybridtag.text import fold
-from hybridtag.text.skeleton import skeleton
 
 _LONGEST_ANALYSED = 200  # of a longer token, only both ends are looked at
 _AT_ONCE = 4096  # new forms, whose analysis needs room
@@ -61,20 +60,16 @@ class Analyser:
 
     def describe(self, forms: Sequence[str]) -> Described:
         words = fold.each(fold.latin, forms)
-        half = _LONGEST_ANALYSED // 2
-        short = [word if len(word) <= _LONGEST_ANALYSED else word[:half] + word[-half:] for word in words]
+        short, half = words, _LONGEST_ANALYSED // 2
+        if max(map(len, words), default=0) > _LONGEST_ANALYSED:
+            short = [word if len(word) <= _LONGEST_ANALYSED else word[:half] + word[-half:] for word in words]
         if self._elisions:
             short = restore_vowels(short, self.dictionaries)
         attributes = np.zeros((len(words), len(Attribute)), np.uint32)
         keys = describe_spelling(short, attributes)
-        self._clusters.describe(keys, attributes)
+        self._clusters.describe(keys[0], attributes)
         hits = self.dictionaries.lookup(short)
-        return Described(
-            words,
-            attributes,
-            hits,
-            self._witnesses.weigh(keys, word_keys(fold.each(skeleton, short)), hits, attributes),
-        )
+        return Described(words, attributes, hits, self._witnesses.weigh(keys, hits, attributes))
 
 
 class WordTypes:
@@ -184,15 +179,16 @@ def _spread(
     types: Array, type_bounds: Array, type_tags: Array, evidence: Array, weights: Array,
     bounds: Array, tags: Array, rows: Array, scores: Array,
 ) -> None:  # fmt: skip
-    for each in types:
-        prefetch(type_tags, type_bounds[each])
-        prefetch(evidence, type_bounds[each] * (SOURCES + 1))
-    size = np.uint64(0)
+    """Two loops without a branch that the processor could miss. The first writes past each token's rows."""
     for token in range(len(types) - 1):
-        for row in range(np.uint32(type_bounds[types[token]]), np.uint32(type_bounds[types[token] + 1])):
-            score = np.float32(0)
-            for source in range(SOURCES + 1):
-                score += weights[np.uint16(evidence[row, source])]
-            tags[size], rows[size], scores[size] = type_tags[row], row, score
-            size += np.uint64(1)
-        bounds[token + 1] = size
+        start, first = np.uint32(bounds[token]), type_bounds[np.uint32(types[token])]
+        for rank in range(np.uint32(MAX_CANDIDATES)):
+            rows[start + rank] = first + rank
+        bounds[token + 1] = start + type_bounds[np.uint32(types[token] + 1)] - first
+        prefetch(type_tags, first)
+        prefetch(evidence, first * (SOURCES + 1))
+    for candidate in range(bounds[-1]):
+        row, score = np.uint32(rows[candidate]), np.float32(0)
+        for source in range(SOURCES + 1):
+            score += weights[np.uint16(evidence[row, source])]
+        tags[candidate], scores[candidate] = type_tags[row], score

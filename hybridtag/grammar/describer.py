@@ -3,7 +3,6 @@
 Bits beyond the tests are private. An atom with a filter, or a negated mask, first gets one of these.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hybridtag.arrays import Array
-from hybridtag.grammar.filters import Haystack
+from hybridtag.grammar.filters import Filters
 from hybridtag.grammar.layout import FLAGS
 from hybridtag.grammar.letters import LOWER, MIXED, SHAPES, Letters
 from hybridtag.grammar.morphemes import Region
@@ -38,15 +37,17 @@ class Describer:
         self._shapes = [0] * (MIXED + 1)
         self._any_token = 0
         self._labels: dict[str, int] = {}
-        self._filters: dict[tuple[re.Pattern[str], ...], list[tuple[int, int]]] = defaultdict(list)
+        self._waiting: dict[str, list[tuple[Sequence[str], int, int]]] = defaultdict(list)  # by an atom's first filter
         self._negations: list[tuple[int, int]] = []
         self._negated = KNOWN
         self._by_negated: dict[int, int] = {}
         self._morphemes: list[tuple[Region, int, int, int]] = []
         self._literals: dict[str, list[tuple[str, bool, int]]] = {}
-        for bits, *fields in meta["atoms"]:
-            self._add(Atom.from_json(fields), int(bits, 16))
+        atoms = [Atom.from_json(fields) for _, *fields in meta["atoms"]]
+        for atom, (bits, *_) in zip(atoms, meta["atoms"], strict=True):
+            self._add(atom, int(bits, 16))
         self._add_literals(meta["literals"])
+        self._filters = Filters(pattern for atom in atoms for pattern in atom.filters)
 
     @property
     def sentence_token(self) -> int:
@@ -75,13 +76,10 @@ class Describer:
 
     def apply_filters(self, forms: Sequence[str], results: list[int]) -> list[int]:
         """Settle the private bits, in place."""
-        haystack = Haystack(forms if self._filters else ())
-        for (first, *others), atoms in self._filters.items():
-            found = haystack.search(first)
-            for pattern in others:
-                found &= haystack.search(pattern)
-            for index in found:
-                for private, bits in atoms:
+        found = self._filters.search(forms)
+        for first, indices in found.items():
+            for others, private, bits in self._waiting.get(first, ()):
+                for index in indices.intersection(*[found.get(pattern, ()) for pattern in others]):
                     if results[index] & private:
                         results[index] |= bits
         return [result & self.public for result in results]
@@ -115,7 +113,7 @@ class Describer:
     def _add(self, atom: Atom, bits: int) -> None:
         if atom.filters:
             private = self._private_bit()
-            self._filters[tuple(map(re.compile, atom.filters))].append((private, bits))
+            self._waiting[atom.filters[0]].append((atom.filters[1:], private, bits))
             self.filtered |= private
             bits = private
         if atom.kind == Is.MASK:

@@ -3,7 +3,8 @@
 import re
 import warnings
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import accumulate
 
 MAX_WORD = 200  # a longer token passes no filter
@@ -11,6 +12,7 @@ MAX_WORD = 200  # a longer token passes no filter
 # Each word stands between these two, so the anchors are plain characters.
 _OPENER, _CLOSER = "\x02", "\x03"
 _ITEM = re.compile(r"\[(\^?)(\]?(?:\[:\w+:\]|\\.|[^\]])*)\]|\\.|\{\d*,?\d*\}|.", re.DOTALL)
+_OPTIONAL = re.compile(r"[?*]|\{0*,\d*\}|\{0+\}")
 _MEMBER = re.compile(r"\[:(\w+):\]|(\\.|.)(?:-(\\.|.))?", re.DOTALL)
 _SHORTHANDS = {r"\d": "digit", r"\w": "alnum", r"\s": "space"}
 _CLASSES = {
@@ -60,8 +62,52 @@ class Haystack:
         if not (first := pattern.search(self._text)):
             return set()
         ends = self._ends = self._ends or list(accumulate([len(word) + 2 for word in self._words]))
-        found = {bisect_right(ends, match.start()) for match in pattern.finditer(self._text, first.start())}
+        found = set(map(partial(bisect_right, ends), map(re.Match.start, pattern.finditer(self._text, first.start()))))
         return {index for index in found if index < len(ends) and self._words[index]}
+
+
+class Filters:
+    """Most filters need a capital or a digit, so they are tried only on the few words that have one."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._groups: tuple[list[re.Pattern[str]], ...] = [], [], []
+        for pattern in dict.fromkeys(patterns):
+            needs_capital = not _can_match(pattern, lambda char: char.isalpha() and not char.isupper())
+            self._groups[needs_capital + (not _can_match(pattern, str.isalpha))].append(re.compile(pattern))
+
+    def search(self, words: Sequence[str]) -> dict[str, set[int]]:
+        """For each pattern that is found, the indices of the words that hold a match."""
+        if not any(self._groups):
+            return {}
+        not_small = [index for index, word in enumerate(words) if not (word.islower() and word.isalpha())]
+        not_letters = [index for index in not_small if not words[index].isalpha()]
+        found = {}
+        for patterns, indices in zip(self._groups, (range(len(words)), not_small, not_letters), strict=True):
+            if patterns and indices:
+                haystack = Haystack([words[index] for index in indices])
+                for pattern in patterns:
+                    if places := haystack.search(pattern):
+                        found[pattern.pattern] = {indices[place] for place in places}
+        return found
+
+
+def _can_match(pattern: str, is_allowed: Callable[[str], bool]) -> bool:
+    """False only if every way through a translated pattern reads a character that is not allowed."""
+    groups: list[list[list[bool]]] = [[[]]]  # for each open group, its alternatives, and whether their items can match
+    for match in _ITEM.finditer(pattern.replace("(?:", "(")):
+        item, items = match[0], groups[-1][-1]
+        if item == "(":
+            groups.append([[]])
+        elif item == ")":
+            inner = groups.pop()
+            groups[-1][-1].append(any(map(all, inner)))
+        elif item == "|":
+            groups[-1].append([])
+        elif _OPTIONAL.fullmatch(item):
+            items[-1] = True
+        elif item != "+" and not item.startswith("{"):
+            items.append(item in (_OPENER, _CLOSER) or bool(match[1]) or any(map(is_allowed, item)))
+    return any(map(all, groups[0]))
 
 
 def _members(body: str) -> set[str]:

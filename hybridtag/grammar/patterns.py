@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+import numpy as np
+
 from hybridtag.grammar.symbols import COMPOUND_MARKER, SIMPLE_MARKER, Atom
 from hybridtag.lexicon.entry import Description, Hits, Match
 
 KNOWN = 1  # every reading gives this bit, which no test has
 
-_CASE, _DIACRITICS = int(Match.CASE), int(Match.DIACRITICS)
+_CASE, _INEXACT = int(Match.CASE), int(Match.CASE | Match.DIACRITICS)
 
 
 class Patterns:
@@ -46,31 +48,21 @@ class Patterns:
             self._by_passed[passed] = result
         return self._by_passed[passed]
 
-    def _of_rows(self, numbers: list[int], lemmas: list[str], descriptions: list[Description]) -> list[int]:
-        """The result of each reading, given by its description's index and its lemma. A hyphen makes a compound."""
-        known, wanted = self._by_number, self._lemmas
-        for number in set(numbers).difference(known):
-            known[number] = self.of_reading(descriptions[number], "")
-        return [
-            self.of_reading(descriptions[number], lemma, "-" in lemma)
-            if lemma in wanted or "-" in lemma
-            else known[number]
-            for number, lemma in zip(numbers, lemmas, strict=True)
-        ]
-
     def of_words(self, hits: Hits, restore_diacritics: bool) -> list[int]:
         """The result of each word. Readings with restored diacritics count only where there is no other."""
-        results = self._of_rows(hits.description.tolist(), hits.lemmas, hits.descriptions)
-        words = [0] * (len(hits.bounds) - 1)
-        restored: dict[int, int] = defaultdict(int)
-        bounds, word = hits.bounds.tolist(), 0
-        for row, match in enumerate(hits.match.tolist()):
-            while row >= bounds[word + 1]:
-                word += 1
-            if not match & (_CASE | _DIACRITICS):
-                words[word] |= results[row]
+        numbers, known, wanted = hits.description.tolist(), self._by_number, self._lemmas
+        for number in set(numbers).difference(known):
+            known[number] = self.of_reading(hits.descriptions[number], "")
+        owners = np.arange(len(hits.bounds) - 1).repeat(hits.bounds[1:] - hits.bounds[:-1]).tolist()
+        words, restored = [0] * (len(hits.bounds) - 1), defaultdict[int, int](int)
+        for word, number, lemma, match in zip(owners, numbers, hits.lemmas, hits.match.tolist(), strict=True):
+            result = known[number]
+            if lemma in wanted or "-" in lemma:  # a hyphen makes a compound
+                result = self.of_reading(hits.descriptions[number], lemma, "-" in lemma)
+            if not match & _INEXACT:
+                words[word] |= result
             elif restore_diacritics and not match & _CASE:
-                restored[word] |= results[row]
+                restored[word] |= result
         for word, result in restored.items():
             words[word] = words[word] or result
         return words

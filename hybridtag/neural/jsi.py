@@ -14,7 +14,7 @@ from torch.nn.utils import rnn
 
 from hybridtag.archive import Archive
 from hybridtag.arrays import Array
-from hybridtag.crf.lattice import Lattice, prune
+from hybridtag.crf.lattice import Lattice, Pruning, prune
 from hybridtag.features.raw_text import key
 from hybridtag.features.segmentation import Observation
 from hybridtag.features.word_types import WordTypes
@@ -140,4 +140,4 @@ class BilstmLayer:
         distinct, tokens = np.unique(seen.scene.types[:-1], return_inverse=True)
         words = self._network.encode([self._types.words[number] for number in distinct])
         scores = self._network.scores(words, tokens, seen.sentences)
-        return prune(seen.sentences, scores, scores.shape[1], MARGIN, scores.shape[1])
+        return prune(seen.sentences, scores, Pruning(scores.shape[1], scores.shape[1], MARGIN, MARGIN))

@@ -29,7 +29,8 @@ _DIGRAPHS = [(latin, cyrillic) for cyrillic, latin in _LETTERS.items() if len(la
 _DIGRAPHS += [("LJ", "Љ"), ("NJ", "Њ"), ("DŽ", "Џ")]
 
 _CAPITAL_DIGRAPH = re.compile("[ЉЊЏ](?:(?=[Ђ-ЯA-Z])|(?<=[Ђ-ЯA-Z].)(?![а-џa-z]))")
-_STRESSED_CYRILLIC = re.compile("(?<=[аеиоурАЕИОУР])[\u0300\u0301\u0302\u0304\u030f\u0311]+")
+_STRESS = "[\u0300\u0301\u0302\u0304\u030f\u0311]"
+_STRESSED_CYRILLIC = re.compile(f"{_STRESS}(?<=[аеиоурАЕИОУР].){_STRESS}*")
 _CYRILLIC_LETTER = re.compile("[\u0400-\u04ff]")
 _LATIN_LETTER = re.compile("[A-Za-z\u00c0-\u024f]")
 _MARKS = re.compile("[\u0300-\u036f]")

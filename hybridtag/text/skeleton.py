@@ -13,12 +13,12 @@ def skeleton(words: str) -> str:
     """For each line: `~`, then the consonants and the final vowel, without diacritics or repeats."""
     text = code_points(fold.bare(words.lower()) + "\n")
     out = np.empty(2 * len(text), np.uint32)
-    return text_of(out[: _strip(text, out) - 1])
+    return text_of(out[: strip(text, out) - 1])
 
 
 @kernel
-def _strip(text: Array, out: Array) -> int:
-    """Every line of `text` has its end. Returns how much was written."""
+def strip(text: Array, out: Array) -> int:
+    """The skeletons of bare lower-case lines, each with its end. Returns how much was written."""
     size, before = 0, _END
     for at in range(len(text)):
         letter, after = text[at], text[min(at + 1, len(text) - 1)]
