@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import compress, count
 
 import numpy as np
 
@@ -21,6 +22,7 @@ class LemmaChooser:
     def __init__(self, lemmatiser: Lemmatiser, msds: Sequence[str], dialect: str) -> None:
         self._lemmatiser, self._msds = lemmatiser, msds
         self._exceptions, self._foreign = lemmatiser.exceptions[dialect], _FOREIGN_DIALECT[dialect]
+        self._exceptional = {key.rpartition(" ")[0] for key in self._exceptions}
         # Tags are numbered from 0, and their word classes after them.
         self._tags = {msd: number for number, msd in enumerate(msds)}
         self._classes = {name: len(msds) + at for at, name in enumerate(dict.fromkeys(map(_word_class, msds)))}
@@ -39,20 +41,22 @@ class LemmaChooser:
         found = np.empty((4, len(words)), np.int32)
         rows = np.empty((hits.bounds[1:][places] - hits.bounds[places]).sum(), np.int32)
         _fit(tags, places, *hits[:3], self._tag_rows, self._bounds.view, self._offers.view, found, rows)
-        msds, (sources, firsts) = list(map(self._msds.__getitem__, tags.tolist())), found[:2].tolist()
-        listed, exception = hits.lemmas, self._exceptions.get
+        (sources, firsts), listed = found[:2].tolist(), hits.lemmas
         lemmas = [listed[row] if row >= 0 else word for row, word in zip(firsts, words, strict=True)]
-        known, guessed = [row >= 0 for row in firsts], []
-        for at, (word, msd, source) in enumerate(zip(words, msds, sources, strict=True)):
-            if source < _OVERRIDING and (lemma := exception(f"{word.lower()} {msd}")) is not None:
-                lemmas[at], known[at] = lemma, True
-            elif source == _GUESS:
+        known = (found[1] >= 0).tolist()
+        for at in compress(count(), map(self._exceptional.__contains__, map(str.lower, words))):
+            lemma = self._exceptions.get(f"{words[at].lower()} {self._msds[tags[at]]}")
+            if lemma is not None and sources[at] < _OVERRIDING:
+                lemmas[at], known[at], sources[at] = lemma, True, _READING
+        guessed = []
+        for at in compress(count(), sources):
+            if sources[at] == _GUESS:
                 guessed.append(at)
-            elif source in (_RIVALS, _OVERRIDING_RIVALS):
+            elif sources[at] in (_RIVALS, _OVERRIDING_RIVALS):
                 rivals = rows[found[2, at] : found[3, at]].tolist()
-                lemmas[at] = listed[max(rivals, key=partial(self._merit, word, hits))]
+                lemmas[at] = listed[max(rivals, key=partial(self._merit, words[at], hits))]
         if guessed:
-            guesses = self._lemmatiser.guess([words[at] for at in guessed], [msds[at] for at in guessed])
+            guesses = self._lemmatiser.guess([words[at] for at in guessed], [self._msds[tags[at]] for at in guessed])
             for at, guess in zip(guessed, guesses, strict=True):
                 lemmas[at] = guess
         return lemmas, known
