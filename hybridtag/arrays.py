@@ -2,6 +2,7 @@
 
 import codecs
 import gc
+import inspect
 import logging
 import math
 import zlib
@@ -63,7 +64,7 @@ def has_compiled() -> bool:
 def _compiled_in(function: Callable[..., Any]) -> list[object]:
     """numba's cache misses changes to the constants and kernels of other files, so these go into its name."""
     used = [function.__globals__.get(name) for name in function.__code__.co_names]
-    called = [each.__wrapped__ for each in used if isinstance(each, Dispatcher | _Intrinsic)]
+    called = [inspect.unwrap(each) for each in used if isinstance(each, Dispatcher | _Intrinsic)]
     sources = [(each.__qualname__, _checksum(each.__code__.co_filename)) for each in called]
     return [*(each for each in used if isinstance(each, int | float | np.number)), *sources]
 
@@ -129,18 +130,17 @@ def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
 
 
 class Growing:
-    """An append-only array. A view taken from it stays valid after later appends."""
+    """An append-only array. Its `view` has the rows so far, and stays valid after later appends."""
 
     def __init__(self, dtype: Any, *row_shape: int) -> None:
         self._data: Array = np.empty((16, *row_shape), dtype)
-        self._size = 0
+        self.view = self._data[:0]
 
     def __len__(self) -> int:
-        return self._size
+        return len(self.view)
 
-    @property
-    def view(self) -> Array:
-        return self._data[: self._size]
+    def __setstate__(self, state: dict[str, Array]) -> None:
+        self._data = self.view = state["view"].copy()  # pickling parts a view from its data
 
     @property
     def nbytes(self) -> int:
@@ -149,26 +149,26 @@ class Growing:
     def reserve(self, rows: int) -> None:
         """Make room for this many rows in all. Untouched room costs no memory."""
         if rows > len(self._data):
-            data = aligned((max(rows, 4 * len(self._data)), *self._data.shape[1:]), self._data.dtype)
-            data[: self._size] = self.view
-            self._data = data
+            self._data = aligned((max(rows, 4 * len(self._data)), *self._data.shape[1:]), self._data.dtype)
+            self._data[: len(self.view)] = self.view
+            self.view = self._data[: len(self.view)]
 
     def grow(self, rows: int) -> Array:
         """Append rows of zeros, and return them to be filled."""
-        added = self._append(rows)
-        added.fill(0)
-        return added
+        return self._append(rows, 0)
 
     def extend(self, rows: Any) -> None:
-        self._append(len(rows))[:] = rows
+        self._append(len(rows), rows)
 
     def truncate(self, rows: int) -> None:
         """Keep the first rows, and the room. Views of the others become void."""
-        self._size = rows
+        self.view = self._data[:rows]
 
-    def _append(self, rows: int) -> Array:
-        start, end = self._size, self._size + rows
-        if end > len(self._data):
-            self.reserve(end)
-        self._size = end
-        return self._data[start:end]
+    def _append(self, count: int, rows: Any) -> Array:
+        start = len(self.view)
+        if start + count > len(self._data):
+            self.reserve(start + count)
+        added = self._data[start : start + count]
+        added[...] = rows
+        self.view = self._data[: start + count]
+        return added

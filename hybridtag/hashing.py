@@ -9,6 +9,7 @@ from hybridtag.arrays import Array, code_points, kernel
 from hybridtag.lanes import prefetch
 
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
+_NEWLINE = ord("\n")
 
 
 def span_keys(text: Array, starts: Array, ends: Array) -> Array:
@@ -52,7 +53,7 @@ class KeyTable:
             known = self.keys
             self._slots, self._size = np.zeros((2 << (self._size + len(keys)).bit_length(), 2), np.uint64), 0
             self.add(known)
-        numbers, firsts = np.empty((2, len(keys)), np.int32)
+        numbers, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
         added = _insert(self._slots, self._size, np.array(keys), numbers, firsts)
         self._size += added
         return numbers, firsts[:added]
@@ -96,12 +97,12 @@ def hash_span(text: Array, start: int, end: int) -> np.uint64:
 @kernel
 def _hash_spans(text: Array, starts: Array, ends: Array, keys: Array) -> None:
     for span in range(len(starts)):
-        keys[span] = hash_span(text, np.intp(starts[span]), np.intp(ends[span]))
+        keys[span] = hash_span(text, starts[span] + 0, ends[span] + 0)
 
 
 @kernel
 def line_end(text: Array, at: int) -> int:
-    while text[at] != ord("\n"):
+    while text[at] != _NEWLINE:
         at += 1
     return at
 

@@ -4,17 +4,20 @@ LLVM maps them to whatever SIMD instructions the machine has. An offset counts i
 it were flat, and nothing checks it: a table that is read in lanes comes from `padded`.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
 from hybridtag.arrays import CACHE_LINE, Array, aligned, kernel
 
 LANES = 64
+
+intrinsic: Callable[[Callable[..., Any]], Any] = numba.extending.intrinsic
 
 
 def padded_width(width: int) -> int:
@@ -51,7 +54,9 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> 
 
 def _in_every_lane(builder: Any, value: Any) -> Any:
     blank, index = ir.VectorType(value.type, LANES)(ir.Undefined), ir.IntType(32)
-    return builder.shuffle_vector(builder.insert_element(blank, value, index(0)), blank, ir.VectorType(index, LANES)(None))
+    return builder.shuffle_vector(
+        builder.insert_element(blank, value, index(0)), blank, ir.VectorType(index, LANES)(None)
+    )
 
 
 @intrinsic

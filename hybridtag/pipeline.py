@@ -34,6 +34,7 @@ _MAX_TYPES, _MAX_BYTES = 240_000, 210 << 20
 _COMPILER_BYTES, _NETWORK_BYTES, _MIN_BYTES = 155 << 20, 115 << 20, 20 << 20
 _TOKEN_BYTES = 1000  # kept free for each token of the coming batch, and as much again for its confidence
 _CHECK_EVERY = 10_000  # characters
+_ORIGIN = slice(int(Value.corpus), Value.variety + 1)
 _READINGS = 3
 
 
@@ -77,6 +78,7 @@ class Pipeline:
         )
         self._guesser = Guesser(model.guesser)
         self._labels = UnitLabels(model.units.labels if model.units else [], model.entity_types, bool(model.family))
+        self._origin = np.array([code(model.varieties[settings.lang].corpus), code(settings.lang)], np.uint32)
         self._unchecked = 0
         self.forget()
 
@@ -97,8 +99,8 @@ class Pipeline:
         if len(self.types) > _MAX_TYPES or (self._unchecked > _CHECK_EVERY and self._is_full(len(tokens.starts))):
             self.forget()
         seen = observe(self.types, text, tokens, tokens.sentences[block_sentences], bool(self._own_grammars))
-        values, lang = seen.scene.values, self._settings.lang
-        values[:-1, Value.corpus], values[:-1, Value.variety] = code(self.model.varieties[lang].corpus), code(lang)
+        values = seen.scene.values
+        values[:-1, _ORIGIN] = self._origin
 
         opinion = self._rescorer.opinion(self.types, seen) if self._rescorer else None
         if self.model.strategy != "pos-seg":

@@ -22,7 +22,7 @@ from hybridtag.lexicon.store import Lexicon
 from hybridtag.model import Model
 from hybridtag.pipeline import Pipeline, Settings
 from hybridtag.resources import FAMILY, MODELS
-from hybridtag.text.blocks import cut_blocks
+from hybridtag.text.blocks import MAX_BLOCK, cut_blocks
 from hybridtag.text.tokenizer import Tokenizer
 
 BATCH_CHARACTERS = 100_000
@@ -106,6 +106,8 @@ class Tagger:
         return self._pipeline.dictionaries
 
     def __call__(self, text: str) -> Doc:
+        if isinstance(text, str) and len(text) <= MAX_BLOCK:
+            return Doc(text, [Part(self.tag([Block(text)]), range(1), 0)], self.name)
         return next(self.pipe([text]))
 
     def pipe(self, texts: Iterable[str]) -> Iterator[Doc]:

@@ -15,6 +15,7 @@ from hybridtag.model import Model
 from hybridtag.tagsets.ud import to_ud, ud_needs_word
 
 _NOT_WORDS = ("X", "PONCT")
+_TAG_ROOM = np.int64(1 << 32)
 _ROW_BYTES = 40  # in the lists of `Words`
 
 
@@ -37,9 +38,9 @@ class WordTable:
 
     def number(self, types: Array, tags: Array) -> Array:
         """The row in `words` of each type with each tag."""
-        numbers, new = self._table.add(types.astype(np.uint64) << np.uint64(32) | tags.astype(np.uint64))
+        numbers, new = self._table.add((types * _TAG_ROOM + tags).view(np.uint64))
         if len(new):
-            self._add(types[new], tags[new].astype(np.int32))
+            self._add(types.take(new), tags.take(new).astype(np.int32, copy=False))
         return numbers
 
     def _add(self, types: Array, tags: Array) -> None:

@@ -58,7 +58,7 @@ class Pruning(NamedTuple):
 
 
 def prune(sentences: Array, states: Array, pruning: Pruning, scale: float = 1.0) -> Lattice:
-    """The lattice of the labels that come near the best, from the scores `states` [tokens, labels or more] × `scale`."""
+    """The lattice of the labels near the best, from the scores `states` [tokens, labels or more] × `scale`."""
     bounds, room = np.zeros(len(states) + 1, np.int32), len(states) * pruning.labels
     labels, kept = np.empty(room, np.int32), np.empty(room, np.float32)
     size = _prune(padded(states), *pruning, scale, bounds, labels, kept)
@@ -80,9 +80,9 @@ def _prune(
             passed = at_least(scores, best - opener_margin / scale) & opening
             passed |= at_least(scores, best - margin / scale) & _low_bits(count - first) & ~opening
             while passed:
-                label = np.uint32(first + lowest_bit(passed))
-                labels[np.uint64(size)] = label
-                kept[np.uint64(size)] = np.float32(states[token, label]) * np.float32(scale)
+                found = np.uint32(first + lowest_bit(passed))
+                labels[np.uint64(size)] = found
+                kept[np.uint64(size)] = np.float32(states[token, found]) * np.float32(scale)
                 size, passed = size + 1, passed & passed - 1
         bounds[token + 1] = size
     return size

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hybridtag.arrays import Array, kernel
+from hybridtag.batch import Tokens
 from hybridtag.features.columns import OFFSETS, POINTERS, POSITIONS, Attribute, Value
 from hybridtag.features.spelling import NO_LETTER
 from hybridtag.features.summary import Role
@@ -28,18 +29,21 @@ _SEARCHES = {
 }
 _TABLE = np.array([_SEARCHES[name] for name in POINTERS], np.int32)
 _FIRST_OFFSET, _OFFSETS = OFFSETS.start, len(OFFSETS)
-_ROLES, _CAPITAL, _OPENING = int(Attribute.roles), int(Attribute.capital), int(Value.opening)
+_ROLES, _CAPITAL, _OPENING, _GLUED = map(int, (Attribute.roles, Attribute.capital, Value.opening, Value.glued))
 
 
-def find_positions(attributes: Array, types: Array, sentences: Array, values: Array) -> Array:
-    """int32 [positions, tokens]. Also fills the `opening` column of `values`."""
+def find_positions(attributes: Array, types: Array, tokens: Tokens, glued: Array, values: Array) -> Array:
+    """int32 [positions, tokens]. Also fills `glued`, and the columns `glued` and `opening` of `values`."""
     positions = np.empty((len(POSITIONS) + 3, len(types) - 1), np.int32)
-    _locate(attributes, types, sentences, _TABLE, positions, values)
+    _locate(attributes, types, *tokens, _TABLE, positions, glued, values)
     return positions[:-3]
 
 
 @kernel
-def _locate(attributes: Array, types: Array, sentences: Array, searches: Array, positions: Array, values: Array) -> None:
+def _locate(
+    attributes: Array, types: Array, starts: Array, ends: Array, sentences: Array, searches: Array,
+    positions: Array, glued: Array, values: Array,
+) -> None:  # fmt: skip
     """`opening` is 2 for a sentence's first word, 3 for a word after a mark, else 4.
 
     The last rows of `positions` are scratch space: each token's roles, and the room to its left and to its right.
@@ -53,6 +57,7 @@ def _locate(attributes: Array, types: Array, sentences: Array, searches: Array, 
             word = attributes[np.uint32(types[token])]
             roles[token], left[token], right[token] = word[_ROLES], token - first, end - 1 - token
             values[token, _OPENING], opening = opening, 4 if word[_CAPITAL] != NO_LETTER else min(opening, 3)
+            values[token, _GLUED] = glued[token] = (token > first) & (starts[token] == ends[token - 1])
     for index in range(_OFFSETS):
         offset = _FIRST_OFFSET + index
         room = left if offset < 0 else right

@@ -65,7 +65,7 @@ class Witnesses:
 
     def _learn(self, hits: Hits) -> None:
         rows, tags = [], list[int]()
-        for description in hits.descriptions[len(self._descriptions) :]:
+        for description in hits.descriptions[len(self._descriptions.view) :]:
             start = len(self._tags) + len(tags)
             tags += [self._numbers[msd] for msd in description.msds or (description.pos,) if msd in self._numbers]
             rows.append((start, len(self._tags) + len(tags), _marker_bits(description)))

@@ -1,5 +1,7 @@
 """Candidate tags for any word, known or not: a softmax over the tagset that sees no context."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +37,9 @@ class Guesser:
         columns = padded(weights.label_vectors.T * np.float32(weights.scale))
         blank = np.where(np.arange(columns.shape[1]) < len(weights.labels), 0, -np.inf).astype(np.float32)
         scratch = (aligned((_WORDS_AT_ONCE, width), np.float32) for width in columns.shape)
-        self._fixed = (weights.rectified, columns, blank, np.array(weights.evidence), *scratch)
+        self._choose: Callable[..., int] = partial(
+            _choose, weights.rectified, columns, blank, np.array(weights.evidence), *scratch
+        )
 
     def guess(self, attributes: Array, evidence: Evidence) -> Candidates:
         count = len(attributes)
@@ -43,7 +47,7 @@ class Guesser:
         room = count * MAX_CANDIDATES
         bounds, tags = np.zeros(count + 1, np.int32), np.empty(room, np.int32)
         probabilities, codes = np.empty(room, np.float32), np.zeros((room, _SOURCES + 1), np.int32)
-        size = _choose(*self._fixed, states, *evidence, bounds, tags, probabilities, codes)
+        size = self._choose(states, *evidence, bounds, tags, probabilities, codes)
         return Candidates(bounds, tags[:size], probabilities[:size], codes[:size])
 
 
@@ -59,13 +63,16 @@ def _score(states: Array, rectified: int, columns: Array, blank: Array, inputs: 
             one = other = load(blank, first)
             for index in range(len(columns)):
                 column = load(columns, index * tags + first)
-                one, other = add_times(one, column, inputs[word, index]), add_times(other, column, inputs[word + 1, index])
+                one, other = (
+                    add_times(one, column, inputs[word, index]),
+                    add_times(other, column, inputs[word + 1, index]),
+                )
             store(scores, word * tags + first, one)
             store(scores, (word + 1) * tags + first, other)
 
 
 @kernel
-def _rank(scores: Array, floor: float, tags: Array, best: Array) -> int:
+def _rank(scores: Array, floor: np.float32, tags: Array, best: Array) -> int:
     """An insertion sort of the few tags that come near the best so far. Returns how many it kept."""
     size = 0
     for first in range(0, len(scores), LANES):

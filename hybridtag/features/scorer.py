@@ -1,6 +1,7 @@
 """The CRF states of tokens: the sums of their features' rows, in units of the weights' scale."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -25,20 +26,22 @@ class FeatureSums:
         self.shape, self.dtype = (len(groups), self._rows.shape[1]), weights.state_type
         room = max(map(len, groups), default=0)
         scratch = (templates.scratch(), aligned((room, CHUNK), np.uint64), aligned((room, CHUNK), np.int32))
-        self._fixed = (*templates.tables, self._edges, *weights.table.tables, self._rows, *scratch)
-
-    def add(self, scene: Scene, tokens: Array, sums: Array) -> None:
-        """Add to `sums` [tokens, groups, width]."""
-        _add_features(*self._fixed, *scene, tokens, sums)
+        self._add = partial(_add_features, *templates.tables, self._edges, *weights.table.tables, self._rows, *scratch)
 
     def of(self, scene: Scene, tokens: Array) -> Array:
-        sums = np.zeros((len(tokens), *self.shape), self.dtype)
-        self.add(scene, tokens, sums)
+        """[tokens, groups, width]"""
+        sums: Array = np.zeros((len(tokens), *self.shape), self.dtype)
+        self._add(*scene, tokens, sums)
         return sums
+
+    def add_words(self, attributes: Array, words: Array, sums: Array) -> None:
+        """For templates `by_word`: add to `sums` what these rows of `attributes` give."""
+        scene, tokens = word_scene(attributes, words)
+        self._add(*scene, tokens, sums)
 
 
 class Scorer:
-    """Serves the word types of one `WordTypes`. What a word adds to its own and its neighbours' states is summed once."""
+    """Serves one `WordTypes`. What a word adds to its own and its neighbours' states is summed once."""
 
     def __init__(self, weights: Weights) -> None:
         groups: dict[int | None, list[str]] = {}
@@ -63,14 +66,16 @@ class Scorer:
 
     def _remember(self, scene: Scene) -> Array:
         """Each token's row in `_sums`."""
-        if self._sums.nbytes > _CACHE_BYTES:
-            self._sums.truncate(1)
-            self._slots.truncate(0)
-        self._slots.grow(len(scene.attributes) - len(self._slots))
-        slots, new = np.empty((2, len(scene.types)), np.int32)
-        if count := _assign_slots(scene.types, self._slots.view, len(self._sums), slots, new):
-            self._by_word.add(*word_scene(scene.attributes, new[:count]), self._sums.grow(count))
-            self.nbytes = max(self.nbytes, self._sums.nbytes)
+        known, sums = self._slots, self._sums
+        if sums.view.nbytes > _CACHE_BYTES:
+            sums.truncate(1)
+            known.truncate(0)
+        if len(scene.attributes) > len(known.view):
+            known.grow(len(scene.attributes) // 4 * 5 + 4 - len(known.view))
+        slots, new = np.empty_like(scene.types), np.empty_like(scene.types)
+        if count := _assign_slots(scene.types, known.view, len(sums.view), slots, new):
+            self._by_word.add_words(scene.attributes, new[:count], sums.grow(count))
+            self.nbytes = max(self.nbytes, sums.view.nbytes)
         return slots
 
 

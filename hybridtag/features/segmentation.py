@@ -18,8 +18,8 @@ from hybridtag.lexicon.entry import CompoundHits, Description, Match
 
 NAME_TYPES = ("PER", "LOC", "ORG", "MISC")
 IN_LOWER_CASE, IN_PERSON = 2, 8  # two of the bits of `mention`
-_STEM, _CAPITAL = int(Attribute.stem), int(Attribute.capital)
-_OPENING, _MATCH, _MENTION = int(Value.opening), int(Value.match), int(Value.mention)
+_STEM, _CAPITAL, _CASE = int(Attribute.stem), int(Attribute.capital), int(Match.CASE)
+_OPENING, _MATCH, _MENTION, _VALUES = int(Value.opening), int(Value.match), int(Value.mention), len(Value)
 
 
 class Observation(NamedTuple):
@@ -54,24 +54,24 @@ def _compound_code(description: Description) -> int:
 
 
 @cache
-def _match_codes(name: str) -> tuple[int, int]:
-    """A grammar label's code as an entity, and as structure. The low bits of the first tell the name type."""
-    if name[:1].islower():
-        return 0, code(name) * (name != "pers")
-    kind = name.split(".")[0]
-    return code(name) * 8 + (NAME_TYPES.index(kind) + 1 if kind in NAME_TYPES else 0), 0
+def _match_codes(names: tuple[str, ...]) -> Array:
+    """[2, labels]: each grammar label's code as an entity and as structure. The first's low bits tell the name type."""
+    codes = np.zeros((2, len(names)), np.uint32)
+    for label, name in enumerate(names):
+        if name[:1].islower():
+            codes[1, label] = code(name) * (name != "pers")
+        else:
+            kind = name.split(".")[0]
+            codes[0, label] = code(name) * 8 + (NAME_TYPES.index(kind) + 1 if kind in NAME_TYPES else 0)
+    return codes
 
 
 def observe(types: WordTypes, text: str, tokens: Tokens, blocks: Array, bundled_grammar: bool) -> Observation:
     """`blocks` holds token bounds. With `bundled_grammar`, the first recognizer's matches become features."""
     numbers = types.number(text, code_points(text), tokens.starts, tokens.ends)
     attributes, sentences, count = types.attributes.view, tokens.sentences, len(tokens.starts)
-    glued = np.zeros(count, np.bool_)
-    np.equal(tokens.starts[1:], tokens.ends[:-1], out=glued[1:])
-    glued[sentences[:-1]] = False
-    values = np.zeros((count + 1, len(Value)), np.uint32)
-    values[:-1, Value.glued] = glued
-    positions = find_positions(attributes, numbers, sentences, values)
+    glued, values = np.empty(count, np.bool_), np.zeros((count + 1, _VALUES), np.uint32)
+    positions = find_positions(attributes, numbers, tokens, glued, values)
     find_register(attributes, numbers, sentences, blocks, values)
 
     dictionaries = types.analyser.dictionaries
@@ -84,12 +84,12 @@ def observe(types: WordTypes, text: str, tokens: Tokens, blocks: Array, bundled_
         described = compounds.description.tolist()
         by_number = {number: _compound_code(dictionaries.descriptions[number]) for number in set(described)}
         codes = np.fromiter(map(by_number.__getitem__, described), np.uint32, len(described))
-        paint(compounds.starts, compounds.ends, codes + (compounds.match & Match.CASE), values, Value.compound)
+        paint(compounds.starts, compounds.ends, codes + (compounds.match & _CASE), values, Value.compound)
     if bundled_grammar and len(matches[0].starts):
         starts, ends, labels, names = matches[0]
-        codes = np.array([_match_codes(name) for name in names], np.uint32).T[:, labels]
-        paint(starts, ends, codes[0].copy(), values, Value.match)
-        paint(starts, ends, codes[1].copy(), values, Value.trigger)
+        codes = _match_codes(tuple(names)).take(labels, axis=1)
+        paint(starts, ends, codes[0], values, Value.match)
+        paint(starts, ends, codes[1], values, Value.trigger)
     _find_mentions(attributes, numbers, blocks, np.empty((3, 4 * count + 2), np.uint32), values)
     return Observation(Scene(attributes, numbers, values, positions), sentences, compounds, matches)
 

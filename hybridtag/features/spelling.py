@@ -13,7 +13,9 @@ from hybridtag.text.skeleton import strip
 QUOTE = ord('"')
 _UPPER, _LOWER, _VOWEL, _DIGIT, _OTHER = map(ord, "Xxa9?")
 _SHAPE, _CAPITAL, _LENGTH, _SIGIL = (int(Attribute[name]) for name in ("shape", "capital", "length", "sigil"))
-_ALIEN, _SKELETON, _LOWER_COLUMN, _WORD_COLUMN = (int(Attribute[name]) for name in ("alien", "skeleton", "lower", "word"))
+_ALIEN, _SKELETON, _LOWER_COLUMN, _WORD_COLUMN = (
+    int(Attribute[name]) for name in ("alien", "skeleton", "lower", "word")
+)
 LOWER_CASE, CAPITALISED, ALL_CAPITALS, NO_LETTER = 1, 2, 3, 4  # values of `capital`
 
 _WHOLE, _STEM = 0, 99
@@ -34,11 +36,11 @@ for _block in (range(0x500), range(0x2000, 0x2070)):
 
 
 def describe_spelling(words: Sequence[str], attributes: Array) -> Array:
-    """Fill the spelling columns of `attributes` [words, attributes]. No word holds a newline.
+    """Fill the spelling columns of `attributes` [words, attributes].
 
     Returns the keys [2, words] of the words in lower case, and of their skeletons.
     """
-    text = "\n".join([*words, ""])
+    text = fold.lines(words)
     lower = text.lower()
     bare, keys = code_points(fold.bare(lower)), np.empty((2, len(words)), np.uint64)
     views = (code_points(text), code_points(lower), bare, np.empty(2 * len(bare), np.uint32))

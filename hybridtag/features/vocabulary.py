@@ -12,6 +12,8 @@ from hybridtag.features.columns import Attribute
 from hybridtag.hashing import KeyIndex, word_keys
 from hybridtag.text import fold
 
+_COLUMNS = slice(int(Attribute.cluster), Attribute.usage + 1)
+
 
 @dataclass(frozen=True)
 class TagCounts:
@@ -69,4 +71,4 @@ class Clusters:
         return cls(word_keys(words), np.array([*members, 0], np.int16), np.array(table, np.uint32))
 
     def describe(self, keys: Array, attributes: Array) -> None:
-        attributes[:, Attribute.cluster : Attribute.usage + 1] = self.paths[self.members[self.table.find(keys)]]
+        attributes[:, _COLUMNS] = self.paths.take(self.members.take(self.table.find(keys)), axis=0)

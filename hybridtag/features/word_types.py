@@ -24,6 +24,7 @@ from hybridtag.lexicon.entry import Hits
 from hybridtag.text import fold
 
 _LONGEST_ANALYSED = 200  # of a longer token, only both ends are looked at
+_ATTRIBUTES = len(Attribute)
 _AT_ONCE = 4096  # new forms, whose analysis needs room
 
 
@@ -65,7 +66,7 @@ class Analyser:
             short = [word if len(word) <= _LONGEST_ANALYSED else word[:half] + word[-half:] for word in words]
         if self._elisions:
             short = restore_vowels(short, self.dictionaries)
-        attributes = np.zeros((len(words), len(Attribute)), np.uint32)
+        attributes = np.zeros((len(words), _ATTRIBUTES), np.uint32)
         keys = describe_spelling(short, attributes)
         self._clusters.describe(keys[0], attributes)
         hits = self.dictionaries.lookup(short)
@@ -81,7 +82,7 @@ class WordTypes:
         self.forms: list[str] = []
         self.words: list[str] = []  # the forms in Latin script
         self._object_bytes = 0
-        self.attributes = Growing(np.uint32, len(Attribute))
+        self.attributes = Growing(np.uint32, _ATTRIBUTES)
         self.decided = Growing(np.bool_)  # by a user's dictionary
         self._hit_columns = Growing(np.int32), Growing(np.int32), Growing(np.uint8)
         self._lemmas: list[str] = []
@@ -123,7 +124,12 @@ class WordTypes:
         numbers, new = self._table.add(span_keys(characters, starts, ends))
         for first in range(0, len(new), _AT_ONCE):
             some = new[first : first + _AT_ONCE]
-            self._add([text[start:end] for start, end in zip(starts[some].tolist(), ends[some].tolist(), strict=True)])
+            self._add(
+                [
+                    text[start:end]
+                    for start, end in zip(starts.take(some).tolist(), ends.take(some).tolist(), strict=True)
+                ]
+            )
         types = np.zeros(len(numbers) + 1, np.int32)
         types[:-1] = numbers
         return types
@@ -136,10 +142,11 @@ class WordTypes:
     def lattice(self, types: Array, sentences: Array, weights: Array) -> tuple[Lattice, Array]:
         """The tokens' candidates, scored by the `weights` of their evidence; and their rows in `evidence`."""
         bounds = np.zeros(len(types), np.int32)
-        tags, rows = np.empty((2, len(types) * MAX_CANDIDATES), np.int32)
-        scores = np.empty(len(tags), np.float32)
+        tags, rows = np.empty(room := len(types) * MAX_CANDIDATES, np.int32), np.empty(room, np.int32)
+        scores = np.empty(room, np.float32)
         _spread(types, self._bounds.view, self._tags.view, self._evidence.view, weights, bounds, tags, rows, scores)
-        return Lattice(sentences, bounds, tags[: bounds[-1]], scores[: bounds[-1]]), rows[: bounds[-1]]
+        size = bounds.item(-1)
+        return Lattice(sentences, bounds, tags[:size], scores[:size]), rows[:size]
 
     @property
     def evidence(self) -> Array:

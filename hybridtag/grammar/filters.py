@@ -5,7 +5,7 @@ import warnings
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, compress, repeat
 
 MAX_WORD = 200  # a longer token passes no filter
 
@@ -54,15 +54,15 @@ class Haystack:
 
     def __init__(self, words: Sequence[str]) -> None:
         self._words = [word if len(word) <= MAX_WORD else "" for word in words]
-        self._text = _OPENER + (_CLOSER + _OPENER).join(self._words) + _CLOSER
+        self.text = _OPENER + (_CLOSER + _OPENER).join(self._words) + _CLOSER
         self._ends: list[int] = []
 
     def search(self, pattern: re.Pattern[str]) -> set[int]:
         """The indices of the words that hold a match."""
-        if not (first := pattern.search(self._text)):
+        if not (first := pattern.search(self.text)):
             return set()
         ends = self._ends = self._ends or list(accumulate([len(word) + 2 for word in self._words]))
-        found = set(map(partial(bisect_right, ends), map(re.Match.start, pattern.finditer(self._text, first.start()))))
+        found = set(map(partial(bisect_right, ends), map(re.Match.start, pattern.finditer(self.text, first.start()))))
         return {index for index in found if index < len(ends) and self._words[index]}
 
 
@@ -85,9 +85,8 @@ class Filters:
         for patterns, indices in zip(self._groups, (range(len(words)), not_small, not_letters), strict=True):
             if patterns and indices:
                 haystack = Haystack([words[index] for index in indices])
-                for pattern in patterns:
-                    if places := haystack.search(pattern):
-                        found[pattern.pattern] = {indices[place] for place in places}
+                for pattern in compress(patterns, map(re.Pattern.search, patterns, repeat(haystack.text))):
+                    found[pattern.pattern] = set(map(indices.__getitem__, haystack.search(pattern)))
         return found
 
 

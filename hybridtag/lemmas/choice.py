@@ -38,8 +38,7 @@ class LemmaChooser:
         `tags` and `places` are int32 [words]; a place is the word's index in `hits`.
         """
         self._learn(hits.descriptions)
-        found = np.empty((4, len(words)), np.int32)
-        rows = np.empty((hits.bounds[1:][places] - hits.bounds[places]).sum(), np.int32)
+        found, rows = np.empty((4, len(words)), np.int32), np.empty(_count_readings(hits.bounds, places), np.int32)
         _fit(tags, places, *hits[:3], self._tag_rows, self._bounds.view, self._offers.view, found, rows)
         (sources, firsts), listed = found[:2].tolist(), hits.lemmas
         lemmas = [listed[row] if row >= 0 else word for row, word in zip(firsts, words, strict=True)]
@@ -68,7 +67,7 @@ class LemmaChooser:
         return not match & _CASE, not match & _USER, self._foreign.isdisjoint(description.markers), usual, same_capital
 
     def _learn(self, descriptions: Sequence[Description]) -> None:
-        for description in descriptions[len(self._bounds) - 1 :]:
+        for description in descriptions[len(self._bounds.view) - 1 :]:
             starts = {each[:length] for each in description.msds or (description.pos,) for length in (1, 2)}
             offers = [self._tags[msd] for msd in description.msds if msd in self._tags]
             self._offers.extend(offers + [self._classes[start] for start in starts if start in self._classes])
@@ -77,6 +76,14 @@ class LemmaChooser:
 
 def _word_class(msd: str) -> str:
     return msd[:2] if msd[0] == "N" else msd[0]
+
+
+@kernel
+def _count_readings(bounds: Array, places: Array) -> int:
+    total = 0
+    for place in places:
+        total += bounds[place + 1] - bounds[place]
+    return total
 
 
 @kernel

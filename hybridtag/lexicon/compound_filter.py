@@ -11,6 +11,7 @@ import numpy as np
 from hybridtag.arrays import Array, code_points, kernel
 from hybridtag.lanes import prefetch_rows
 from hybridtag.lexicon.keys import key_points
+from hybridtag.text import fold
 
 MAX_TOKEN_BYTES = 56  # of UTF-8, in one token of a compound
 MAX_GLUED = 24  # tokens in a row without a space
@@ -22,9 +23,7 @@ _BITS_PER_ITEM = 16
 def token_rows(words: Sequence[str]) -> Array:
     """int32 [words, 16]: each word's hash, the base raised to its length, and its UTF-8 bytes."""
     rows = np.zeros((len(words), 2 + MAX_TOKEN_BYTES // 4), np.int32)
-    text = "\n".join([*words, ""])
-    if text.count("\n") > len(words):
-        text = "".join([word.replace("\n", " ") + "\n" for word in words])
+    text = fold.lines(words)
     encoded = np.frombuffer(text.encode("utf-8", "replace"), np.uint8)
     _describe(key_points(code_points(text)), encoded, rows, rows.view(np.uint8))
     return rows

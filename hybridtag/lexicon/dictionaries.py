@@ -15,6 +15,8 @@ from hybridtag.lexicon.store import Lexicon, Query
 OPEN_CLASSES, GRAMMARS = "open_classes", "grammars"  # the names of a lexicon's extras
 
 _INEXACT = np.uint8(Match.CASE | Match.DIACRITICS)
+_NONE = np.zeros(0, np.int32)
+_NO_COMPOUNDS = CompoundHits(_NONE, _NONE, _NONE, _NONE.astype(np.uint8), [])
 
 
 class Reading(NamedTuple):
@@ -76,6 +78,8 @@ class Dictionaries:
         `type_ids` [tokens] index the rows of `keys`, and `glued` [tokens] is true where no space precedes a token.
         """
         spans, texts = compound_filter.candidates(self.compound_filter, keys, type_ids, glued, sentences)
+        if not texts:
+            return _NO_COMPOUNDS
         hits = self._lookup(texts, generate=False)
         starts, ends = spans.repeat(hits.bounds[1:] - hits.bounds[:-1], axis=1)
         return CompoundHits(starts, ends, hits.description, hits.match, hits.lemmas)
@@ -101,18 +105,15 @@ class Dictionaries:
 
     def _lookup(self, words: Sequence[str], generate: bool) -> Hits:
         if not words or not self.lexicons:
-            nothing = np.zeros(0, np.int32)
-            return Hits(np.zeros(len(words) + 1, np.int32), nothing, nothing.astype(np.uint8), [], self.descriptions)
-        query, indices = Query.of(words), np.arange(len(words), dtype=np.int32)
+            return Hits(np.zeros(len(words) + 1, np.int32), *_NO_COMPOUNDS[2:4], [], self.descriptions)
+        query = Query.of(words)
         parts: list[tuple[Array, ...]] = []
         lemmas: list[str] = []
         for lexicon, described in zip(self.lexicons, self._described, strict=True):
             found = lexicon.find(query)
-            word = indices.repeat(found.bounds[1:] - found.bounds[:-1])
             match = found.match if lexicon is self.bundled else found.match | np.uint8(Match.USER)
-            parts.append(
-                (word, match, lexicon.priorities[found.record], self._describe(lexicon, described, found.record))
-            )
+            description = self._describe(lexicon, described, found.record)
+            parts.append((found.word, match, lexicon.priorities.take(found.record), description))
             lemmas += found.lemmas
         *columns, description = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
         rows = _Rows(*columns)
@@ -145,21 +146,14 @@ class Dictionaries:
 
     def _generate(self, words: Sequence[str], rows: _Rows) -> list[tuple[int, Lexicon, Entry]]:
         """What the dictionary FSTs say of the words that no entry matches exactly."""
-        if not self.open_classes:
-            return []
-        known = set(rows.word[rows.match & _INEXACT == 0].tolist())
-        indices = [index for index in range(len(words)) if index not in known]
-        asked = [words[index] for index in indices]
-        return [
-            (indices[at], lexicon, entry)
-            for lexicon, classes in self.open_classes
-            for at, entry in (classes.analyse(asked) if asked else ())
-        ]
+        found = [(at, lexicon, entry) for lexicon, classes in self.open_classes for at, entry in classes.analyse(words)]
+        known = set(rows.word[rows.match & _INEXACT == 0].tolist()) if found else ()
+        return [each for each in found if each[0] not in known]
 
     def _describe(self, lexicon: Lexicon, described: Array, records: Array) -> Array:
         """Descriptions are decoded when first met, so that opening a lexicon is quick."""
-        numbers: Array = described[records]
-        if len(numbers) and numbers.min() < 0:
+        numbers: Array = described.take(records)
+        if -1 in numbers.tolist():
             for record in dict.fromkeys(records[numbers < 0].tolist()):
                 described[record] = self._number(lexicon.description(record))
             numbers = described[records]

@@ -145,7 +145,7 @@ def decode_readings(
     with_forms: bool,  # also write each form, and the readings that differ only in their source's script
     form: Array,  # scratch space, as long as `text`
     bounds: Array,  # out [words + 1]
-    rows: Array,  # out [2, room] reading and match
+    rows: Array,  # out [4, room] word, reading, match and description
     out: Array,  # out: the lemmas
 ) -> int:
     """Return the size of `out`, or -1 if it or `rows` is too small."""
@@ -175,7 +175,7 @@ def decode_readings(
                     out[size + length] = _NEWLINE
                     size += length + 1
                 size = _apply(form[:length], rules[rule_bounds[rule] : rule_bounds[rule + 1]], out, size)
-                rows[0, row], rows[1, row] = reading, match
+                rows[0, row], rows[1, row], rows[2, row], rows[3, row] = words, reading, match, description
                 row += 1
         start = end + 1
         if text[end] == _NEWLINE:

@@ -11,6 +11,7 @@ import numpy as np
 from hybridtag.archive import Archive
 from hybridtag.arrays import Array, code_points, kernel
 from hybridtag.lexicon.entry import Entry
+from hybridtag.text import fold
 
 DEAD, START = 0, 1
 MAX_PHRASE = 24  # tokens
@@ -18,21 +19,25 @@ _SEPARATOR = 10  # a newline
 
 
 @kernel
-def _walk(text: Array, symbols: Array, targets: Array, accepts: Array, states: Array) -> None:
+def _walk(text: Array, symbols: Array, targets: Array, accepts: Array, states: Array, accepted: Array) -> int:
     """Read each line of `text` as written, and in lower case if that is not accepted.
 
     symbols [2, characters]: the column in `targets` [states, columns] of a character and of its lower case.
     accepts [states]. Fills states [lines] with the last state, negated where the line was read in lower case.
+    Lists the lines that are `accepted`, and returns their number.
     """
-    line, exact, lowered = 0, START, START
+    count, line, exact, lowered = 0, 0, START, START
     for character in text:
         if character == _SEPARATOR:
             states[line] = exact if accepts[exact] or lowered == DEAD else -lowered
+            accepted[count] = line
+            count += accepts[abs(states[line])] != 0
             line, exact, lowered = line + 1, START, START
         elif exact != DEAD or lowered != DEAD:
             known = character if character < symbols.shape[1] else 0
             exact = targets[exact, symbols[0, known]]
             lowered = targets[lowered, symbols[1, known]]
+    return count
 
 
 class OpenClasses:
@@ -42,29 +47,26 @@ class OpenClasses:
 
     def analyse(self, words: Sequence[str]) -> list[tuple[int, Entry]]:
         """The entries of words in Latin script, each with its word's index. A word may hold spaces."""
-        states = self._states(words)
-        accepted = self._arrays["accepts"].take(np.abs(states)).nonzero()[0].tolist()
-        return [(index, entry) for index in accepted for entry in self._entries(words[index], int(states[index]))]
+        states, accepted = self._states(words)
+        return [(index, entry) for index in accepted for entry in self._entries(words[index], states.item(index))]
 
     def phrases(self, words: Sequence[str]) -> list[tuple[int, int, Entry]]:
         """The (start, end, entry) of every run of two or more tokens that is an entry."""
         found = []
         starts, texts = list(range(len(words))), list(words)
         for length in range(2, MAX_PHRASE + 1):
-            alive = [at for at in np.flatnonzero(self._states(texts)).tolist() if starts[at] + length <= len(words)]
+            alive = [at for at in np.flatnonzero(self._states(texts)[0]).tolist() if starts[at] + length <= len(words)]
             texts = [_joined(texts[at], words[starts[at] + length - 1]) for at in alive]
             starts = [starts[at] for at in alive]
             found += [(starts[at], starts[at] + length, entry) for at, entry in self.analyse(texts)]
         return sorted(found)
 
-    def _states(self, words: Sequence[str]) -> Array:
-        text = "\n".join(words)
-        if text.count("\n") >= len(words):
-            text = "\n".join([word.replace("\n", " ") for word in words])
-        states, arrays = np.zeros(len(words), np.int32), self._arrays
-        if words:
-            _walk(code_points(text + "\n"), arrays["symbols"], arrays["targets"], arrays["accepts"], states)
-        return states
+    def _states(self, words: Sequence[str]) -> tuple[Array, list[int]]:
+        """Each word's last state, and the indices of the accepted words."""
+        states, accepted, arrays = np.empty(len(words), np.int32), np.empty(len(words), np.int32), self._arrays
+        text = code_points(fold.lines(words))
+        count = _walk(text, arrays["symbols"], arrays["targets"], arrays["accepts"], states, accepted)
+        return states, accepted[:count].tolist()
 
     def _entries(self, word: str, state: int) -> list[Entry]:
         form = word if state > 0 else word.lower()

@@ -61,6 +61,7 @@ class Found(NamedTuple):
     """The readings of a query's words: those of word `i` are rows `bounds[i]` to `bounds[i + 1]`."""
 
     bounds: Array
+    word: Array  # [rows]
     record: Array  # [rows] for `Lexicon.description` and `Lexicon.priorities`
     match: Array  # [rows] `Match.CASE` and `Match.DIACRITICS`
     lemmas: list[str]
@@ -140,13 +141,13 @@ class Lexicon:
         return Description(pos, tuple(markers), tuple(codes), tuple(msds))
 
     def find(self, query: Query) -> Found:
-        bounds, reading, match, lemmas = self._decode(query, with_forms=False)
-        return Found(bounds, self.tables.arrays["readings"][reading, 1], match.astype(np.uint8), lemmas)
+        bounds, rows, lemmas = self._decode(query, with_forms=False)
+        return Found(bounds, rows[0], rows[3], rows[2].astype(np.uint8), lemmas)
 
     def find_entries(self, query: Query) -> Iterator[tuple[int, int, Priority, Entry]]:
         """Each entry as its source wrote it, after its word's index, its match and its priority."""
-        bounds, reading, match, texts = self._decode(query, with_forms=True)
-        words = np.repeat(np.arange(query.words), np.diff(bounds)).tolist()
+        _, (owner, reading, match, _), texts = self._decode(query, with_forms=True)
+        words = owner.tolist()
         readings = self.tables.arrays["readings"][reading].tolist()
         for row, (word, flags, (_, record, *originals)) in enumerate(zip(words, match.tolist(), readings, strict=True)):
             priority, grammar = self._grammars[record]
@@ -161,20 +162,21 @@ class Lexicon:
                 if priority is None or level == priority:
                     yield entry
 
-    def _decode(self, query: Query, with_forms: bool) -> tuple[Array, Array, Array, list[str]]:
+    def _decode(self, query: Query, with_forms: bool) -> tuple[Array, Array, list[str]]:
+        """The bounds, rows and lemmas of `decode_readings`."""
         arrays = self.tables.arrays
         keys = np.fromiter(map(self._trie.get, query.keys, repeat(-1)), np.int32, len(query.keys))
-        classes = arrays["classes"][keys].astype(np.int32)
+        classes = arrays["classes"].take(keys).astype(np.int32)
         if arrays["rare_classes"].size and (rare := classes == RARE_CLASS).any():
             classes[rare] = arrays["rare_classes"][1, np.searchsorted(arrays["rare_classes"][0], keys[rare])]
         bounds, room = np.zeros(query.words + 1, np.int32), 64 + 4 * query.words
         while True:
-            rows, out = np.empty((2, room), np.int32), np.empty(16 * room, np.uint32)
+            rows, out = np.empty((4, room), np.int32), np.empty(16 * room, np.uint32)
             size = self._decoder(
                 query.text, classes, with_forms, np.empty(len(query.text), np.uint32), bounds, rows, out
             )
             if size >= 0:
-                return bounds, rows[0, : bounds[-1]], rows[1, : bounds[-1]], decode(out[:size]).split("\n")[:-1]
+                return bounds, rows[:, : bounds[-1]], decode(out[:size]).split("\n")[:-1]
             room *= 4
 
     def _as_written(self, word: str, original: int) -> str:

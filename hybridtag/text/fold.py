@@ -68,9 +68,14 @@ def is_cyrillic(word: str) -> bool:
     return len(_CYRILLIC_LETTER.findall(word)) > len(_LATIN_LETTER.findall(word))
 
 
+def lines(words: Sequence[str]) -> str:
+    """A line for each word, with its end. A newline inside a word becomes a space."""
+    text = "\n".join([*words, ""])
+    return text if text.count("\n") == len(words) else "".join([word.replace("\n", " ") + "\n" for word in words])
+
+
 def each(fold: Callable[[str], str], words: Sequence[str]) -> list[str]:
-    """Fold many words in one call. A newline inside a word becomes a space."""
-    joined = "\n".join(words)
-    if joined.count("\n") >= len(words):
-        joined = "\n".join([word.replace("\n", " ") for word in words])
-    return fold(joined).split("\n") if words else []
+    """Fold many words in one call, as `lines`."""
+    folded = fold(lines(words)).split("\n")
+    folded.pop()
+    return folded

@@ -6,11 +6,13 @@ import pytest
 
 from hybridtag.arrays import bounds
 from hybridtag.crf import crfsuite
-from hybridtag.crf.lattice import Lattice, Transitions, prune
+from hybridtag.crf.lattice import Lattice, Pruning, Transitions, prune
+from hybridtag.crf.rows import add_rows
 from hybridtag.crf.weights import Weights
 from hybridtag.errors import InputError, OutputError
 
 LABELS = 5
+NO_PRUNING = Pruning(LABELS, LABELS, np.inf, np.inf)
 
 
 def random_lattice(random):
@@ -48,14 +50,32 @@ def test_the_decoder_agrees_with_a_search_of_every_path(dtype, temperature):
 
 def test_marginals_stay_probabilities_in_a_long_sentence_with_large_scores():
     random = np.random.default_rng(2)
-    lattice = prune(bounds([5000]), random.normal(0, 300, (5000, LABELS)).astype(np.float32), np.inf, LABELS)
+    lattice = prune(bounds([5000]), random.normal(0, 300, (5000, LABELS)).astype(np.float32), NO_PRUNING)
     marginals = lattice.marginals(Transitions(random.normal(0, 10, (LABELS + 1,) * 2).astype(np.float32), 1.0))
     np.testing.assert_allclose(np.bincount(lattice.tokens, marginals), 1)
 
 
-def test_pruning_measures_from_the_labels_that_may_follow_any():
-    lattice = prune(bounds([2]), np.array([[0, -5, 20], [-1, 0, -3]], np.float32), 2.0, 2)
-    assert (lattice.bounds.tolist(), lattice.labels.tolist()) == ([0, 2, 4], [0, 2, 0, 1])
+@pytest.mark.parametrize("dtype", [np.int16, np.float32])
+@pytest.mark.parametrize(("labels", "openers"), [(1, 1), (34, 19), (64, 64), (65, 64), (200, 70)])
+def test_pruning_measures_from_the_labels_that_may_follow_any(labels, openers, dtype):
+    states = np.random.default_rng(labels).integers(-30, 30, (50, labels)).astype(dtype)
+    lattice = prune(bounds([50]), states, Pruning(labels, openers, 3.0, 8.0), scale=0.5)
+    below = (states[:, :openers].max(1, keepdims=True) - states) * 0.5
+    kept = below <= np.where(np.arange(labels) < openers, 3, 8)
+    assert (lattice.tokens.tolist(), lattice.labels.tolist()) == tuple(each.tolist() for each in kept.nonzero())
+    assert lattice.scores.tolist() == (states[kept] * 0.5).tolist()
+
+
+@pytest.mark.parametrize(("row_type", "sum_type"), [(np.int8, np.int16), (np.float32, np.float32)])
+@pytest.mark.parametrize("width", [1, 48, 64, 130])
+def test_picked_rows_are_added_to_their_group_alone(width, row_type, sum_type):
+    random = np.random.default_rng(width)
+    rows, picks = random.integers(-127, 128, (20, width)).astype(row_type), random.integers(-1, 20, (7, 30), np.int32)
+    sums = random.integers(-9, 9, (30, 2, width)).astype(sum_type)
+    expected = sums.copy()
+    expected[:, 1] += (rows[picks] * (picks >= 0)[..., None]).sum(0)
+    add_rows(rows, picks, sums, 1)
+    np.testing.assert_array_equal(sums, expected)
 
 
 def noisy_sequences(random, count):
@@ -75,9 +95,9 @@ def test_without_pruning_labels_and_marginals_are_those_of_crfsuite(algorithm, t
     ours, theirs = Weights.load(tmp_path / "weights"), pycrfsuite.Tagger()
     theirs.open(str(path))
     for features, _ in noisy_sequences(random, 60):
-        states = np.zeros((len(features), LABELS), np.float32)
-        ours.add_features((features + 1).astype(np.uint64), states)
-        lattice = prune(bounds([len(features)]), states, np.inf, LABELS)
+        picks = ours.table.find((features + 1).astype(np.uint64))
+        states = (ours.rows[picks] * (picks >= 0)[..., None]).sum(1)
+        lattice = prune(bounds([len(features)]), states, NO_PRUNING)
         labels = lattice.labels[lattice.best(ours.transitions)].tolist()
         assert list(map(str, labels)) == theirs.tag(crfsuite.items(features))
         expected = [theirs.marginal(str(label), token) for token in range(len(features)) for label in range(LABELS)]

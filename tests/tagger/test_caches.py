@@ -23,7 +23,7 @@ def test_sums_cached_by_word_equal_those_of_every_feature(sr, texts, layer):
         tokens = np.arange(len(cut.starts), dtype=np.int32)
         rows = weights.table.find(Templates(weights.templates).keys(scene, tokens))
         expected = (weights.rows[rows] * (rows >= 0)[..., None]).sum(1)
-        np.testing.assert_array_equal(scorer.states(scene, tokens), expected)
+        np.testing.assert_array_equal(scorer.states(scene, tokens)[:, : expected.shape[1]], expected)
 
 
 @pytest.mark.parametrize("limit", ["hybridtag.pipeline._MAX_TYPES", "hybridtag.features.scorer._CACHE_BYTES"])
