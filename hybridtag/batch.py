@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.arrays import Array, bounds
 
 
 class Tokens(NamedTuple):
@@ -82,3 +82,15 @@ class Batch:
     base_forms: Callable[[Spans], list[str]]
     family: str | None  # `hbs` or `sl` when the tags are MSDs
     confidence: Confidence | None = None
+
+
+def join_tokens(texts: Sequence[str], cuts: Sequence[Tokens]) -> tuple[Tokens, Array]:
+    """The texts' tokens as those of their concatenation, and each text's sentence bounds."""
+    block_sentences, counts = bounds([len(cut.sentences) - 1 for cut in cuts]), [len(cut.starts) for cut in cuts]
+    none, firsts = np.zeros(0, np.int32), bounds(counts)
+    shift = np.repeat(bounds([len(text) for text in texts])[:-1], counts)
+    starts = np.concatenate([none, *(cut.starts for cut in cuts)], dtype=np.int32) + shift
+    ends = np.concatenate([none, *(cut.ends for cut in cuts)], dtype=np.int32) + shift
+    sentences = np.concatenate([firsts[:1], *(cut.sentences[1:] for cut in cuts)], dtype=np.int32)
+    sentences[1:] += np.repeat(firsts[:-1], np.diff(block_sentences))
+    return Tokens(starts, ends, sentences), block_sentences

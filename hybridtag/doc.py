@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from hybridtag.batch import Batch, Spans, Words
 from hybridtag.excerpts import detach, select
 from hybridtag.tagsets.msd import spell_out
+from hybridtag.units import listed
 
 
 class Part(NamedTuple):
@@ -19,10 +20,28 @@ class Part(NamedTuple):
     offset: int  # where the first block starts in the document
 
     @property
-    def sentence_bounds(self) -> list[int]:
-        first, last = self.batch.block_sentences[self.blocks.start], self.batch.block_sentences[self.blocks.stop]
-        edges: list[int] = self.batch.tokens.sentences[first : last + 1].tolist()
-        return edges
+    def shift(self) -> int:
+        """What turns an offset in the batch's text into one in the document's."""
+        return self.offset - int(self.batch.block_offsets[self.blocks.start])
+
+    @property
+    def sentences(self) -> slice:
+        """Its sentences' bounds in the batch."""
+        edges = self.batch.block_sentences
+        return slice(edges.item(self.blocks.start), edges.item(self.blocks.stop) + 1)
+
+    @property
+    def extent(self) -> tuple[int, int]:
+        """Its first token in the batch, and the one after its last."""
+        sentences, edges = self.sentences, self.batch.tokens.sentences
+        return edges.item(sentences.start), edges.item(sentences.stop - 1)
+
+    def own(self, spans: Spans) -> Spans | None:
+        """Those of the batch's spans that lie here, if any."""
+        first, last = spans.starts.searchsorted(self.extent).tolist()
+        if first == last:
+            return None
+        return Spans(spans.starts[first:last], spans.ends[first:last], spans.labels[first:last], spans.names)
 
 
 class Reading(NamedTuple):
@@ -86,21 +105,21 @@ class Doc:
 
     @cached_property
     def tokens(self) -> list[Token]:
-        return [token for part in self._parts for token in _tokens(part)]
+        return [token for part in self._parts for token in _tokens(part, *part.extent)]
 
     @cached_property
     def sentences(self) -> list[Span]:
-        return [
-            self._span(start + shift, end + shift)
-            for _, edges, shift in self._layout()
-            for start, end in pairwise(edges)
-        ]
+        edges = [0]
+        for part in self._parts:
+            own = part.batch.tokens.sentences[part.sentences]
+            edges += (own[1:] - own[0] + edges[-1]).tolist()
+        return [self._span(self.tokens[first:last]) for first, last in pairwise(edges)]
 
     @cached_property
     def entities(self) -> list[Span]:
         """The flat layer, as in CoNLL-U. What is nested in an entity is in its `children`."""
-        flat = {(span.start, span.end, span.type) for span in self._spans("entities")}
-        found, stack = [], self.entity_tree[::-1]
+        flat = {each for part in self._parts if (own := part.own(part.batch.entities)) for each in _places(part, own)}
+        found, stack = [], self.entity_tree[::-1] if flat else []
         while stack:
             span = stack.pop()
             if (span.start, span.end, span.type) in flat:
@@ -154,38 +173,31 @@ class Doc:
     def _repr_html_(self) -> str:
         return self.render("html")
 
-    def _layout(self) -> Iterator[tuple[Batch, list[int], int]]:
-        """Each part's batch, its sentence bounds there, and what to add to get this document's token indices."""
-        done = 0
-        for part in self._parts:
-            edges = part.sentence_bounds
-            yield part.batch, edges, done - edges[0]
-            done += edges[-1] - edges[0]
-
-    def _span(self, first: int, last: int, *labels: Any) -> Span:
-        tokens = self.tokens[first:last]
+    def _span(self, tokens: list[Token], *labels: Any) -> Span:
         start, end = tokens[0].start, tokens[-1].end
         return Span(self.text[start:end], start, end, tokens, *labels)
 
     def _spans(self, layer: str) -> list[Span]:
         result = []
-        for batch, edges, shift in self._layout():
-            spans: Spans = batch.nested() if layer == "nested" else getattr(batch, layer)
-            rows = slice(*spans.starts.searchsorted([edges[0], edges[-1]]))
-            if rows.start == rows.stop:
-                continue
-            spans = Spans(spans.starts[rows], spans.ends[rows], spans.labels[rows], spans.names)
-            for start, end, label, lemma in zip(
-                *(each.tolist() for each in spans[:3]), batch.base_forms(spans), strict=True
-            ):
-                kind, _, subtype = spans.names[label].partition(".")
-                result.append(self._span(start + shift, end + shift, kind, lemma, subtype or None))
+        for part in self._parts:
+            if spans := part.own(part.batch.nested() if layer == "nested" else getattr(part.batch, layer)):
+                for (first, last, name), lemma in zip(listed(spans), part.batch.base_forms(spans), strict=True):
+                    kind, _, subtype = name.partition(".")
+                    result.append(self._span(_tokens(part, first, last), kind, lemma, subtype or None))
         return result
 
 
-def _tokens(part: Part) -> list[Token]:
-    batch, edges, words = part.batch, part.sentence_bounds, part.batch.words
-    rows, shift = slice(edges[0], edges[-1]), part.offset - int(batch.block_offsets[part.blocks.start])
+def _places(part: Part, spans: Spans) -> list[tuple[int, int, str]]:
+    """Each span's start and end in the document's text, and its type."""
+    (starts, ends, _), shift = part.batch.tokens, part.shift
+    return [
+        (starts.item(first) + shift, ends.item(last - 1) + shift, name.partition(".")[0])
+        for first, last, name in listed(spans)
+    ]
+
+
+def _tokens(part: Part, first: int, last: int) -> list[Token]:
+    batch, words, rows, shift = part.batch, part.batch.words, slice(first, last), part.shift
     forms, lemmas, known, numbers, tags = words.form, words.lemma, words.lemma_known, words.tag, words.tags
     columns = (batch.word[rows].tolist(), batch.tokens.starts[rows].tolist(), batch.tokens.ends[rows].tolist())
     make = tuple.__new__  # skips the argument handling of Token(), which is most of its cost

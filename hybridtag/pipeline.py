@@ -91,10 +91,9 @@ class Pipeline:
         self.table = WordTable(model, self.types, settings.dialect, settings.lemma_script)
         self._base_forms = BaseForms(self.table.words, model.nominatives, settings.lemma_script)
 
-    def run(self, texts: Sequence[str], cuts: Sequence[Tokens]) -> Batch:
-        """Tag blocks, given as their texts and their tokens."""
+    def run(self, texts: Sequence[str], tokens: Tokens, block_sentences: Array) -> Batch:
+        """Tag blocks, given as their texts, the tokens of these joined, and their sentence bounds."""
         text, offsets = "".join(texts), bounds([len(each) for each in texts])
-        tokens, block_sentences = join_tokens(cuts, offsets)
         self._unchecked += len(text)
         if len(self.types) > _MAX_TYPES or (self._unchecked > _CHECK_EVERY and self._is_full(len(tokens.starts))):
             self.forget()
@@ -174,17 +173,3 @@ def _once(find: Callable[[], Spans]) -> Callable[[], Spans]:
         return found[0]
 
     return spans
-
-
-def join_tokens(cuts: Sequence[Tokens], offsets: Array) -> tuple[Tokens, Array]:
-    """The blocks' tokens as those of the concatenated text, and the blocks' sentence bounds."""
-    block_sentences = bounds([len(cut.sentences) - 1 for cut in cuts])
-    counts = [len(cut.starts) for cut in cuts]
-    if len(cuts) == 1:
-        return Tokens(*(np.array(each, np.int32) for each in cuts[0])), block_sentences
-    none, firsts, shift = np.zeros(0, np.int32), bounds(counts), np.repeat(offsets[:-1], counts)
-    starts = np.concatenate([none, *(cut.starts for cut in cuts)], dtype=np.int32) + shift
-    ends = np.concatenate([none, *(cut.ends for cut in cuts)], dtype=np.int32) + shift
-    sentences = np.concatenate([firsts[:1], *(cut.sentences[1:] for cut in cuts)], dtype=np.int32)
-    sentences[1:] += np.repeat(firsts[:-1], np.diff(block_sentences))
-    return Tokens(starts, ends, sentences), block_sentences

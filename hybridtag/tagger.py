@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from hybridtag.arrays import code_points
-from hybridtag.batch import Batch, Block
+from hybridtag.batch import Batch, Block, join_tokens
 from hybridtag.doc import Doc, Part
 from hybridtag.errors import InputError, ModelError
 from hybridtag.files import StrPath
@@ -134,7 +134,7 @@ class Tagger:
                 raise InputError(f"expected a text as str, found {type(text).__name__}")
             waiting.append((text, []))
             offset = 0
-            for piece in list(cut_blocks([text])) or [""]:
+            for piece in cut_blocks([text]) if len(text) > MAX_BLOCK else (text,):
                 if size >= BATCH_CHARACTERS:
                     flush()
                     yield from (Doc(*each, self.name) for each in waiting[:-1])
@@ -148,9 +148,13 @@ class Tagger:
 
     def tag(self, blocks: Sequence[Block]) -> Batch:
         """The array interface that the file formats use."""
+        texts = [block.text for block in blocks]
+        if any(block.tokens for block in blocks):
+            cut = join_tokens(texts, [tokens or self.tokenizer.cut(text) for text, tokens in blocks])
+        else:
+            cut = self.tokenizer.cut_blocks(texts)
         with self._caches():
-            cuts = [self.tokenizer.cut(text) if tokens is None else tokens for text, tokens in blocks]
-            return self._pipeline.run([block.text for block in blocks], cuts)
+            return self._pipeline.run(texts, *cut)
 
     def guess(self, word: str) -> list[tuple[str, str, float]]:
         """A word's likely lemmas and tags out of context, with their probabilities."""

@@ -9,7 +9,7 @@ from hybridtag.lemmas.script import in_script
 from hybridtag.lemmas.suffix_rules import SuffixRules
 from hybridtag.lexicon.entry import CompoundHits
 from hybridtag.text import fold
-from hybridtag.units import COMPOUND_POS, MEASURES
+from hybridtag.units import COMPOUND_POS, MEASURES, listed
 
 _UNINFLECTED = (*MEASURES, "ADV", "PREP", "CONJ", "PAR", "INT", "NUM")
 _MAX_REMEMBERED = 50_000
@@ -28,14 +28,14 @@ class BaseForms:
         if len(self._known) > _MAX_REMEMBERED:
             self._known = {}
         results, known = [], self._known
-        extents = (spans.starts, spans.ends, tokens.starts[spans.starts], tokens.ends[spans.ends - 1], spans.labels)
-        for first, last, start, end, label in zip(*(array.tolist() for array in extents), strict=True):
-            kind, text, _ = key = (spans.names[label], source[start:end], word[first:last].tobytes())
+        for first, last, kind in listed(spans):
+            text = source[tokens.starts.item(first) : tokens.ends.item(last - 1)]
+            key = (kind, text, word[first:last].tobytes())
             if key not in known:
                 kind = kind.partition(".")[0]
-                listed = [] if kind in MEASURES else _listed(compounds, first, last)
-                if listed:
-                    known[key] = in_script([_cased(listed, text, kind)], [text], self._script)[0]
+                lemmas = [] if kind in MEASURES else _entry_lemmas(compounds, first, last)
+                if lemmas:
+                    known[key] = in_script([_cased(lemmas, text, kind)], [text], self._script)[0]
                 else:
                     pieces = self._pieces(word[first:last].tolist(), kind)
                     spaced = (tokens.starts[first + 1 : last] > tokens.ends[first : last - 1]).tolist()
@@ -77,7 +77,7 @@ def _cased(lemmas: list[str], text: str, kind: str) -> str:
     return lemma[0].upper() + lemma[1:] if is_name else lemma
 
 
-def _listed(compounds: CompoundHits, first: int, last: int) -> list[str]:
+def _entry_lemmas(compounds: CompoundHits, first: int, last: int) -> list[str]:
     """The lemmas of the entries that cover exactly these tokens."""
     rows = range(*compounds.starts.searchsorted((first, first + 1))) if last - first > 1 else ()
     return [compounds.lemmas[row] for row in rows if compounds.ends[row] == last]

@@ -1,9 +1,13 @@
 """Tokens and sentences of standard text and tweets, with exact offsets. `docs/tokens.md` states the rules."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from hybridtag.arrays import Array, bounds, kernel
 from hybridtag.batch import Tokens
 from hybridtag.text import characters, conventions
+from hybridtag.text.characters import PADDING
 from hybridtag.text.scanner import scan
 from hybridtag.text.sentences import group
 
@@ -15,10 +19,35 @@ class Tokenizer:
         self._listed, self._switches = conventions.load(family, lang)
 
     def cut(self, text: str) -> Tokens:
-        kinds, plain, offsets = characters.read(text)
-        starts, ends = np.empty(len(kinds), np.int32), np.empty(len(kinds), np.int32)
-        roles = np.empty(len(kinds), np.uint8)
-        count = scan(kinds, plain, self._listed, self._switches, starts, ends, roles)
-        starts, ends, bounds = starts[:count].copy(), ends[:count].copy(), np.empty(count + 1, np.int32)
-        sentences = group(kinds, plain, offsets, starts, ends, roles, bounds)
-        return Tokens(starts, ends, bounds[: sentences + 1])
+        return self.cut_blocks([text])[0]
+
+    def cut_blocks(self, texts: Sequence[str]) -> tuple[Tokens, Array]:
+        """Cut each text alone. Returns the tokens of their concatenation, and each text's sentence bounds."""
+        kinds, plain, offsets = characters.read((" " * PADDING).join(texts))
+        room, edges = len(kinds), bounds([len(text) + PADDING for text in texts])
+        cut, blocks = np.empty((3, room), np.int32), np.zeros(len(edges), np.int32)
+        rules = (self._listed, self._switches)
+        count = _cut(kinds, plain, offsets, offsets.searchsorted(edges), *rules, np.empty(room, np.uint8), cut, blocks)
+        return Tokens(cut[0, :count].copy(), cut[1, :count].copy(), cut[2, : blocks[-1] + 1].copy()), blocks
+
+
+@kernel
+def _cut(
+    kinds: Array, plain: Array, offsets: Array, edges: Array, listed: Array, switches: int,
+    roles: Array, cut: Array, blocks: Array,
+) -> int:  # fmt: skip
+    """Block `b` and its padding are the characters `edges[b]` to `edges[b + 1]`. `cut` gets the arrays of `Tokens`."""
+    count = cut[2, 0] = 0
+    for block in range(len(edges) - 1):
+        first, last = edges[block], edges[block + 1]
+        own_kinds, own_plain = kinds[first:last], plain[first:last]
+        end = count + scan(own_kinds, own_plain, listed, switches, cut[0, count:], cut[1, count:], roles)
+        starts, ends, sentences = cut[0, count:end], cut[1, count:end], cut[2, blocks[block] :]
+        found = group(own_kinds, own_plain, offsets[first:last], starts, ends, roles, sentences)
+        for token in range(len(starts)):
+            starts[token] -= block * PADDING
+            ends[token] -= block * PADDING
+        for sentence in range(found + 1):
+            sentences[sentence] += count
+        count, blocks[block + 1] = end, blocks[block] + found
+    return count

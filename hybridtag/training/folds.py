@@ -10,7 +10,7 @@ from itertools import compress
 import numpy as np
 
 from hybridtag.arrays import Array, bounds
-from hybridtag.batch import Tag
+from hybridtag.batch import Tag, join_tokens
 from hybridtag.corpus import Sentence
 from hybridtag.features.columns import Value
 from hybridtag.features.guesser import Guesser
@@ -20,7 +20,6 @@ from hybridtag.features.word_types import Analyser, WordTypes
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import CompoundHits, Hits
 from hybridtag.lexicon.store import Lexicon
-from hybridtag.pipeline import join_tokens
 from hybridtag.text import fold
 from hybridtag.text.skeleton import skeleton
 from hybridtag.training.passages import UNKNOWN, Passage, as_block
@@ -114,7 +113,7 @@ class Fold:
     def of(cls, passages: list[Passage], analyser: Analyser, guesser: Guesser) -> "Fold":
         blocks = [as_block(each.sentences, each.forms) for each in passages]
         cuts = [block.tokens for block in blocks if block.tokens]
-        tokens, block_sentences = join_tokens(cuts, bounds([len(block.text) for block in blocks]))
+        tokens, block_sentences = join_tokens([block.text for block in blocks], cuts)
         types, edges = WordTypes(analyser, guesser), tokens.sentences[block_sentences]
         seen = observe(types, "".join(block.text for block in blocks), tokens, edges, bool(analyser.recognizers))
         for passage, start, end in zip(passages, edges, edges[1:], strict=False):

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 
+from hybridtag.batch import join_tokens
 from hybridtag.corpus import Sentence
 from hybridtag.pipeline import Pipeline
 from hybridtag.training.passages import as_block, group
@@ -12,7 +13,8 @@ from hybridtag.units import listed
 
 def predict(pipeline: Pipeline, sentences: Sequence[Sentence]) -> list[Sentence]:
     blocks = [as_block(each) for each in group(sentences)]
-    batch = pipeline.run([block.text for block in blocks], [block.tokens for block in blocks if block.tokens])
+    texts = [block.text for block in blocks]
+    batch = pipeline.run(texts, *join_tokens(texts, [block.tokens for block in blocks if block.tokens]))
     words, edges, result = batch.words, batch.tokens.sentences.tolist(), []
     for gold, (start, end) in zip(sentences, pairwise(edges), strict=True):
         rows = batch.word[start:end].tolist()
