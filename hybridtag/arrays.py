@@ -6,7 +6,7 @@ import inspect
 import logging
 import math
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -19,6 +19,7 @@ from numba.core.extending import _Intrinsic
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Item = TypeVar("Item")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered for SIMD, but infinities keep their meaning.
@@ -129,6 +130,10 @@ def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
     return np.ndarray(shape, dtype, room, -room.ctypes.data % CACHE_LINE)
 
 
+def pick(items: Sequence[Item], indices: Array) -> list[Item]:
+    return list(map(items.__getitem__, indices.tolist()))
+
+
 class Growing:
     """An append-only array. Its `view` has the rows so far, and stays valid after later appends."""
 
@@ -172,3 +177,29 @@ class Growing:
         added[...] = rows
         self.view = self._data[: start + count]
         return added
+
+
+class Runs:
+    """For each item, a run of rows in parallel columns: item `i` has the rows `bounds[i]` to `bounds[i + 1]`."""
+
+    def __init__(self, *columns: Growing) -> None:
+        self._bounds, self._columns = Growing(np.int32), columns
+        self._bounds.grow(1)
+
+    def __len__(self) -> int:
+        return len(self._bounds.view) - 1
+
+    @property
+    def views(self) -> list[Array]:
+        """The bounds, then the columns."""
+        return [self._bounds.view, *[column.view for column in self._columns]]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(view.nbytes for view in self.views)
+
+    def extend(self, bounds: Array, *columns: Any) -> None:
+        """Append items, whose `bounds` start at 0."""
+        self._bounds.extend(bounds[1:] + len(self._columns[0].view))
+        for column, rows in zip(self._columns, columns, strict=True):
+            column.extend(rows)

@@ -12,10 +12,11 @@ from hybridtag.arrays import Array, bounds, has_compiled
 from hybridtag.batch import Batch, Confidence, Spans, Tokens
 from hybridtag.crf.lattice import Lattice
 from hybridtag.extras import require
+from hybridtag.features.analyser import Analyser
 from hybridtag.features.columns import Value
 from hybridtag.features.guesser import Guesser
 from hybridtag.features.segmentation import Observation, code, observe
-from hybridtag.features.word_types import Analyser, WordTypes
+from hybridtag.features.word_types import WordTypes
 from hybridtag.grammar.recognizer import Recognizer
 from hybridtag.layers import MARGIN, OPENER_MARGIN, Layer
 from hybridtag.lemmas.base_forms import BaseForms

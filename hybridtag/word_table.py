@@ -5,7 +5,7 @@ from itertools import compress, count
 
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.arrays import Array, pick
 from hybridtag.batch import Tag, Words
 from hybridtag.features.word_types import WordTypes, string_bytes
 from hybridtag.hashing import KeyTable
@@ -44,8 +44,8 @@ class WordTable:
         return numbers
 
     def _add(self, types: Array, tags: Array) -> None:
-        words, places, numbers = self.words, types.tolist(), list(map(self._numbers.__getitem__, tags.tolist()))
-        forms, plain = (list(map(each.__getitem__, places)) for each in (self._types.forms, self._types.words))
+        words, numbers = self.words, pick(self._numbers, tags)
+        forms, plain = pick(self._types.forms, types), pick(self._types.words, types)
         lemmas, known = self._chooser.choose(plain, tags, self._types.hits, types)
         for row in compress(count(), map(self._needs_word, numbers)):
             tag = words.tags[numbers[row]]

@@ -18,6 +18,8 @@ Attribute = IntEnum(
     start=0,
 )
 
+ATTRIBUTES = len(Attribute)
+
 # Of a token in its sentence.
 Value = IntEnum(
     "Value",

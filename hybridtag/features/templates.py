@@ -12,12 +12,11 @@ import numpy as np
 
 from hybridtag.arrays import Array, aligned, bounds, kernel
 from hybridtag.errors import InputError
-from hybridtag.features.columns import POSITIONS, Attribute, Value
+from hybridtag.features.columns import ATTRIBUTES, POSITIONS, Attribute, Value
 from hybridtag.hashing import word_keys
 
 _ATOM = re.compile(r"(\w+)(?:\[\+?(-?\w+)\])?")
-_ATTRIBUTES = len(Attribute)
-_COLUMNS = {each.name: each.value for each in Attribute} | {each.name: _ATTRIBUTES + each.value for each in Value}
+_COLUMNS = {each.name: each.value for each in Attribute} | {each.name: ATTRIBUTES + each.value for each in Value}
 CHUNK = 64  # tokens whose keys are mixed together, in SIMD
 _NO_VALUES = np.zeros((1, len(Value)), np.uint32)
 
@@ -78,7 +77,7 @@ def parse(template: str) -> list[tuple[int, int]]:
 def sole_position(template: str) -> int | None:
     """The position of the one word that decides this template, if there is such a word."""
     atoms = parse(template)
-    return atoms[0][0] if all(at == atoms[0][0] and column < _ATTRIBUTES for at, column in atoms) else None
+    return atoms[0][0] if all(at == atoms[0][0] and column < ATTRIBUTES for at, column in atoms) else None
 
 
 @kernel
@@ -95,10 +94,10 @@ def gather_atoms(
                 there[index] = token + len(types) * (token < 0)
                 words[index] = types[there[index]]
         column = atoms[atom, 1]
-        for index in range(len(chunk) if column < _ATTRIBUTES else 0):
+        for index in range(len(chunk) if column < ATTRIBUTES else 0):
             found[atom, index] = attributes[words[index], column]
-        for index in range(len(chunk) if column >= _ATTRIBUTES else 0):
-            found[atom, index] = values[there[index], np.uint32(column - _ATTRIBUTES)]
+        for index in range(len(chunk) if column >= ATTRIBUTES else 0):
+            found[atom, index] = values[there[index], np.uint32(column - ATTRIBUTES)]
 
 
 @kernel

@@ -6,7 +6,7 @@ from itertools import compress, count
 
 import numpy as np
 
-from hybridtag.arrays import Array, Growing, kernel
+from hybridtag.arrays import Array, Growing, Runs, bounds, kernel
 from hybridtag.lemmas.lemmatiser import Lemmatiser
 from hybridtag.lexicon.entry import Description, Hits, Match
 
@@ -28,9 +28,7 @@ class LemmaChooser:
         self._classes = {name: len(msds) + at for at, name in enumerate(dict.fromkeys(map(_word_class, msds)))}
         rows = [(self._classes[_word_class(msd)], msd.startswith(lemmatiser.verbatim)) for msd in msds]
         self._tag_rows = np.array(rows, np.int32).reshape(-1, 2)
-        # The tags and classes of each description.
-        self._bounds, self._offers = Growing(np.int32), Growing(np.int32)
-        self._bounds.grow(1)
+        self._offers = Runs(Growing(np.int32))  # the tags and classes of each description
 
     def choose(self, words: Sequence[str], tags: Array, hits: Hits, places: Array) -> tuple[list[str], list[bool]]:
         """Each word's lemma in Latin script, and whether it is known rather than guessed.
@@ -39,7 +37,8 @@ class LemmaChooser:
         """
         self._learn(hits.descriptions)
         found, rows = np.empty((4, len(words)), np.int32), np.empty(_count_readings(hits.bounds, places), np.int32)
-        _fit(tags, places, *hits[:3], self._tag_rows, self._bounds.view, self._offers.view, found, rows)
+        offer_bounds, offers = self._offers.views
+        _fit(tags, places, *hits[:3], self._tag_rows, offer_bounds, offers, found, rows)
         (sources, firsts), listed = found[:2].tolist(), hits.lemmas
         lemmas = [listed[row] if row >= 0 else word for row, word in zip(firsts, words, strict=True)]
         known = (found[1] >= 0).tolist()
@@ -67,11 +66,11 @@ class LemmaChooser:
         return not match & _CASE, not match & _USER, self._foreign.isdisjoint(description.markers), usual, same_capital
 
     def _learn(self, descriptions: Sequence[Description]) -> None:
-        for description in descriptions[len(self._bounds.view) - 1 :]:
+        for description in descriptions[len(self._offers) :]:
             starts = {each[:length] for each in description.msds or (description.pos,) for length in (1, 2)}
             offers = [self._tags[msd] for msd in description.msds if msd in self._tags]
-            self._offers.extend(offers + [self._classes[start] for start in starts if start in self._classes])
-            self._bounds.extend([len(self._offers)])
+            offers += [self._classes[start] for start in starts if start in self._classes]
+            self._offers.extend(bounds([len(offers)]), offers)
 
 
 def _word_class(msd: str) -> str:
@@ -79,10 +78,10 @@ def _word_class(msd: str) -> str:
 
 
 @kernel
-def _count_readings(bounds: Array, places: Array) -> int:
+def _count_readings(hit_bounds: Array, places: Array) -> int:
     total = 0
     for place in places:
-        total += bounds[place + 1] - bounds[place]
+        total += hit_bounds[place + 1] - hit_bounds[place]
     return total
 
 

@@ -12,11 +12,12 @@ import numpy as np
 from hybridtag.arrays import Array, bounds
 from hybridtag.batch import Tag, join_tokens
 from hybridtag.corpus import Sentence
+from hybridtag.features.analyser import Analyser
 from hybridtag.features.columns import Value
 from hybridtag.features.guesser import Guesser
 from hybridtag.features.segmentation import Observation, code, observe
 from hybridtag.features.vocabulary import TagCounts
-from hybridtag.features.word_types import Analyser, WordTypes
+from hybridtag.features.word_types import WordTypes
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import CompoundHits, Hits
 from hybridtag.lexicon.store import Lexicon

@@ -12,9 +12,9 @@ from hybridtag.batch import Tag
 from hybridtag.crf.descent import Parameters
 from hybridtag.crf.lattice import Transitions
 from hybridtag.crf.weights import Weights
+from hybridtag.features.analyser import Analyser
 from hybridtag.features.evidence import KINDS
 from hybridtag.features.templates import Templates, word_scene
-from hybridtag.features.word_types import Analyser
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.training.features import number_features
 from hybridtag.training.folds import Counts

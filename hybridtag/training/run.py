@@ -14,10 +14,10 @@ from threadpoolctl import threadpool_limits
 from hybridtag.batch import Tag
 from hybridtag.crf.weights import Weights
 from hybridtag.extras import require
+from hybridtag.features.analyser import Analyser
 from hybridtag.features.columns import Value
 from hybridtag.features.guesser import Guesser
 from hybridtag.features.vocabulary import Clusters
-from hybridtag.features.word_types import Analyser
 from hybridtag.layers import Layer
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.sources import compile_sources

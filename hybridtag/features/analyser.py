@@ -1,0 +1,61 @@
+"""What a word's letters, the dictionaries and the training text say of it, before the guesser."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hybridtag.arrays import Array
+from hybridtag.batch import Tag
+from hybridtag.features.columns import ATTRIBUTES
+from hybridtag.features.elision import restore_vowels
+from hybridtag.features.evidence import Evidence, Witnesses
+from hybridtag.features.spelling import describe_spelling
+from hybridtag.features.summary import Summariser
+from hybridtag.features.vocabulary import Clusters, TagCounts
+from hybridtag.grammar.recognizer import Recognizer
+from hybridtag.lexicon.dictionaries import Dictionaries
+from hybridtag.lexicon.entry import Hits
+from hybridtag.text import fold
+
+_LONGEST_ANALYSED = 200  # of a longer token, only both ends are looked at
+
+
+class Described(NamedTuple):
+    words: list[str]  # in Latin script
+    attributes: Array
+    hits: Hits
+    evidence: Evidence
+
+
+class Analyser:
+    """The knowledge that goes into a word's analysis, short of the guesser's."""
+
+    def __init__(
+        self,
+        tags: Sequence[Tag],
+        counts: TagCounts,
+        clusters: Clusters,
+        dictionaries: Dictionaries,
+        recognizers: Sequence[Recognizer],
+        elisions: bool = False,
+    ) -> None:
+        """Training restores no `elisions`, so that it learns from words as they are written."""
+        self._elisions = elisions
+        self.dictionaries, self.recognizers = dictionaries, recognizers
+        self.summariser = Summariser(tags)
+        self._clusters = clusters
+        self._witnesses = Witnesses([tag.msd for tag in tags], counts)
+
+    def describe(self, forms: Sequence[str]) -> Described:
+        words = fold.each(fold.latin, forms)
+        short, half = words, _LONGEST_ANALYSED // 2
+        if max(map(len, words), default=0) > _LONGEST_ANALYSED:
+            short = [word if len(word) <= _LONGEST_ANALYSED else word[:half] + word[-half:] for word in words]
+        if self._elisions:
+            short = restore_vowels(short, self.dictionaries)
+        attributes = np.zeros((len(words), ATTRIBUTES), np.uint32)
+        keys = describe_spelling(short, attributes)
+        self._clusters.describe(keys[0], attributes)
+        hits = self.dictionaries.lookup(short)
+        return Described(words, attributes, hits, self._witnesses.weigh(keys, hits, attributes))
