@@ -1,12 +1,13 @@
 """A view: one self-contained page, with each word's lemma and spelled-out tag on hover or focus."""
 
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
-from hybridtag.batch import Tag
+from hybridtag.batch import Tag, Words
 from hybridtag.files import read_text
-from hybridtag.formats.escaping import escape_value
+from hybridtag.formats.escaping import escape_each, escape_value
 from hybridtag.formats.joining import Draft
+from hybridtag.formats.pieces import Pieces
 from hybridtag.formats.tagged import Span, Tagged, Writing
 from hybridtag.formats.weaving import Style, weave_plain
 from hybridtag.tagsets.msd import spell_out
@@ -39,7 +40,11 @@ def write(tagged: Tagged) -> list[Draft]:
     def opening(name: str) -> str:
         return f"<section><h2>{escape_value(name)}</h2>\n" if tagged.writing.several else "<section>"
 
-    style = Style('<span class="s">', _span_tag, partial(_word_tag, tagged.batch.family), "data-confidence")
+    def tag_attributes(tag: Tag) -> str:
+        spelled = spell_out(tag.msd, tagged.batch.family) if tagged.batch.family else tag.upos
+        return f' data-msd="{escape_value(tag.msd)}" data-tag="{escape_value(spelled)}"'
+
+    style = Style(("span", ' class="s"'), _span, _word_name, _lemmas, tag_attributes, "data-confidence")
     return [Draft(weave_plain(tagged, style, opening, "</section>\n"))]
 
 
@@ -48,18 +53,16 @@ def _styles() -> str:
     return read_text(Path(__file__).with_name("view.css"))
 
 
-def _span_tag(span: Span) -> str:
+def _span(span: Span) -> tuple[str, str]:
     kind = span.label.partition(".")[0]
     look = "compound" if span.is_compound else kind if kind in _LEGEND else "part" if kind[:1].islower() else "other"
     label, base_form = escape_value(span.label), escape_value(span.base_form)
-    return f'<span class="unit {look}" data-label="{label}" data-lemma="{base_form}">'
+    return "span", f' class="unit {look}" data-label="{label}" data-lemma="{base_form}"'
 
 
-def _word_tag(family: str | None, lemma: str, tag: Tag) -> str:
-    return f'<span class="w" tabindex="0" data-lemma="{escape_value(lemma)}"{_tag_attributes(family, tag)}>'
+def _word_name(tag: Tag) -> str:
+    return "span"
 
 
-@cache
-def _tag_attributes(family: str | None, tag: Tag) -> str:
-    spelled = spell_out(tag.msd, family) if family else tag.upos
-    return f' data-msd="{escape_value(tag.msd)}" data-tag="{escape_value(spelled)}"'
+def _lemmas(words: Words, run: slice) -> Pieces:
+    return Pieces.of(escape_each(words.lemma[run], as_values=True), ' class="w" tabindex="0" data-lemma="', '"')

@@ -4,18 +4,26 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, NamedTuple
 
-SENTENCE_NUMBER = b"\xff"  # never part of UTF-8
+import numpy as np
+
+from hybridtag.arrays import Array
+from hybridtag.formats.pieces import Pieces, cells, join
+
 _HELD_IN_MEMORY = 1 << 22
 
 
 class Draft(NamedTuple):
     """A writer's output, made without knowing the batches before it."""
 
-    data: bytes
-    numbers: int = 0  # how many SENTENCE_NUMBER marks `data` holds
+    text: Pieces | bytes  # a sentence's number is still to come between each two pieces
     # For a JSON object that spans batches: more items of its lists, each after a comma, and whether it ends here.
-    lists: Mapping[str, bytes] | None = None
+    lists: Mapping[str, Array] | None = None
     ends_object: bool = False
+
+    @classmethod
+    def of(cls, text: Pieces, numbered: Array | tuple[()] = ()) -> "Draft":
+        """All the pieces, with a sentence's number to come at each of these offsets in their bytes."""
+        return cls(Pieces(text.data, np.concatenate([text.bounds[:1], np.array(numbered, np.int64), text.bounds[-1:]])))
 
 
 class Joiner:
@@ -29,20 +37,21 @@ class Joiner:
     def holds_data(self) -> bool:
         return bool(self._held)
 
-    def join(self, drafts: Iterable[Draft]) -> Iterator[bytes]:
+    def join(self, drafts: Iterable[Draft]) -> Iterator[bytes | memoryview]:
         for draft in drafts:
-            yield self._numbered(draft) if draft.numbers else draft.data
+            yield draft.text if isinstance(draft.text, bytes) else self._numbered(draft.text).view()
             for key, items in (draft.lists or {}).items():
                 if key not in self._held:
                     self._held[key] = tempfile.SpooledTemporaryFile(_HELD_IN_MEMORY)  # noqa: SIM115
-                self._held[key].write(items)
+                self._held[key].write(items.data)
             if draft.ends_object:
                 yield from self._release()
 
-    def _numbered(self, draft: Draft) -> bytes:
-        first = self.sentences + 1
-        self.sentences += draft.numbers
-        return draft.data.replace(b"%", b"%%").replace(SENTENCE_NUMBER, b"%d") % (*range(first, self.sentences + 1),)
+    def _numbered(self, text: Pieces) -> Pieces:
+        count, first = len(text.bounds) - 2, self.sentences + 1
+        self.sentences += count
+        numbers = [*map(str, range(first, first + count)), ""]
+        return join(count + 1, [cells(text), cells(numbers)]) if count else text
 
     def _release(self) -> Iterator[bytes]:
         held, self._held = self._held, {}

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import cache
 from itertools import chain, repeat
 from json.encoder import encode_basestring as quote
 
@@ -15,8 +14,9 @@ from hybridtag.errors import InputError
 from hybridtag.files import BadLine, StrPath, read_lines
 from hybridtag.formats.joining import Draft
 from hybridtag.formats.passages import Reading, Record, document_name, failing, passages
-from hybridtag.formats.pieces import Column, Pieces, cells, choice, constant, join, numbers, word_column
+from hybridtag.formats.pieces import Column, Pieces, cells, choice, constant, join, numbers
 from hybridtag.formats.tagged import Tagged, each_span, probability_column
+from hybridtag.formats.word_columns import tag_column, word_column
 from hybridtag.text.blocks import cut_blocks
 
 _OUR_KEYS = ("sentences", "entities", "compounds", "nested")
@@ -72,7 +72,7 @@ def _objects(tagged: Tagged, heads: list[bytes]) -> list[Draft]:
     batch = tagged.batch
     entities, around = _subtypes(batch.entities, batch.nested())
     by_block = [_sentences(tagged), *(_span_items(tagged, spans) for spans in (entities, batch.compounds, around))]
-    lists = [(pieces.tobytes(), pieces.bounds.tolist()) for pieces in by_block]
+    lists = [(pieces.data, pieces.bounds.tolist()) for pieces in by_block]
     drafts, lines, start = [], [], 0
     for end, passage in enumerate(tagged.passages, 1):
         if not passage.last and end < len(heads):
@@ -81,9 +81,9 @@ def _objects(tagged: Tagged, heads: list[bytes]) -> list[Draft]:
         items = [data[bounds[start] : bounds[end]] for data, bounds in lists]
         if tagged.passages[start].first and passage.last:
             template = b'%b,"sentences":[%b],"entities":[%b],"compounds":[%b],"nested":[%b]}\n'
-            lines.append(template % (head, *[item[1:] for item in items]))
+            lines.append(template % (head, *[item.data[1:] for item in items]))
         else:
-            drafts.append(Draft(b"".join([*lines, head]), 0, dict(zip(_OUR_KEYS, items, strict=True)), passage.last))
+            drafts.append(Draft(b"".join([*lines, head]), dict(zip(_OUR_KEYS, items, strict=True)), passage.last))
             lines = []
         start = end
     return [*drafts, Draft(b"".join(lines))]
@@ -128,7 +128,7 @@ def _sentences(tagged: Tagged) -> Pieces:
         *_range_keys(firsts, starts[firsts], ends[lasts]),
         choice([',{"start":', ',"tokens":[{"start":'], opens),
         *_range_keys(tagged.every_token, starts, ends)[1:],
-        word_column(batch.words, batch.word, _word_keys),
+        *_word_keys(batch.words, batch.word),
         *_confidence_keys(tagged),
         choice(["}", "}]}"], closes),
     ]
@@ -146,7 +146,7 @@ def _confidence_keys(tagged: Tagged) -> Iterator[Column]:
         for rank, lead in ((1, "{"), (2, ",{")):
             rows = np.flatnonzero(confidence.word[:, rank] >= 0)
             yield probability_column(confidence.probability[rows, rank], lead + '"confidence":', rows)
-            yield word_column(tagged.batch.words, confidence.word[rows, rank], _word_keys, rows)
+            yield from _word_keys(tagged.batch.words, confidence.word[rows, rank], rows)
             yield constant("}", rows)
         yield constant("]", tagged.every_token)
 
@@ -156,11 +156,18 @@ def _type_keys(label: str) -> str:
     return f',"type":{quote(kind)}' + (f',"subtype":{quote(subtype)}' if subtype else "")
 
 
-@cache
 def _tag_keys(tag: Tag) -> str:
     return f',"msd":{quote(tag.msd)},"upos":{quote(tag.upos)},"feats":{quote(tag.feats)}'
 
 
-def _word_keys(words: Words, run: slice) -> list[str]:
-    rows = zip(words.form[run], words.lemma[run], words.tag[run], strict=True)
-    return [f',"text":{quote(form)},"lemma":{quote(lemma)}{_tag_keys(words.tags[tag])}' for form, lemma, tag in rows]
+def _word_keys(words: Words, choices: Array, rows: Array | None = None) -> list[Column]:
+    columns = [word_column(words, choices, render, rows) for render in (_forms, _lemmas)]
+    return [*columns, tag_column(words, choices, _tag_keys, rows)]
+
+
+def _forms(words: Words, run: slice) -> Pieces:
+    return Pieces.of([*map(quote, words.form[run])], ',"text":')
+
+
+def _lemmas(words: Words, run: slice) -> Pieces:
+    return Pieces.of([*map(quote, words.lemma[run])], ',"lemma":')

@@ -1,19 +1,17 @@
 """Joining output from many small byte strings at compiled speed.
 
-Output is a table, as a rule with one row per token. Each column picks its cells from a pool of pieces,
-and the text of a word is put into its pool once, when the word is first written.
+Output is a table, as a rule with one row per token. Each column picks its cells from a pool of pieces.
 """
 
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, Growing, kernel
-from hybridtag.batch import Words
+from hybridtag.arrays import Array, kernel
 
-_POOL_LOCK = threading.Lock()
+STEP = 16  # bytes are copied this many at a time, so every pool ends in as many spare ones
+_SPARE = bytes(STEP)
 
 
 class Pieces(NamedTuple):
@@ -23,31 +21,39 @@ class Pieces(NamedTuple):
     bounds: Array  # int64 [pieces + 1]
 
     @classmethod
-    def of(cls, strings: Sequence[str]) -> "Pieces":
-        return cls.of_bytes([string.encode("utf-8", "replace") for string in strings])
+    def of(cls, strings: Sequence[str], lead: str = "", end: str = "") -> "Pieces":
+        """Each string in UTF-8, between `lead` and `end`."""
+        edges = np.zeros(len(strings) + 1, np.int64)
+        np.add.accumulate(np.fromiter(map(len, strings), np.int64, len(strings)) + len(lead + end), out=edges[1:])
+        return cls.of_text(lead + (end + lead).join(strings) + end, edges)
 
     @classmethod
-    def of_bytes(cls, strings: Sequence[bytes]) -> "Pieces":
-        bounds = np.zeros(len(strings) + 1, np.int64)
-        np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings)), out=bounds[1:])
-        return cls(np.frombuffer(bytearray().join(strings), np.uint8), bounds)
+    def of_text(cls, text: str, edges: Array) -> "Pieces":
+        """The stretches of a text between these offsets, in UTF-8."""
+        data = pool(text.encode("utf-8", "replace"))
+        if len(data) - STEP == len(text):
+            return cls(data, edges)
+        opens_character = data.view(np.int8) >= -64
+        return cls(data, opens_character.nonzero()[0][edges])
 
     @classmethod
     def of_numbers(cls, numbers: Array) -> "Pieces":
         """Numbers from 0 up, in decimal."""
-        pieces = cls(np.empty(19 * len(numbers), np.uint8), np.zeros(len(numbers) + 1, np.int64))
-        _write_decimals(numbers.astype(np.int64), *pieces)
+        width = len(str(numbers.max(initial=0)))
+        pieces = cls(np.empty(width * len(numbers) + STEP, np.uint8), np.zeros(len(numbers) + 1, np.int64))
+        _write_decimals(numbers.astype(np.uint64), *pieces)
         return pieces
 
     def merged(self, bounds: Array) -> "Pieces":
         """One piece for each run of pieces."""
         return Pieces(self.data, self.bounds[bounds])
 
-    def between(self, start: int, end: int) -> bytes:
-        return self.data[self.bounds[start] : self.bounds[end]].tobytes()
+    def text(self, piece: int) -> str:
+        return self.data[self.bounds[piece] : self.bounds[piece + 1]].tobytes().decode()
 
-    def tobytes(self) -> bytes:
-        return self.between(0, -1)
+    def view(self) -> memoryview:
+        """All the pieces, without a copy."""
+        return self.data[self.bounds[0] : self.bounds[-1]].data
 
 
 class Column(NamedTuple):
@@ -56,10 +62,15 @@ class Column(NamedTuple):
     rows: Array | None = None  # the row of each cell, where not every row has one
 
 
+def pool(data: bytes | memoryview) -> Array:
+    """These bytes as the `data` of pieces."""
+    return np.frombuffer(bytearray().join([data, _SPARE]), np.uint8)
+
+
 def cells(pieces: Pieces | Sequence[str], rows: Any = None) -> Column:
     """A column holding each piece in turn."""
     pieces = pieces if isinstance(pieces, Pieces) else Pieces.of(pieces)
-    return Column(pieces, np.arange(len(pieces.bounds) - 1), rows)
+    return Column(pieces, np.arange(len(pieces.bounds) - 1, dtype=np.int32), rows)
 
 
 def choice(strings: Sequence[str], choices: Array, rows: Any = None) -> Column:
@@ -68,7 +79,7 @@ def choice(strings: Sequence[str], choices: Array, rows: Any = None) -> Column:
 
 def constant(string: str | bytes, rows: Array) -> Column:
     piece = string.encode() if isinstance(string, str) else string
-    return Column(Pieces.of_bytes([piece]), np.zeros(len(rows), np.int32), rows)
+    return Column(Pieces(pool(piece), np.array([0, len(piece)], np.int64)), np.zeros(len(rows), np.int32), rows)
 
 
 def numbers(values: Array, rows: Any = None) -> Column:
@@ -79,33 +90,23 @@ def join(row_count: int, columns: Sequence[Column]) -> Pieces:
     """One piece per row: its cells from left to right."""
     every_row = np.arange(row_count, dtype=np.int32)
     picks = [
-        (pieces, np.array(choices, np.int32), every_row if rows is None else np.array(rows, np.int32))
+        (pieces, np.array(choices, np.uint32), np.array(every_row if rows is None else rows, np.uint32))
         for pieces, choices, rows in columns
+        if len(choices)
     ]
     bounds = np.zeros(row_count + 1, np.int64)
     for pieces, choices, rows in picks:
         _add_lengths(pieces.bounds, choices, rows, bounds[1:])
-    np.cumsum(bounds, out=bounds)
-    data, cursors = np.empty(bounds[-1], np.uint8), bounds.copy()
+    np.add.accumulate(bounds, out=bounds)
+    data, cursors = np.empty(bounds[-1] + STEP, np.uint8), bounds.copy()
     for pieces, choices, rows in picks:
-        _copy_cells(*pieces, choices, rows, data, cursors)
+        _copy_cells(_eights(pieces.data), pieces.bounds, choices, rows, _eights(data), cursors)
     return Pieces(data, bounds)
 
 
-def word_column(words: Words, choices: Array, render: Callable[[Words, slice], list[str]], rows: Any = None) -> Column:
-    """A column of words, as `render` writes a run of them. Each word is rendered once and kept."""
-    needed = int(choices.max(initial=-1)) + 1
-    key = f"{render.__module__}.{render.__name__}"
-    with _POOL_LOCK:
-        if key not in words.rendered:
-            words.rendered[key] = Growing(np.uint8), Growing(np.int64)
-            words.rendered[key][1].grow(1)
-        data, bounds = words.rendered[key]
-        if needed >= len(bounds):
-            new = Pieces.of(render(words, slice(len(bounds) - 1, needed)))
-            bounds.extend(new.bounds[1:] + len(data))
-            data.extend(new.data)
-        return Column(Pieces(data.view, bounds.view), choices, rows)
+def _eights(data: Array) -> Array:
+    """A view whose item `i` is the eight bytes from `data[i]` on."""
+    return np.ndarray(len(data) - 7, np.uint64, data, strides=(1,))
 
 
 @kernel
@@ -117,22 +118,30 @@ def _add_lengths(bounds: Array, choices: Array, rows: Array, lengths: Array) -> 
 
 @kernel
 def _copy_cells(pool: Array, bounds: Array, choices: Array, rows: Array, data: Array, cursors: Array) -> None:
-    """Copy each cell from `pool` to its row's cursor in `data`. Unsigned indices let the loop be vectorised."""
+    """Copy each cell from `pool` to its row's cursor in `data`; both are `_eights`.
+
+    Most cells take one step, which spares a mispredicted branch. What it overwrites past the cell is put back.
+    """
+    half = np.uint64(STEP // 2)
     for cell in range(len(choices)):
-        start, cursor = bounds[choices[cell]], cursors[rows[cell]]
-        length = bounds[choices[cell] + 1] - start
-        for step in range(length):
-            data[np.uint64(cursor + step)] = pool[np.uint64(start + step)]
-        cursors[rows[cell]] = cursor + length
+        source, cursor = np.uint64(bounds[choices[cell]]), np.uint64(cursors[rows[cell]])
+        end = cursor + np.uint64(bounds[choices[cell] + 1]) - source
+        following = data[end], data[end + half]
+        while cursor < end:
+            data[cursor], data[cursor + half] = pool[source], pool[source + half]
+            source, cursor = source + np.uint64(STEP), cursor + np.uint64(STEP)
+        data[end], data[end + half] = following
+        cursors[rows[cell]] = end
 
 
 @kernel
 def _write_decimals(values: Array, data: Array, bounds: Array) -> None:
     """Write each value's digits to `data`. bounds: [values + 1], starting with 0."""
+    ten = np.uint64(10)
     for index in range(len(values)):
-        end, rest = bounds[index] + 1, values[index] // 10
+        end, rest = bounds[index] + 1, values[index] // ten
         while rest > 0:
-            end, rest = end + 1, rest // 10
+            end, rest = end + 1, rest // ten
         bounds[index + 1], rest = end, values[index]
         for place in range(end - 1, bounds[index] - 1, -1):
-            data[place], rest = 48 + rest % 10, rest // 10
+            data[np.uint64(place)], rest = np.uint64(48) + rest % ten, rest // ten

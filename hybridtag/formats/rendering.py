@@ -20,7 +20,7 @@ def render(parts: Sequence[tuple[Batch, range]], to: str, offsets: bool, model: 
     edges = [(batch, batch.block_offsets.tolist()) for batch in batches]
     texts = [batch.text[start:end] for batch, at in edges for start, end in pairwise(at)]
     placed = text_passages("document", texts)
-    write, joiner, chunks = formats.writer("text", to), Joiner(), list[bytes]()
+    write, joiner, chunks = formats.writer("text", to), Joiner(), list[bytes | memoryview]()
     for batch in batches:
         chunks += joiner.join(write(Tagged(batch, [next(placed) for _ in batch.block_offsets[1:]], writing)))
     header, footer = formats.frame("text", to, writing)

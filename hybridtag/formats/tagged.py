@@ -1,20 +1,17 @@
 """A tagged batch with its passages, and the views of it that several writers share."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.arrays import Array, ranges
 from hybridtag.batch import Batch, Spans, Tag, Words
 from hybridtag.formats.passages import BLANK_LINE, Passage
-from hybridtag.formats.pieces import Column, choice, word_column
-
-# Characters that would break a line or a column, or that XML forbids.
-UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+from hybridtag.formats.pieces import Column, Pieces, choice
+from hybridtag.formats.word_columns import tag_column, word_column
 
 
 class Writing(NamedTuple):
@@ -113,12 +110,16 @@ class Tagged:
                 open_ends.append(span.end)
         return nested
 
-    def form_column(self) -> Column:
-        return word_column(self.batch.words, self.batch.word, _forms)
+    def word_column(self, render: Callable[[Words, slice], Pieces], rows: Array | None = None) -> Column:
+        """The word of each token, or of those in `rows`."""
+        return word_column(self.batch.words, self.batch.word if rows is None else self.batch.word[rows], render, rows)
+
+    def tag_column(self, render: Callable[[Tag], str], rows: Array | None = None) -> Column:
+        return tag_column(self.batch.words, self.batch.word if rows is None else self.batch.word[rows], render, rows)
 
     def iob_column(self, spans: Spans, prefix: str, outside: str) -> Column:
         """Each token's IOB2 label after `prefix`, or `outside`."""
-        labels, inside = np.zeros(len(self), np.int32), covered(spans)
+        labels, inside = np.zeros(len(self), np.int32), ranges(spans.starts, spans.ends)
         labels[inside] = np.repeat(2 * spans.labels + 2, spans.ends - spans.starts)
         labels[spans.starts] -= 1
         strings = [outside, *[f"{prefix}{edge}-{name}" for name in spans.names for edge in "BI"]]
@@ -129,27 +130,10 @@ def each_span(spans: Spans) -> Iterator[tuple[int, int, int]]:
     return zip(spans.starts.tolist(), spans.ends.tolist(), spans.labels.tolist(), strict=True)
 
 
-def covered(spans: Spans) -> Array:
-    """The tokens inside flat spans."""
-    lengths = spans.ends - spans.starts
-    return np.asarray(np.arange(lengths.sum()) + np.repeat(spans.ends - np.cumsum(lengths), lengths))
+def probability_column(probabilities: Array, lead: str, rows: Array | None = None, end: str = "") -> Column:
+    return Column(_thousandths(lead, end), np.rint(probabilities * 1000).clip(0, 1000), rows)
 
 
-def printable(strings: list[str]) -> list[str]:
-    """The strings with a space for each character that no format can hold."""
-    return strings if "".join(strings).isprintable() else [UNPRINTABLE.sub(" ", string) for string in strings]
-
-
-def readings(words: Words, run: slice) -> Iterator[tuple[str, str, Tag]]:
-    """The form, lemma and tag of each word in a run."""
-    tags = map(words.tags.__getitem__, words.tag[run])
-    return zip(printable(words.form[run]), printable(words.lemma[run]), tags, strict=True)
-
-
-def probability_column(probabilities: Array, prefix: str, rows: Array | None = None) -> Column:
-    thousandths, choices = np.unique(np.rint(probabilities * 1000), return_inverse=True)
-    return choice([f"{prefix}{value / 1000:.3f}" for value in thousandths.tolist()], choices, rows)
-
-
-def _forms(words: Words, run: slice) -> list[str]:
-    return printable(words.form[run])
+@cache
+def _thousandths(lead: str, end: str) -> Pieces:
+    return Pieces.of([f"{value / 1000:.3f}" for value in range(1001)], lead, end)

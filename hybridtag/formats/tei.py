@@ -3,15 +3,18 @@
 from functools import cache
 from importlib.metadata import version
 
-from hybridtag.batch import Tag
-from hybridtag.formats.escaping import escape_value
+from hybridtag.batch import Tag, Words
+from hybridtag.formats.escaping import escape_each, escape_value
 from hybridtag.formats.joining import Draft
+from hybridtag.formats.markup import Markup
+from hybridtag.formats.pieces import Pieces
 from hybridtag.formats.tagged import Span, Tagged, Writing
-from hybridtag.formats.weaving import Markup, Style, weave, weave_plain
+from hybridtag.formats.weaving import Style, weave, weave_plain
 
 NAMESPACE = "http://www.tei-c.org/ns/1.0"
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 OURS = "#hybridtag"  # the `resp` of the elements that tagging again replaces
+_SEGMENTS = ("s", "phr", "w", "pc")
 
 
 def frame(writing: Writing) -> tuple[str, str]:
@@ -31,7 +34,7 @@ def write(tagged: Tagged) -> list[Draft]:
 
 def annotate(tagged: Tagged) -> list[Draft]:
     markups: list[Markup] = [passage.source for passage in tagged.passages]
-    return [Draft(weave(tagged, _STYLE, markups))]
+    return [Draft(weave(tagged, _STYLE, markups, _links))]
 
 
 def app_info(model: str, prefix: str = "") -> str:
@@ -57,20 +60,37 @@ def _header(title: str, model: str | None) -> str:
     )
 
 
-def _span_tag(span: Span) -> str:
-    kind, _, subtype = map(escape_value, span.label.partition("."))
-    name = "phr" if span.is_compound else "rs" if kind[:1].islower() else "name"
-    types = f'type="{kind}" subtype="{subtype}"' if subtype else f'type="{kind}"'
-    return f'<{name} {types} n="{escape_value(span.base_form)}" resp="{OURS}">'
-
-
-def _word_tag(lemma: str, tag: Tag) -> str:
-    return f'<{"pc" if tag.upos == "PUNCT" else "w"} lemma="{escape_value(lemma)}"{_tag_attributes(tag)}>'
+def _span(span: Span) -> tuple[str, str]:
+    name, types = _span_kind(span.label, span.is_compound)
+    return name, f'{types} n="{escape_value(span.base_form)}" resp="{OURS}"'
 
 
 @cache
+def _span_kind(label: str, is_compound: bool) -> tuple[str, str]:
+    kind, _, subtype = map(escape_value, label.partition("."))
+    name = "phr" if is_compound else "rs" if kind[:1].islower() else "name"
+    return name, f' type="{kind}" subtype="{subtype}"' if subtype else f' type="{kind}"'
+
+
+def _links(name: str, count: int, key: str) -> list[str]:
+    """TEI allows `part` on segments alone. The parts of other elements point to each other."""
+    if name in _SEGMENTS:
+        return [f' part="{letter}"' for letter in "I" + "M" * (count - 2) + "F"]
+    ids = [f"{OURS[1:]}.{key}.{part + 1}" for part in range(count)]
+    before, after = ["", *[f' prev="#{each}"' for each in ids[:-1]]], [*[f' next="#{each}"' for each in ids[1:]], ""]
+    return [f' xml:id="{own}"{earlier}{later}' for own, earlier, later in zip(ids, before, after, strict=True)]
+
+
+def _word_name(tag: Tag) -> str:
+    return "pc" if tag.upos == "PUNCT" else "w"
+
+
+def _lemmas(words: Words, run: slice) -> Pieces:
+    return Pieces.of(escape_each(words.lemma[run], as_values=True), ' lemma="', '"')
+
+
 def _tag_attributes(tag: Tag) -> str:
     return f' pos="{escape_value(tag.upos)}" msd="{escape_value(tag.msd)}"'
 
 
-_STYLE = Style("<s>", _span_tag, _word_tag, "cert")
+_STYLE = Style(("s", ""), _span, _word_name, _lemmas, _tag_attributes, "cert")

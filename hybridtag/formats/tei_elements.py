@@ -1,59 +1,93 @@
-"""What each TEI element means for the running text, and how its start tag is written."""
+"""What each TEI element means for the running text, and how its tags are written."""
 
-from collections.abc import Mapping
-from enum import Enum, auto
+import re
+from collections.abc import Container, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from hybridtag.formats.tei import NAMESPACE
 
 XML = "http://www.w3.org/XML/1998/namespace"
 Namespaces = Mapping[str | None, str]
 
-_VALUE_REFERENCES = str.maketrans(
-    {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
-)
+_VALUE_REFERENCES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"}
+_NEEDS_REFERENCE = re.compile(f"[{''.join(_VALUE_REFERENCES)}]")
 
+Role = Literal[
+    "inline",  # any element that is not listed
+    "block",  # no sentence crosses its edges
+    "note",  # tagged apart, while the sentence around it goes on
+    "skipped",  # not running text
+    "space",  # parts words, and holds no running text
+    "sentence",
+    "word",
+    "unwrapped",  # from an earlier tagging
+]
 
-class Role(Enum):
-    INLINE = auto()  # any element that is not listed
-    BLOCK = auto()  # no sentence crosses its edges
-    NOTE = auto()  # tagged apart, while the sentence around it goes on
-    SKIPPED = auto()  # not running text
-    SPACE = auto()  # parts words, and holds no running text
-    SENTENCE = auto()
-    WORD = auto()
-    UNWRAPPED = auto()  # from an earlier tagging
-
-
-ROLES = {
-    name: role
-    for role, names in {
-        Role.BLOCK: """TEI TEI.2 teiCorpus text group front body back floatingText div div1 div2 div3 div4 div5 div6
-            div7 p ab head l lg sp speaker u list item label table row cell trailer byline dateline opener closer salute
-            signed postscript argument epigraph titlePage titlePart docTitle docAuthor docImprint docEdition imprimatur
-            castList castGroup castItem set listBibl addrLine entry sense def post line zone""",
-        Role.NOTE: "note witDetail stage figure",
-        Role.SKIPPED: """teiHeader facsimile standOff fsdDecl fs fw del rdg rdgGrp wit index desc figDesc binaryObject
-            metamark certainty interp interpGrp spanGrp linkGrp""",
-        Role.SPACE: "lb gap space formula code pause vocal kinesic incident",
-        Role.SENTENCE: "s",
-        Role.WORD: "w pc",
-    }.items()
-    for name in names.split()
+_NAMES: dict[Role, str] = {
+    "block": """TEI TEI.2 teiCorpus text group front body back floatingText div div1 div2 div3 div4 div5 div6
+        div7 p ab head l lg sp speaker u list item label table row cell trailer byline dateline opener closer salute
+        signed postscript argument epigraph titlePage titlePart docTitle docAuthor docImprint docEdition imprimatur
+        castList castGroup castItem set listBibl addrLine entry sense def post line zone""",
+    "note": "note witDetail stage figure",
+    "skipped": """teiHeader facsimile standOff fsdDecl fs fw del rdg rdgGrp wit index desc figDesc binaryObject
+        metamark certainty interp interpGrp spanGrp linkGrp""",
+    "space": "lb gap space formula code pause vocal kinesic incident",
+    "sentence": "s",
+    "word": "w pc",
 }
+_ROLES = {name: role for role, names in _NAMES.items() for name in names.split()}
 NOT_CHOSEN = {"sic", "orig", "abbr", "am"}  # in a `choice`
 
 
-def write_start_tag(name: str, attributes: Mapping[str, str], declared: Namespaces, in_scope: Namespaces) -> str:
-    if not attributes and not declared:
-        return f"<{name}>"
-    pairs = [(f"xmlns:{prefix}" if prefix else "xmlns", uri) for prefix, uri in declared.items()]
-    pairs += [(qualified(key, in_scope, is_element=False), value) for key, value in attributes.items()]
-    return "<" + name + "".join([f' {key}="{value.translate(_VALUE_REFERENCES)}"' for key, value in pairs]) + ">"
+@dataclass(frozen=True, slots=True)
+class Element:
+    """What follows from an element's name, and the namespaces declared around and on it."""
+
+    uri: str
+    name: str  # local; empty in a foreign namespace
+    written: str  # with its prefix
+    role: Role  # unless its attributes or its place give it another
+    end_tag: str
+    scope: "Scope"
+
+    def start_tag(self, attributes: Mapping[str, str], declared: Namespaces, omitted: Container[str] = ()) -> str:
+        tag = "<" + self.written
+        if declared:
+            for prefix, uri in declared.items():
+                tag += f' xmlns:{prefix}="{_value(uri)}"' if prefix else f' xmlns="{_value(uri)}"'
+        for key in attributes:
+            if key not in omitted:
+                tag += f' {self.scope.prefixed(key) if key[0] == "{" else key}="{_value(attributes[key])}"'
+        return tag + ">"
 
 
-def qualified(name: str, namespaces: Namespaces, is_element: bool) -> str:
-    """`{uri}name` as it is written where these namespaces are declared."""
-    if name[0] != "{":
-        return name
-    uri, _, local = name[1:].rpartition("}")
-    if is_element and namespaces.get(None) == uri:
-        return local
-    return next(f"{prefix}:{local}" for prefix, declared in namespaces.items() if prefix and declared == uri)
+class Scope(dict[str, Element]):
+    """The elements under one set of namespace declarations, by lxml's `{uri}name`. Each is worked out once."""
+
+    def __init__(self, namespaces: Namespaces) -> None:
+        self._namespaces = namespaces
+        self._prefixed: dict[str, str] = {}
+
+    def __missing__(self, tag: str) -> Element:
+        uri, _, local = tag[1:].rpartition("}") if tag[0] == "{" else ("", "", tag)
+        written = self.prefixed(tag) if uri and uri != self._namespaces.get(None) else local
+        name = local if uri in ("", NAMESPACE) else ""
+        self[tag] = Element(uri, name, written, _ROLES.get(name, "inline") if name else "space", f"</{written}>", self)
+        return self[tag]
+
+    def with_declared(self, declared: Namespaces) -> "Scope":
+        return Scope({**self._namespaces, **{prefix or None: uri for prefix, uri in declared.items()}})
+
+    def prefixed(self, name: str) -> str:
+        if name not in self._prefixed:
+            uri, _, local = name[1:].rpartition("}")
+            prefix = next(prefix for prefix, declared in self._namespaces.items() if prefix and declared == uri)
+            self._prefixed[name] = f"{prefix}:{local}"
+        return self._prefixed[name]
+
+
+def _value(text: str) -> str:
+    if not _NEEDS_REFERENCE.search(text):
+        return text
+    return _NEEDS_REFERENCE.sub(lambda found: _VALUE_REFERENCES[found[0]], text)

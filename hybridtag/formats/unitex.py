@@ -1,36 +1,41 @@
 """Unitex's tagged text: each unit as a DELAF line in braces, and `{S}` after each sentence."""
 
+from functools import cache
+
 import numpy as np
 
+from hybridtag.arrays import ranges
 from hybridtag.batch import Batch, Spans, Tag, Words
+from hybridtag.formats.escaping import printable
 from hybridtag.formats.joining import Draft
-from hybridtag.formats.pieces import cells, choice, join, word_column
-from hybridtag.formats.tagged import Tagged, covered, each_span, printable, readings
+from hybridtag.formats.pieces import Pieces, cells, choice, join
+from hybridtag.formats.tagged import Tagged, each_span
 from hybridtag.lexicon.dela import format_entry
 from hybridtag.lexicon.entry import Entry
-from hybridtag.tagsets.dela import to_codes
+from hybridtag.tagsets.dela import codes_need_word, to_codes
 
-_BRACES = str.maketrans({"{": "\\{", "}": "\\}"})
+_Grammar = tuple[str, tuple[str, ...], tuple[str, ...]]  # part of speech, markers and inflection codes
 
 
 def write(tagged: Tagged) -> list[Draft]:
     batch = tagged.batch
 
-    def simple_words(words: Words, run: slice) -> list[str]:
-        return [_simple_word(*reading, batch.family) for reading in readings(words, run)]
+    def simple_words(words: Words, run: slice) -> Pieces:
+        readings = zip(printable(words.form[run]), printable(words.lemma[run]), words.tag[run], strict=True)
+        return Pieces.of([_simple_word(form, lemma, words.tags[tag], batch.family) for form, lemma, tag in readings])
 
     simple = np.ones(len(tagged), bool)
     separators = tagged.glued.astype(np.int32)
     columns = []
     for spans in (batch.entities, batch.compounds):
-        inside = covered(spans)
+        inside = ranges(spans.starts, spans.ends)
         simple[inside] = False
         separators[np.setdiff1d(inside, spans.ends - 1)] = 1
         columns.append(cells(_units(tagged, spans), spans.starts))
     separators[tagged.sentence_lasts] = 2
-    columns.append(word_column(batch.words, batch.word[simple], simple_words, np.flatnonzero(simple)))
+    columns.append(tagged.word_column(simple_words, np.flatnonzero(simple)))
     columns.append(choice([" ", "", " {S}\n"], separators))
-    return [Draft(join(len(tagged), columns).tobytes())]
+    return [Draft.of(join(len(tagged), columns))]
 
 
 def _simple_word(form: str, lemma: str, tag: Tag, family: str | None) -> str:
@@ -65,10 +70,22 @@ def _head(batch: Batch, start: int, end: int, pos: str) -> Entry:
 
 
 def _entry(form: str, lemma: str, tag: Tag, family: str | None) -> Entry:
+    if grammar := _shared_grammar(tag, family):
+        return Entry(form, lemma, *grammar)
+    return Entry(form, lemma, *_grammar(form, lemma, tag, family))
+
+
+@cache
+def _shared_grammar(tag: Tag, family: str | None) -> _Grammar | None:
+    """That of all words with this tag, unless it depends on the word."""
+    return None if codes_need_word(tag.msd, family) else _grammar("", "", tag, family)
+
+
+def _grammar(form: str, lemma: str, tag: Tag, family: str | None) -> _Grammar:
     for _, pos, markers, codes in to_codes(form, lemma, (tag.msd,), family) if family else ():
-        return Entry(form, lemma, pos, tuple(markers), tuple(codes))
-    return Entry(form, lemma, tag.pos or "X")
+        return pos, tuple(markers), tuple(codes)
+    return tag.pos or "X", (), ()
 
 
 def _braced(entry: Entry) -> str:
-    return "{" + format_entry(entry).translate(_BRACES) + "}"
+    return "{" + format_entry(entry).replace("{", "\\{").replace("}", "\\}") + "}"

@@ -2,32 +2,34 @@
 
 import numpy as np
 
-from hybridtag.batch import Words
+from hybridtag.arrays import ranges
+from hybridtag.batch import Tag, Words
+from hybridtag.formats.escaping import printable
 from hybridtag.formats.joining import Draft
-from hybridtag.formats.pieces import choice, join, word_column
-from hybridtag.formats.tagged import Tagged, covered, printable
+from hybridtag.formats.pieces import Pieces, choice, join
+from hybridtag.formats.tagged import Tagged
 
 
 def write(tagged: Tagged) -> list[Draft]:
     batch = tagged.batch
     simple = np.ones(len(tagged), bool)
     separators = np.zeros(len(tagged), np.int32)
-    columns = [word_column(batch.words, batch.word, _forms)]
+    columns = [tagged.word_column(_forms)]
     for spans in (batch.entities, batch.compounds):
-        inside = covered(spans)
+        inside = ranges(spans.starts, spans.ends)
         simple[inside] = False
         separators[inside] = 1
         separators[spans.ends - 1] = 0
         columns.append(choice([f"/{name}" for name in spans.names], spans.labels, spans.ends - 1))
     separators[tagged.sentence_lasts] = 2
-    columns.append(word_column(batch.words, batch.word[simple], _parts_of_speech, np.flatnonzero(simple)))
+    columns.append(tagged.tag_column(_part_of_speech, np.flatnonzero(simple)))
     columns.append(choice([" ", "_", "\n"], separators))
-    return [Draft(join(len(tagged), columns).tobytes())]
+    return [Draft.of(join(len(tagged), columns))]
 
 
-def _forms(words: Words, run: slice) -> list[str]:
-    return [form.replace(" ", "_") for form in printable(words.form[run])]
+def _forms(words: Words, run: slice) -> Pieces:
+    return Pieces.of([form.replace(" ", "_") for form in printable(words.form[run])])
 
 
-def _parts_of_speech(words: Words, run: slice) -> list[str]:
-    return ["/" + words.tags[tag].pos for tag in words.tag[run]]
+def _part_of_speech(tag: Tag) -> str:
+    return "/" + tag.pos

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.batch import Block, Words
+from hybridtag.batch import Block, Tag, Words
 from hybridtag.errors import InputError
 from hybridtag.files import BadLine, StrPath, read_lines
 from hybridtag.formats.escaping import escape, escape_each, escape_value, unescape
@@ -25,8 +25,8 @@ from hybridtag.formats.passages import (
     likely_sentence_starts,
     passages,
 )
-from hybridtag.formats.pieces import Column, cells, constant, join, numbers, word_column
-from hybridtag.formats.tagged import Tagged, printable, probability_column
+from hybridtag.formats.pieces import Column, Pieces, cells, constant, join, numbers
+from hybridtag.formats.tagged import Tagged, probability_column
 
 _STRUCTURE = re.compile(r"\s*<(?:(/?)([^\W\d][\w.:-]*)(?:\s[^\t]*|/)?|[?!][^\t]*)>\s*")
 _ID = re.compile(r"""\s(?:xml:)?id\s*=\s*(["'])(.*?)\1""")
@@ -148,13 +148,13 @@ def write(tagged: Tagged) -> list[Draft]:
     columns = [
         cells(edges, rows),
         constant("<s>\n", tagged.sentence_firsts),
-        word_column(tagged.batch.words, tagged.batch.word, _forms),
+        tagged.word_column(_forms),
         *_annotation(tagged),
         constant("</s>\n", tagged.sentence_lasts),
         constant("<g/>\n", np.flatnonzero(tagged.glued)),
         constant("</p>\n<p>\n", tagged.paragraph_gaps()[0]),
     ]
-    return [Draft(join(len(tagged) + 1, columns).tobytes())]
+    return [Draft.of(join(len(tagged) + 1, columns))]
 
 
 def annotate(tagged: Tagged) -> list[Draft]:
@@ -167,12 +167,12 @@ def annotate(tagged: Tagged) -> list[Draft]:
         words += source.words.split("\n") if source.words else []
         lines += source.structure.values()
         rows += [start + token for token in source.structure]
-    return [Draft(join(len(tagged) + 1, [cells(lines, rows), cells(words), *_annotation(tagged)]).tobytes())]
+    return [Draft.of(join(len(tagged) + 1, [cells(lines, rows), cells(words), *_annotation(tagged)]))]
 
 
 def _annotation(tagged: Tagged) -> Iterator[Column]:
     batch = tagged.batch
-    yield word_column(batch.words, batch.word, _word_columns)
+    yield from (tagged.tag_column(_msd), tagged.word_column(_lemmas), tagged.tag_column(_ud_columns))
     yield tagged.iob_column(batch.entities._replace(names=[*map(escape, batch.entities.names)]), "\t", "\tO")
     yield tagged.iob_column(batch.compounds, "\t", "\tO")
     if tagged.writing.offsets:
@@ -183,10 +183,17 @@ def _annotation(tagged: Tagged) -> Iterator[Column]:
     yield constant("\n", tagged.every_token)
 
 
-def _forms(words: Words, run: slice) -> list[str]:
-    return escape_each(printable(words.form[run]))
+def _forms(words: Words, run: slice) -> Pieces:
+    return Pieces.of(escape_each(words.form[run]))
 
 
-def _word_columns(words: Words, run: slice) -> list[str]:
-    pairs = zip(printable(words.lemma[run]), map(words.tags.__getitem__, words.tag[run]), strict=True)
-    return escape_each([f"\t{tag.msd}\t{lemma or '_'}\t{tag.upos}\t{tag.feats}" for lemma, tag in pairs])
+def _msd(tag: Tag) -> str:
+    return "\t" + escape(tag.msd)
+
+
+def _lemmas(words: Words, run: slice) -> Pieces:
+    return Pieces.of(escape_each([lemma or "_" for lemma in words.lemma[run]]), "\t")
+
+
+def _ud_columns(tag: Tag) -> str:
+    return escape(f"\t{tag.upos}\t{tag.feats}")

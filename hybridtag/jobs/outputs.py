@@ -16,7 +16,7 @@ from typing import IO
 from hybridtag.errors import OutputError
 
 # Each chunk is compressed alone, which both formats allow, so that threads share the work and a run can resume.
-_COMPRESS: dict[str, Callable[[bytes], bytes]] = {
+_COMPRESS: dict[str, Callable[[bytes | memoryview], bytes]] = {
     ".gz": partial(gzip.compress, compresslevel=3, mtime=0),
     ".xz": partial(lzma.compress, preset=1),
 }
@@ -48,7 +48,7 @@ class Output:
         else:
             self._stream = open(path, "wb") if path else sys.stdout.buffer  # noqa: SIM115
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: bytes | memoryview) -> None:
         if not self._compress:
             self._put(data)
         elif data:
@@ -96,7 +96,7 @@ class Output:
         while len(self._compressing) > at_most:
             self._put(self._compressing.popleft().result())
 
-    def _put(self, data: bytes) -> None:
+    def _put(self, data: bytes | memoryview) -> None:
         self._stream.write(data)
         self._stream.flush()
 

@@ -209,3 +209,32 @@ def test_published_novels_round_trip(tag, shared):
         output = tag(novel.read_bytes(), name="in.xml")
         assert without_ours(output) == canonical(parse(novel.read_bytes()))
         assert output.count("<w ") > 8000
+
+
+SPLIT_NAMES = "<p>" + "<hi>Živi u Novom</hi> Sadu, a <hi>ne u Novom</hi> Sadu. " * 900 + "</p>"
+
+
+def test_the_parts_of_a_name_point_to_each_other(tag):
+    root = parse(tag(tei(SPLIT_NAMES * 3), name="in.xml"))
+    assert {etree.QName(element).localname for element in root.xpath("//*[@part]")} <= {"s", "phr", "w", "pc"}
+    ids = root.xpath("//@xml:id")
+    assert len(ids) == len(set(ids))
+    by_pointer = {f"#{each}": each.getparent() for each in ids}
+    firsts = root.xpath("//*[@next][@n='Novi Sad']")
+    assert len(firsts) > 5000
+    for first in firsts:
+        second = by_pointer[first.get("next")]
+        assert by_pointer[second.get("prev")] is first
+        assert (first.xpath("string()"), second.xpath("string()"), second.get("next")) == ("Novom", "Sadu", None)
+
+
+def test_split_names_can_be_tagged_again_with_either_kind_of_link(tag):
+    output = tag(tei("<p><hi>Živi u Novom</hi> Sadu.</p>"), name="in.xml")
+    with_part = re.sub(r'xml:id="\S*" prev="\S*"', 'part="F"', re.sub(r'xml:id="\S*" next="\S*"', 'part="I"', output))
+    assert '<name part="I"' in with_part and '<name part="F"' in with_part
+    assert tag(output, name="in.xml") == tag(with_part, name="in.xml") == output
+
+
+def test_a_block_never_ends_inside_a_given_word(tag):
+    output = tag(tei(f"<div>{'Pas spava. ' * 2000}<p><w><pb/>Sada</w></p></div>"), name="in.xml")
+    assert parse(output).findall(".//{*}w")[-1].attrib["lemma"].lower() == "sada"
