@@ -4,7 +4,6 @@ import gzip
 import io
 import lzma
 import os
-import secrets
 import shutil
 import sys
 import zlib
@@ -83,7 +82,10 @@ def read_lines(path: StrPath, encoding: str = "utf-8", on_read: OnRead = None, g
 
     With `go_on`, an undecodable or overlong line comes as a `BadLine`, and the lines after it follow.
     """
+    return chain.from_iterable(_lines_by_chunk(path, encoding, on_read, go_on))
 
+
+def _lines_by_chunk(path: StrPath, encoding: str, on_read: OnRead, go_on: bool) -> Iterator[list[str]]:
     def bad(text: str, message: str, number: int) -> BadLine:
         line = BadLine(text)
         line.error = InputError(message, path, number)
@@ -105,10 +107,10 @@ def read_lines(path: StrPath, encoding: str = "utf-8", on_read: OnRead = None, g
             lines = [bad(line, message, number) if _has_escapes(line) else line for number, line in numbered]
             undecodable = _has_escapes(rest)
         count += len(lines)
-        yield from lines
+        yield lines
         if len(rest) > MAX_LINE:
             rest, count, overlong = "", count + 1, True
-            yield bad("?", f"the line is longer than {MAX_LINE:,} characters: split it", count)
+            yield [bad("?", f"the line is longer than {MAX_LINE:,} characters: split it", count)]
 
 
 def _has_escapes(text: str) -> bool:
@@ -123,7 +125,7 @@ def _has_escapes(text: str) -> bool:
 def atomic_write(path: StrPath) -> Iterator[IO[bytes]]:
     """A binary stream whose content appears at `path` once the block ends without an error."""
     target = Path(os.path.realpath(path))
-    partial = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
+    partial = target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
     try:
         with open(partial, "xb") as stream:
             yield stream

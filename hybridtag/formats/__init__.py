@@ -12,7 +12,13 @@ if TYPE_CHECKING:
     from hybridtag.formats.passages import Reader
     from hybridtag.formats.tagged import Tagged, Writing
 
-_READERS = {"text": "text", "conllu": "conllu_reader", "vertical": "vertical", "tei": "tei_reader", "jsonl": "jsonl"}
+_READERS = {
+    "text": "text",
+    "conllu": "conllu_reader",
+    "vertical": "vertical_reader",
+    "tei": "tei_reader",
+    "jsonl": "jsonl_reader",
+}
 INPUTS = tuple(_READERS)
 # Each output format, and the extension of its files.
 OUTPUTS = {

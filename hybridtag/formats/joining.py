@@ -17,7 +17,7 @@ class Draft(NamedTuple):
 
     text: Pieces | bytes  # a sentence's number is still to come between each two pieces
     # For a JSON object that spans batches: more items of its lists, each after a comma, and whether it ends here.
-    lists: Mapping[str, Array] | None = None
+    lists: Mapping[str, bytes] | None = None
     ends_object: bool = False
 
     @classmethod
@@ -43,7 +43,7 @@ class Joiner:
             for key, items in (draft.lists or {}).items():
                 if key not in self._held:
                     self._held[key] = tempfile.SpooledTemporaryFile(_HELD_IN_MEMORY)  # noqa: SIM115
-                self._held[key].write(items.data)
+                self._held[key].write(items)
             if draft.ends_object:
                 yield from self._release()
 

@@ -1,57 +1,18 @@
-"""JSON lines: one document a line. Input needs `text`, and its other keys pass through."""
+"""JSON lines out: one document a line. The keys of JSON input pass through."""
 
-import json
-import re
 from collections.abc import Iterator
-from itertools import chain, repeat
 from json.encoder import encode_basestring as quote
 
 import numpy as np
 
 from hybridtag.arrays import Array
-from hybridtag.batch import Block, Spans, Tag, Words
-from hybridtag.errors import InputError
-from hybridtag.files import BadLine, StrPath, read_lines
+from hybridtag.batch import Spans, Tag, Words
 from hybridtag.formats.joining import Draft
-from hybridtag.formats.passages import Reading, Record, document_name, failing, passages
-from hybridtag.formats.pieces import Column, Pieces, cells, choice, constant, join, numbers
+from hybridtag.formats.pieces import Column, Pieces, between, cells, choice, constant, join, numbers
 from hybridtag.formats.tagged import Tagged, each_span, probability_column
 from hybridtag.formats.word_columns import tag_column, word_column
-from hybridtag.text.blocks import cut_blocks
 
-_OUR_KEYS = ("sentences", "entities", "compounds", "nested")
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-def read(path: StrPath, reading: Reading) -> Iterator[Record]:
-    name = document_name(path)
-    for number, line in enumerate(read_lines(path, reading.encoding, reading.on_read, go_on=True), 1):
-        if isinstance(line, BadLine):
-            yield failing(line.error)
-        elif line := line.strip().lstrip("\ufeff"):
-            yield _document(line, path, name, number)
-
-
-def _document(line: str, path: StrPath, name: str, number: int) -> Record:
-    """The first passage's source is the input's object, still open for more keys."""
-    try:
-        fields = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        cause = "nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
-        raise InputError(f"not valid JSON ({cause}): write one whole object a line", path, number) from error
-    if not isinstance(fields, dict) or not isinstance(text := fields.get("text"), str):
-        raise InputError('expected an object with a string under "text": add or rename that key', path, number)
-    if "\\u" in line:
-        text = _SURROGATE.sub("\ufffd", text)  # half an emoji, as in a truncated tweet
-    if not fields.keys().isdisjoint(_OUR_KEYS):
-        kept = {key: value for key, value in fields.items() if key not in _OUR_KEYS}
-        line = json.dumps(kept, ensure_ascii=False, separators=(",", ":"))
-    head = line[:-1].encode("utf-8", "backslashreplace")
-    given = fields.get("id")
-    name = str(given) if isinstance(given, str | int) else f"{name}.{number}"
-    texts = cut_blocks([text]) if text else [""]
-    sources = chain([head], repeat(b""))
-    yield from passages(name, ((Block(text), head, len(head)) for text, head in zip(texts, sources, strict=False)))
+OUR_KEYS = ("sentences", "entities", "compounds", "nested")
 
 
 def write(tagged: Tagged) -> list[Draft]:
@@ -72,21 +33,31 @@ def _objects(tagged: Tagged, heads: list[bytes]) -> list[Draft]:
     batch = tagged.batch
     entities, around = _subtypes(batch.entities, batch.nested())
     by_block = [_sentences(tagged), *(_span_items(tagged, spans) for spans in (entities, batch.compounds, around))]
-    lists = [(pieces.data, pieces.bounds.tolist()) for pieces in by_block]
-    drafts, lines, start = [], [], 0
-    for end, passage in enumerate(tagged.passages, 1):
-        if not passage.last and end < len(heads):
-            continue
-        head = b"".join(heads[start:end])
-        items = [data[bounds[start] : bounds[end]] for data, bounds in lists]
-        if tagged.passages[start].first and passage.last:
-            template = b'%b,"sentences":[%b],"entities":[%b],"compounds":[%b],"nested":[%b]}\n'
-            lines.append(template % (head, *[item.data[1:] for item in items]))
-        else:
-            drafts.append(Draft(b"".join([*lines, head]), dict(zip(_OUR_KEYS, items, strict=True)), passage.last))
-            lines = []
-        start = end
-    return [*drafts, Draft(b"".join(lines))]
+    edges = np.flatnonzero([True, *[passage.last for passage in tagged.passages[:-1]], True])
+    head, *lists = (pieces.merged(edges) for pieces in (Pieces.of_bytes(heads), *by_block))
+
+    def part(document: int, ends: bool) -> Draft:
+        items = {key: pieces.piece(document) for key, pieces in zip(OUR_KEYS, lists, strict=True)}
+        return Draft(head.piece(document), items, ends)
+
+    # The first document may have begun in an earlier batch, and the last may go on.
+    begun = int(not tagged.passages[0].first)
+    whole = np.arange(begun, len(edges) - 1 - (not tagged.passages[-1].last))
+    drafts = [part(0, tagged.passages[edges[1] - 1].last)] if begun else []
+    drafts.append(Draft.of(_whole_objects(head, lists, whole)))
+    if begun + len(whole) < len(edges) - 1:
+        drafts.append(part(len(edges) - 2, ends=False))
+    return drafts
+
+
+def _whole_objects(heads: Pieces, lists: list[Pieces], documents: Array) -> Pieces:
+    rows = np.arange(len(documents))
+    columns = [Column(heads, documents)]
+    for key, items in zip(OUR_KEYS, lists, strict=True):
+        starts, ends = items.bounds[documents], items.bounds[documents + 1]
+        without_comma = between(items.data, np.minimum(starts + 1, ends), ends)
+        columns += [constant(f',"{key}":[', rows), without_comma, constant("]", rows)]
+    return join(len(rows), [*columns, constant("}\n", rows)])
 
 
 def _subtypes(flat: Spans, nested: Spans) -> tuple[Spans, Spans]:

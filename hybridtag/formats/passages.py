@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hybridtag.arrays import Array, bounds
 from hybridtag.batch import Block, Tokens
 from hybridtag.errors import InputError
 from hybridtag.files import STDIN, OnRead, StrPath, plain_name
@@ -74,17 +75,17 @@ def text_passages(document: str, texts: Iterable[str]) -> Record:
 
 def given_block(forms: Sequence[str], gaps: dict[int, str], sentence_starts: Iterable[int]) -> Block:
     """The running text of ready-cut tokens. `gaps` holds what follows a token, where that is not one space."""
-    separators = [" "] * len(forms)
+    pieces = [" "] * (2 * len(forms))
+    pieces[::2] = forms
+    lengths = np.ones(len(pieces), np.int32)
+    lengths[::2] = np.fromiter(map(len, forms), np.int32, len(forms))
     for token, gap in gaps.items():
-        separators[token] = gap
-    pieces = [""] * (2 * len(forms))
-    pieces[::2], pieces[1::2] = forms, separators
-    edges = np.zeros(len(pieces) + 1, np.int32)
-    np.cumsum(np.fromiter(map(len, pieces), np.int32, len(pieces)), out=edges[1:])
+        pieces[2 * token + 1], lengths[2 * token + 1] = gap, len(gap)
+    edges = bounds(lengths)
     sentences = np.array(sorted({0, *sentence_starts, len(forms)}), np.int32)
     return Block("".join(pieces), Tokens(edges[:-1:2].copy(), edges[1::2].copy(), sentences))
 
 
-def likely_sentence_starts(starts: Any, guess: Tokens) -> Any:
+def likely_sentence_starts(starts: Array, guess: Tokens) -> Array:
     """Which of the tokens at these offsets begin a sentence in the tokeniser's view of the same text."""
     return np.isin(starts, guess.starts[guess.sentences[:-1]])

@@ -10,8 +10,8 @@ import numpy as np
 
 from hybridtag.arrays import Array, kernel
 
-STEP = 16  # bytes are copied this many at a time, so every pool ends in as many spare ones
-_SPARE = bytes(STEP)
+_STEP = 16  # bytes are copied this many at a time
+SPARE = 2 * _STEP  # bytes after the last piece, for a step to run into
 
 
 class Pieces(NamedTuple):
@@ -23,15 +23,17 @@ class Pieces(NamedTuple):
     @classmethod
     def of(cls, strings: Sequence[str], lead: str = "", end: str = "") -> "Pieces":
         """Each string in UTF-8, between `lead` and `end`."""
-        edges = np.zeros(len(strings) + 1, np.int64)
-        np.add.accumulate(np.fromiter(map(len, strings), np.int64, len(strings)) + len(lead + end), out=edges[1:])
-        return cls.of_text(lead + (end + lead).join(strings) + end, edges)
+        return cls.of_text(lead + (end + lead).join(strings) + end, _edges(strings, len(lead + end)))
+
+    @classmethod
+    def of_bytes(cls, strings: Sequence[bytes]) -> "Pieces":
+        return cls(_pool(b"".join(strings)), _edges(strings))
 
     @classmethod
     def of_text(cls, text: str, edges: Array) -> "Pieces":
         """The stretches of a text between these offsets, in UTF-8."""
-        data = pool(text.encode("utf-8", "replace"))
-        if len(data) - STEP == len(text):
+        data = _pool(text.encode("utf-8", "replace"))
+        if len(data) - SPARE == len(text):
             return cls(data, edges)
         opens_character = data.view(np.int8) >= -64
         return cls(data, opens_character.nonzero()[0][edges])
@@ -40,7 +42,7 @@ class Pieces(NamedTuple):
     def of_numbers(cls, numbers: Array) -> "Pieces":
         """Numbers from 0 up, in decimal."""
         width = len(str(numbers.max(initial=0)))
-        pieces = cls(np.empty(width * len(numbers) + STEP, np.uint8), np.zeros(len(numbers) + 1, np.int64))
+        pieces = cls(np.empty(width * len(numbers) + SPARE, np.uint8), np.zeros(len(numbers) + 1, np.int64))
         _write_decimals(numbers.astype(np.uint64), *pieces)
         return pieces
 
@@ -48,8 +50,8 @@ class Pieces(NamedTuple):
         """One piece for each run of pieces."""
         return Pieces(self.data, self.bounds[bounds])
 
-    def text(self, piece: int) -> str:
-        return self.data[self.bounds[piece] : self.bounds[piece + 1]].tobytes().decode()
+    def piece(self, index: int) -> bytes:
+        return self.data[self.bounds[index] : self.bounds[index + 1]].tobytes()
 
     def view(self) -> memoryview:
         """All the pieces, without a copy."""
@@ -62,11 +64,6 @@ class Column(NamedTuple):
     rows: Array | None = None  # the row of each cell, where not every row has one
 
 
-def pool(data: bytes | memoryview) -> Array:
-    """These bytes as the `data` of pieces."""
-    return np.frombuffer(bytearray().join([data, _SPARE]), np.uint8)
-
-
 def cells(pieces: Pieces | Sequence[str], rows: Any = None) -> Column:
     """A column holding each piece in turn."""
     pieces = pieces if isinstance(pieces, Pieces) else Pieces.of(pieces)
@@ -77,9 +74,21 @@ def choice(strings: Sequence[str], choices: Array, rows: Any = None) -> Column:
     return Column(Pieces.of(strings), choices, rows)
 
 
-def constant(string: str | bytes, rows: Array) -> Column:
-    piece = string.encode() if isinstance(string, str) else string
-    return Column(Pieces(pool(piece), np.array([0, len(piece)], np.int64)), np.zeros(len(rows), np.int32), rows)
+def constant(string: str, rows: Array) -> Column:
+    piece = string.encode()
+    return Column(Pieces(_pool(piece), np.array([0, len(piece)], np.int64)), np.zeros(len(rows), np.int32), rows)
+
+
+def between(data: Array, starts: Array, ends: Array) -> Column:
+    """A column of stretches of some pieces' `data`."""
+    return Column(Pieces(data, np.column_stack([starts, ends]).ravel()), np.arange(0, 2 * len(starts), 2))
+
+
+def lines(text: str) -> Column:
+    """A column of a text's lines, each of which has a newline after it, without those."""
+    data = _pool(text.encode("utf-8", "replace"))
+    ends = np.flatnonzero(data == ord("\n"))
+    return between(data, np.append(0, ends + 1)[:-1], ends)
 
 
 def numbers(values: Array, rows: Any = None) -> Column:
@@ -90,7 +99,7 @@ def join(row_count: int, columns: Sequence[Column]) -> Pieces:
     """One piece per row: its cells from left to right."""
     every_row = np.arange(row_count, dtype=np.int32)
     picks = [
-        (pieces, np.array(choices, np.uint32), np.array(every_row if rows is None else rows, np.uint32))
+        (pieces, _indices(choices), _indices(every_row if rows is None else rows))
         for pieces, choices, rows in columns
         if len(choices)
     ]
@@ -98,15 +107,30 @@ def join(row_count: int, columns: Sequence[Column]) -> Pieces:
     for pieces, choices, rows in picks:
         _add_lengths(pieces.bounds, choices, rows, bounds[1:])
     np.add.accumulate(bounds, out=bounds)
-    data, cursors = np.empty(bounds[-1] + STEP, np.uint8), bounds.copy()
+    data, cursors = np.empty(bounds[-1] + SPARE, np.uint8), bounds.copy()
     for pieces, choices, rows in picks:
-        _copy_cells(_eights(pieces.data), pieces.bounds, choices, rows, _eights(data), cursors)
+        _copy_cells(_steps(pieces.data), pieces.bounds, choices, rows, _steps(data), cursors)
     return Pieces(data, bounds)
 
 
-def _eights(data: Array) -> Array:
-    """A view whose item `i` is the eight bytes from `data[i]` on."""
-    return np.ndarray(len(data) - 7, np.uint64, data, strides=(1,))
+def _edges(strings: Sequence[str] | Sequence[bytes], added: int = 0) -> Array:
+    edges = np.zeros(len(strings) + 1, np.int64)
+    np.add.accumulate(np.fromiter(map(len, strings), np.int64, len(strings)) + added, out=edges[1:])
+    return edges
+
+
+def _pool(data: bytes) -> Array:
+    return np.frombuffer(bytearray().join([data, bytes(SPARE)]), np.uint8)
+
+
+def _indices(numbers: Any) -> Array:
+    """Unsigned, which spares the kernels a test of each one."""
+    return np.ascontiguousarray(numbers, np.int32).view(np.uint32)
+
+
+def _steps(data: Array) -> Array:
+    """A view whose item `i` is the 16 bytes from `data[i]` on. The type is there only for its size."""
+    return np.ndarray(len(data) - _STEP, np.complex128, data, strides=(1,))
 
 
 @kernel
@@ -118,19 +142,18 @@ def _add_lengths(bounds: Array, choices: Array, rows: Array, lengths: Array) -> 
 
 @kernel
 def _copy_cells(pool: Array, bounds: Array, choices: Array, rows: Array, data: Array, cursors: Array) -> None:
-    """Copy each cell from `pool` to its row's cursor in `data`; both are `_eights`.
+    """Copy each cell from `pool` to its row's cursor in `data`; both are `_steps`.
 
     Most cells take one step, which spares a mispredicted branch. What it overwrites past the cell is put back.
     """
-    half = np.uint64(STEP // 2)
     for cell in range(len(choices)):
         source, cursor = np.uint64(bounds[choices[cell]]), np.uint64(cursors[rows[cell]])
         end = cursor + np.uint64(bounds[choices[cell] + 1]) - source
-        following = data[end], data[end + half]
+        following = data[end]
         while cursor < end:
-            data[cursor], data[cursor + half] = pool[source], pool[source + half]
-            source, cursor = source + np.uint64(STEP), cursor + np.uint64(STEP)
-        data[end], data[end + half] = following
+            data[cursor] = pool[source]
+            source, cursor = source + np.uint64(_STEP), cursor + np.uint64(_STEP)
+        data[end] = following
         cursors[rows[cell]] = end
 
 

@@ -155,7 +155,7 @@ class _Loom:
             if len(found) == 1:
                 linking.append("")
                 continue
-            name = names.pieces.text(names.choices[index])
+            name = names.pieces.piece(names.choices[index]).decode()
             count = counts[block, name] = counts.get((block, name), 0) + 1
             linking += self.links(name, len(found), f"{name}.{self.markups[block].number}.{count}")
         return parts, linking

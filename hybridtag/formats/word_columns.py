@@ -9,7 +9,7 @@ import numpy as np
 from hybridtag.arrays import Array, Growing
 from hybridtag.batch import Tag, Words
 from hybridtag.formats.escaping import printable
-from hybridtag.formats.pieces import STEP, Column, Pieces
+from hybridtag.formats.pieces import SPARE, Column, Pieces
 
 _LOCK = threading.Lock()
 
@@ -45,7 +45,7 @@ def _kept(words: Words, owner: Callable[..., Any], choices: Array, render: Calla
     with _LOCK:
         if key not in words.rendered:
             words.rendered[key] = data, bounds = Growing(np.uint8), Growing(np.int64)
-            data.grow(STEP)
+            data.grow(SPARE)
             bounds.grow(1)
         data, bounds = words.rendered[key]
         if needed >= len(bounds):

@@ -18,11 +18,11 @@ def test_a_row_is_its_cells_in_order_whatever_their_lengths(table, lead, end):
         "".join(lead + text + end for cells in table for own, text in cells if own == row) for row in range(ROWS)
     ]
     joined = join(ROWS, columns)
-    assert [joined.text(row) for row in range(ROWS)] == expected
+    assert [joined.piece(row).decode() for row in range(ROWS)] == expected
     assert joined.view() == "".join(expected).encode()
 
 
 @given(st.lists(st.integers(0, 2**63 - 1)))
 def test_numbers_are_written_in_decimal(values):
     joined = join(len(values), [numbers(np.array(values, np.int64))])
-    assert [joined.text(row) for row in range(len(values))] == [*map(str, values)]
+    assert [joined.piece(row).decode() for row in range(len(values))] == [*map(str, values)]
