@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from hybridtag.batch import Batch, Spans, Words
 from hybridtag.excerpts import detach, select
 from hybridtag.tagsets.msd import spell_out
-from hybridtag.units import listed
+from hybridtag.units.spans import listed
 
 
 class Part(NamedTuple):

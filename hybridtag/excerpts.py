@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from hybridtag.batch import Batch, Confidence, Spans, Tokens, Words
-from hybridtag.units import listed
+from hybridtag.units.spans import listed
 
 
 def select(batch: Batch, blocks: range) -> Batch:

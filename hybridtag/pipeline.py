@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hybridtag.amendments import amend
 from hybridtag.arrays import Array, bounds, has_compiled
 from hybridtag.batch import Batch, Confidence, Spans, Tokens
+from hybridtag.confidence import likeliest_readings
 from hybridtag.crf.lattice import Lattice
 from hybridtag.extras import require
 from hybridtag.features.analyser import Analyser
@@ -23,7 +23,10 @@ from hybridtag.lemmas.base_forms import BaseForms
 from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.model import Model
-from hybridtag.units import UnitLabels, apply_user_units, nest, show_units
+from hybridtag.units.amendments import amend
+from hybridtag.units.labels import UnitLabels, show_units
+from hybridtag.units.nesting import nest
+from hybridtag.units.users import apply_user_units
 from hybridtag.word_table import WordTable
 
 if TYPE_CHECKING:
@@ -36,7 +39,6 @@ _COMPILER_BYTES, _NETWORK_BYTES, _MIN_BYTES = 155 << 20, 115 << 20, 20 << 20
 _TOKEN_BYTES = 1000  # kept free for each token of the coming batch, and as much again for its confidence
 _CHECK_EVERY = 10_000  # characters
 _ORIGIN = slice(int(Value.corpus), Value.variety + 1)
-_READINGS = 3
 
 
 @dataclass(frozen=True)
@@ -148,20 +150,7 @@ class Pipeline:
     def _confidence(self, seen: Observation, lattice: Lattice, path: Array) -> Confidence:
         temperature = (self._rescorer.network if self._rescorer else self.model).temperature
         marginals = lattice.marginals(self.model.morphology.transitions, temperature)
-        merit = marginals.copy()
-        merit[path] = 2
-        likely = np.flatnonzero(merit >= 0.001)
-        tokens = lattice.tokens[likely]
-        order = likely[np.argsort(3.0 * tokens - merit[likely], kind="stable")]  # by token, then by merit
-        ranks = np.arange(len(order)) - bounds(np.bincount(tokens))[tokens]
-        shown = ranks < _READINGS
-        order, tokens, ranks = order[shown], tokens[shown], ranks[shown]
-        confidence = Confidence(
-            np.full((len(path), _READINGS), -1, np.int32), np.zeros((len(path), _READINGS), np.float32)
-        )
-        confidence.word[tokens, ranks] = self.table.number(seen.scene.types[tokens], lattice.labels[order])
-        confidence.probability[tokens, ranks] = marginals[order]
-        return confidence
+        return likeliest_readings(self.table, seen.scene.types, lattice, path, marginals)
 
 
 def _once(find: Callable[[], Spans]) -> Callable[[], Spans]:

@@ -8,18 +8,16 @@ import numpy as np
 
 from hybridtag.arrays import Array, code_points, kernel
 from hybridtag.batch import Spans, Tokens
-from hybridtag.features.columns import Attribute, Value
+from hybridtag.features.columns import Value
 from hybridtag.features.context import find_positions
+from hybridtag.features.mentions import find_mentions
 from hybridtag.features.register import find_register
-from hybridtag.features.spelling import ALL_CAPITALS, CAPITALISED, LOWER_CASE
 from hybridtag.features.templates import Scene
 from hybridtag.features.word_types import WordTypes
 from hybridtag.lexicon.entry import CompoundHits, Description, Match
 
 NAME_TYPES = ("PER", "LOC", "ORG", "MISC")
-IN_LOWER_CASE, IN_PERSON = 2, 8  # two of the bits of `mention`
-_STEM, _CAPITAL, _CASE = int(Attribute.stem), int(Attribute.capital), int(Match.CASE)
-_OPENING, _MATCH, _MENTION, _VALUES = int(Value.opening), int(Value.match), int(Value.mention), len(Value)
+_CASE, _VALUES = int(Match.CASE), len(Value)
 
 
 class Observation(NamedTuple):
@@ -90,7 +88,7 @@ def observe(types: WordTypes, text: str, tokens: Tokens, blocks: Array, bundled_
         codes = _match_codes(tuple(names)).take(labels, axis=1)
         paint(starts, ends, codes[0], values, Value.match)
         paint(starts, ends, codes[1], values, Value.trigger)
-    _find_mentions(attributes, numbers, blocks, np.empty((3, 4 * count + 2), np.uint32), values)
+    find_mentions(attributes, numbers, blocks, values)
     return Observation(Scene(attributes, numbers, values, positions), sentences, compounds, matches)
 
 
@@ -107,39 +105,3 @@ def _paint(starts: Array, ends: Array, codes: Array, values: Array, column: int)
             start, end = starts[span], ends[span]
             for token in range(start, end):
                 values[token, column] = 4 * codes[span] + (token == start) + 2 * (token == end - 1)
-
-
-@kernel
-def _find_mentions(attributes: Array, types: Array, blocks: Array, scratch: Array, values: Array) -> None:
-    """Tell each capitalised word how its stem occurs in the block, as bits: in lower case; with a capital inside
-    a sentence; in a grammar's match of each name type. `scratch` is [3, 4 * tokens + 2].
-    """
-    capitals, stems, bits = scratch[0], scratch[1], scratch[2]
-    for block in range(len(blocks) - 1):
-        count, size = 0, 2
-        for token in range(blocks[block], blocks[block + 1]):
-            capitals[count] = token
-            capital = attributes[types[token], _CAPITAL]
-            count += (capital == CAPITALISED) | (capital == ALL_CAPITALS)
-        while size < min(16 * count, 2 * (blocks[block + 1] - blocks[block])):
-            size *= 2
-        for slot in range(size):
-            bits[slot] = 0
-        for token in capitals[:count]:
-            slot, name = _slot(attributes[types[token], _STEM], stems, bits[:size]), values[token, _MATCH] // 4 % 8
-            stems[slot] = attributes[types[token], _STEM]
-            bits[slot] |= 1 + 4 * (values[token, _OPENING] == 4) | (4 << name if name else 0)
-        for token in range(blocks[block], blocks[block + 1] if count else 0):
-            slot = _slot(attributes[types[token], _STEM], stems, bits[:size])
-            bits[slot] |= IN_LOWER_CASE * ((bits[slot] > 0) & (attributes[types[token], _CAPITAL] == LOWER_CASE))
-        for token in capitals[:count]:
-            values[token, _MENTION] = bits[_slot(attributes[types[token], _STEM], stems, bits[:size])]
-
-
-@kernel
-def _slot(stem: int, stems: Array, bits: Array) -> int:
-    """A stem's place in a hash table whose free slots have no bits."""
-    slot = stem & (len(bits) - 1)
-    while bits[slot] and stems[slot] != stem:
-        slot = (slot + 1) & (len(bits) - 1)
-    return slot

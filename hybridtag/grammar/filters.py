@@ -103,7 +103,7 @@ def _can_match(pattern: str, is_allowed: Callable[[str], bool]) -> bool:
         elif item == "|":
             groups[-1].append([])
         elif _OPTIONAL.fullmatch(item):
-            items[-1] = True
+            items[-1:] = [True]
         elif item != "+" and not item.startswith("{"):
             items.append(item in (_OPENER, _CLOSER) or bool(match[1]) or any(map(is_allowed, item)))
     return any(map(all, groups[0]))

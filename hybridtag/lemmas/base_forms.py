@@ -9,7 +9,8 @@ from hybridtag.lemmas.script import in_script
 from hybridtag.lemmas.suffix_rules import SuffixRules
 from hybridtag.lexicon.entry import CompoundHits
 from hybridtag.text import fold
-from hybridtag.units import COMPOUND_POS, MEASURES, listed
+from hybridtag.units.labels import COMPOUND_POS, MEASURES
+from hybridtag.units.spans import listed
 
 _UNINFLECTED = (*MEASURES, "ADV", "PREP", "CONJ", "PAR", "INT", "NUM")
 _MAX_REMEMBERED = 50_000

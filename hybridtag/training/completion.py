@@ -12,7 +12,8 @@ from hybridtag.features.segmentation import name_type
 from hybridtag.lexicon.entry import Description, Match
 from hybridtag.training.folds import Fold
 from hybridtag.training.passages import UNKNOWN
-from hybridtag.units import COMPOUND_POS, flat_entities, listed, packed
+from hybridtag.units.labels import COMPOUND_POS
+from hybridtag.units.spans import flat_entities, listed, packed
 
 GRAMMAR_TYPES = ("TIME", "AMOUNT")
 

@@ -15,7 +15,8 @@ from hybridtag.neural.rescorer import Network, Rescorer
 from hybridtag.training.completion import annotated
 from hybridtag.training.folds import Fold
 from hybridtag.training.morphology import gold_tags
-from hybridtag.units import UnitLabels, listed
+from hybridtag.units.labels import UnitLabels
+from hybridtag.units.spans import listed
 
 log = logging.getLogger(__name__)
 

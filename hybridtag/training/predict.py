@@ -8,7 +8,7 @@ from hybridtag.batch import join_tokens
 from hybridtag.corpus import Sentence
 from hybridtag.pipeline import Pipeline
 from hybridtag.training.passages import as_block, group
-from hybridtag.units import listed
+from hybridtag.units.spans import listed
 
 
 def predict(pipeline: Pipeline, sentences: Sequence[Sentence]) -> list[Sentence]:

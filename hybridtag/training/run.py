@@ -37,7 +37,7 @@ from hybridtag.training.recipe import Recipe
 from hybridtag.training.tagset import collect_tags
 from hybridtag.training.teacher import read_text, teach
 from hybridtag.training.units import train_units
-from hybridtag.units import UnitLabels, show_units
+from hybridtag.units.labels import UnitLabels, show_units
 
 if TYPE_CHECKING:
     from hybridtag.neural.jsi import Network

@@ -22,7 +22,7 @@ from hybridtag.text.tokenizer import Tokenizer
 from hybridtag.training.folds import Fold
 from hybridtag.training.passages import UNKNOWN, Passage, group
 from hybridtag.training.recipe import Corpus, Recipe, Text
-from hybridtag.units import UnitLabels, show_units
+from hybridtag.units.labels import UnitLabels, show_units
 from hybridtag.word_table import WordTable
 
 Item = TypeVar("Item")

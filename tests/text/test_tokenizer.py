@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hybridtag.batch import join_tokens
 from hybridtag.errors import GrammarError
 from hybridtag.text import conventions, fold
 from hybridtag.text.sentences import MAX_SENTENCE
@@ -133,3 +134,11 @@ def test_a_misspelt_section_is_reported_with_its_line(tmp_path, monkeypatch):
     monkeypatch.setattr(conventions, "GRAMMARS", tmp_path)
     with pytest.raises(GrammarError, match=r"tokens\.txt:2: expected"):
         Tokenizer(None, "uncached")
+
+
+@given(st.lists(st.text("aB5 .,'\"\n\r:)@\u0301\u200b😀", max_size=12), max_size=5))
+def test_texts_cut_together_are_cut_as_if_alone(texts):
+    tokenizer = Tokenizer("hbs")
+    together, sentences = tokenizer.cut_blocks(texts)
+    alone, expected = join_tokens(texts, [tokenizer.cut(text) for text in texts])
+    assert [each.tolist() for each in (*together, sentences)] == [each.tolist() for each in (*alone, expected)]

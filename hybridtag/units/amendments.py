@@ -7,10 +7,11 @@ import numpy as np
 from hybridtag.arrays import Array, kernel
 from hybridtag.batch import Spans
 from hybridtag.features.columns import Attribute, Value
-from hybridtag.features.segmentation import IN_LOWER_CASE, IN_PERSON, Observation
+from hybridtag.features.mentions import IN_LOWER_CASE, IN_PERSON
+from hybridtag.features.segmentation import Observation
 from hybridtag.features.spelling import CAPITALISED
 from hybridtag.features.summary import Role
-from hybridtag.units import MEASURES
+from hybridtag.units.labels import MEASURES
 
 _MATCH, _MENTION, _CAPITAL, _ROLES = map(int, (Value.match, Value.mention, Attribute.capital, Attribute.roles))
 _NOUN = int(Role.NOUN)

@@ -1,0 +1,36 @@
+"""Each token's chosen reading and its runners-up, with their probabilities."""
+
+import numpy as np
+
+from hybridtag.arrays import Array, kernel
+from hybridtag.batch import Confidence
+from hybridtag.crf.lattice import Lattice
+from hybridtag.word_table import WordTable
+
+_READINGS = 3
+_MIN_PROBABILITY = 0.001
+
+
+def likeliest_readings(table: WordTable, types: Array, lattice: Lattice, path: Array, marginals: Array) -> Confidence:
+    ranked = np.full((len(path), _READINGS), -1, np.int32)
+    _rank(lattice.bounds, path, marginals, ranked)
+    places = np.flatnonzero(ranked >= 0)
+    candidates, probability = ranked.take(places), np.zeros(ranked.shape, np.float32)
+    ranked.put(places, table.number(types.take(places // _READINGS), lattice.labels.take(candidates)))
+    probability.put(places, marginals.take(candidates))
+    return Confidence(ranked, probability)
+
+
+@kernel
+def _rank(bounds: Array, path: Array, marginals: Array, ranked: Array) -> None:
+    """Fill `ranked` [tokens, readings] with the candidate on the path, then the likeliest others, by insertion."""
+    for token in range(len(path)):
+        best = ranked[token]
+        best[0] = path[token]
+        for candidate in range(bounds[token], bounds[token + 1]):
+            at = _READINGS if candidate != path[token] and marginals[candidate] >= _MIN_PROBABILITY else 0
+            while at > 1 and (best[at - 1] < 0 or marginals[best[at - 1]] < marginals[candidate]):
+                at -= 1
+                if at + 1 < _READINGS:
+                    best[at + 1] = best[at]
+                best[at] = candidate

@@ -1,0 +1,29 @@
+"""`Spans` as lists of (start, end, label), and back."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from hybridtag.batch import Spans
+from hybridtag.corpus import Span, without_overlaps
+
+
+def listed(spans: Spans) -> list[Span]:
+    labels = map(spans.names.__getitem__, spans.labels.tolist())
+    return list(zip(spans.starts.tolist(), spans.ends.tolist(), labels, strict=True))
+
+
+def packed(spans: Iterable[Span]) -> Spans:
+    """Of spans with the same extent, the earlier one is the outer."""
+    ordered = sorted(spans, key=lambda span: (span[0], -span[1]))
+    names: dict[str, int] = {}
+    rows = [(start, end, names.setdefault(label, len(names))) for start, end, label in ordered]
+    starts, ends, labels = np.array(rows, np.int32).reshape(-1, 3).T.copy()
+    return Spans(starts, ends, labels, tuple(names))
+
+
+def flat_entities(matches: Spans) -> list[Span]:
+    """A grammar's outermost entities, without their subtypes."""
+    return without_overlaps(
+        (start, end, name.split(".")[0]) for start, end, name in listed(matches) if not name[0].islower()
+    )
