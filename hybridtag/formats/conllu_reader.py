@@ -96,7 +96,7 @@ def _blocks(path: StrPath, sentences: Iterable[_Sentence]) -> Iterator[tuple[Blo
             forms, gaps, starts, source, size = [], {}, [], [], 0
         starts.append(len(forms))
         comments = "".join([f"{comment}\n" for comment in sentence.comments])
-        size += len(comments) + len("\n".join(sentence.rows))
+        size += len(comments) + len("\n".join(sentence.rows))  # before any row is trimmed
         _add_words(path, sentence, forms, gaps)
         source.append((comments, "\n".join(sentence.rows)))
     yield given_block(forms, gaps, starts), source, size

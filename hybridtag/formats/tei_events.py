@@ -42,7 +42,7 @@ class Target:
         self._notes: list[Flow] = []
         self._run: list[str] = []  # texts that are written, but not yet in their flow
         self._pending: list[str] = []  # text since the last markup
-        self.data = self._pending.append
+        self.data = self._pending.append  # the event for text
 
     def take(self) -> list[Passage]:
         """The passages that have ended."""
@@ -52,7 +52,7 @@ class Target:
 
     def cut(self, last: bool = False) -> None:
         """End the passage here."""
-        self._flow()
+        self._flow()  # takes the last text
         block, markup = running_text(self._parts, self._kinds, [*self._flows, *self._notes], self._reading.cut)
         self._cuts += 1
         markup = markup._replace(prefix=self._prefix, number=self._cuts)
@@ -136,7 +136,7 @@ class Target:
         if role == "block":
             self._flow().add_space(PARAGRAPH_BREAK, breaks=True)
         elif role == "note":
-            self._flow()
+            self._flow()  # takes the text before the note
             self._flows.append(Flow())
         elif role == "sentence":
             flow = self._flow()

@@ -144,3 +144,16 @@ def test_text_without_sentence_ends_or_spaces(tag):
     assert "\t" + "a" * 400_000 + "\t" in tag("a" * 400_000)
     glued = tag("ab+" * 30_000)
     assert glued.count("SpaceAfter=No") == glued.count("NER=") - 1
+
+
+def test_rows_and_comments_around_the_words_stay_in_place(tag):
+    rest = "\t_" * 7
+    given = (
+        f"# alone\n\n# text = Da\n1\tDa{rest}\tA=č\t \n1.1\tx{rest}\t_ \t\n\n# sent_id = b\n1\tne{rest}\t_\n\n# end\n"
+    )
+    lines = [line.split("\t") for line in tag(given, name="in.conllu").split("\n")]
+    assert [" ".join(line[:2] + line[9:]) for line in lines] == [
+        *("# alone", "# text = Da", "# sent_id = 1", "1 Da NER=O|A=č", "1.1 x _", ""),
+        *("# sent_id = b", "# text = ne", "1 ne NER=O", ""),
+        *("# end", ""),
+    ]
