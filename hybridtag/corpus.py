@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import groupby
 
 from hybridtag.errors import InputError
 from hybridtag.files import StrPath, plain_name, read_lines
@@ -41,26 +43,29 @@ class Sentence:
 
 
 def read_corpus(path: StrPath, encoding: str = "utf-8") -> list[Sentence]:
+    return list(stream_corpus(path, encoding))
+
+
+def stream_corpus(path: StrPath, encoding: str = "utf-8") -> Iterator[Sentence]:
     """Every sentence of a file. Lines of ten columns or more are CoNLL-U; shorter ones are IOB columns."""
-    is_cupt = plain_name(path).suffix.lower() == ".cupt"
-    sentences, starts_document = [], False
-    for lines in _paragraphs(read_lines(path, encoding)):
-        starts_document |= any(line.startswith("# newdoc") for _, line in lines)
-        rows = [(number, line) for number, line in lines if not _is_comment(line)]
+    suffix, starts_document = plain_name(path).suffix.lower(), False
+    for first, lines in _paragraphs(read_lines(path, encoding)):
+        starts_document |= "\n# newdoc" in "\n" + "\n".join(lines)
+        rows = [row for row in enumerate(lines, first) if row[1][0] != "#" or not _is_comment(row[1])]
         if not rows:
             continue
-        is_conllu = rows[0][1].count("\t") >= 9 or plain_name(path).suffix.lower() in (".conllu", ".cupt")
-        sentence = _from_conllu(rows, path, is_cupt) if is_conllu else _from_columns(rows, path)
-        if len(sentence):
+        is_conllu = suffix in (".conllu", ".cupt") or rows[0][1].count("\t") >= 9
+        if sentence := _from_conllu(rows, path, suffix == ".cupt") if is_conllu else _from_columns(rows, path):
             sentence.starts_document, starts_document = starts_document, False
-            sentences.append(sentence)
-    return sentences
+            yield sentence
 
 
 def spans_of(labels: Iterable[str]) -> list[Span]:
     """Read IOB labels. An `I-` that continues nothing opens a span."""
     spans: list[Span] = []
     for index, label in enumerate(labels):
+        if label == "O":
+            continue
         if label[:2] == "I-" and spans and spans[-1][1:] == (index, label[2:]):
             spans[-1] = (spans[-1][0], index + 1, label[2:])
         elif label[:2] in ("B-", "I-"):
@@ -80,48 +85,58 @@ def without_overlaps(spans: Iterable[Span], taken: Iterable[Span] = ()) -> list[
 
 
 def _is_comment(line: str) -> bool:
-    """A line of IOB columns may start with a hashtag."""
-    if not line.startswith("#"):
-        return False
-    cells = line.split()
+    """Of a line that starts with `#`, which in IOB columns may be a hashtag."""
+    cells = line.split(maxsplit=5)
     is_row = len(cells) in (2, 5) and cells[-1][:2] in ("B-", "I-") and cells[2:3] != ["="]
     return not is_row and (line.startswith("# ") or "\t" not in line)
 
 
-def _paragraphs(lines: Iterable[str]) -> Iterator[list[tuple[int, str]]]:
-    paragraph = []
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            paragraph.append((number, line.strip()))
-        elif paragraph:
-            yield paragraph
-            paragraph = []
-    if paragraph:
-        yield paragraph
+def _paragraphs(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+    """Each run of lines that are not blank, stripped, after the number of its first."""
+    number = 1
+    for has_text, group in groupby(map(str.strip, lines), bool):
+        run = list(group)
+        if has_text:
+            yield number, run
+        number += len(run)
 
 
-def _from_conllu(lines: Sequence[tuple[int, str]], path: StrPath, is_cupt: bool) -> Sentence:
+def _from_conllu(lines: Sequence[tuple[int, str]], path: StrPath, is_cupt: bool) -> Sentence | None:
     rows: list[list[str]] = []
     wanted = 11 if is_cupt else 10
     for number, line in lines:
-        row = [cell.strip() or "_" for cell in line.split("\t")]
+        row = line.split("\t")
         if len(row) < wanted:
             raise InputError(f"expected {wanted} tab-separated columns, found {len(row)}", path, number)
-        if row[0] == str(len(rows) + 1):
+        word = row[0].rstrip()
+        if word == str(len(rows) + 1):
             rows.append(row)
-        elif not row[0].replace("-", "").replace(".", "").isdigit() or row[0].isdigit():
-            raise InputError(f"expected word {len(rows) + 1}, found '{row[0]}': is a blank line missing?", path, number)
-    forms, lemmas, upos, msds, feats = ([row[column] for row in rows] for column in range(1, 6))
-    misc = [dict(item.partition("=")[::2] for item in row[9].split("|") if item != "_") for row in rows]
+        elif not word.replace("-", "").replace(".", "").isdigit() or word.isdigit():
+            raise InputError(f"expected word {len(rows) + 1}, found '{word}': is a blank line missing?", path, number)
+    if not rows:
+        return None
+    columns = list(zip(*rows, strict=False))
+    forms, lemmas, upos, msds, feats = map(_cells, columns[1:6])
+    misc = list(map(dict.copy, map(_misc, columns[9])))
     sentence = Sentence(forms, lemmas, upos, msds, feats, misc)
     if is_cupt:
-        _read_expressions(sentence, [row[10] for row in rows])
+        _read_expressions(sentence, _cells(columns[10]))
         return sentence
-    if any("NER" in keys for keys in misc):
-        sentence.entities = spans_of(keys.get("NER", "O") for keys in misc)
-    if any("MWE" in keys for keys in misc):
-        sentence.compounds = spans_of(keys.get("MWE", "O") for keys in misc)
+    present = set[str]().union(*misc)
+    if "NER" in present:
+        sentence.entities = spans_of([keys.get("NER", "O") for keys in misc])
+    if "MWE" in present:
+        sentence.compounds = spans_of([keys.get("MWE", "O") for keys in misc])
     return sentence
+
+
+def _cells(column: Iterable[str]) -> list[str]:
+    return [cell.strip() or "_" for cell in column]
+
+
+@lru_cache(1 << 14)
+def _misc(cell: str) -> dict[str, str]:
+    return dict(item.partition("=")[::2] for item in (cell.strip() or "_").split("|") if item != "_")
 
 
 def _read_expressions(sentence: Sentence, column: Sequence[str]) -> None:

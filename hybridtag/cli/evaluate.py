@@ -1,13 +1,14 @@
 import json
+from collections.abc import Iterator
 from functools import partial
 
 import click
 
-from hybridtag.corpus import Sentence, read_corpus
+from hybridtag.corpus import Sentence, stream_corpus
 from hybridtag.errors import InputError
 from hybridtag.evaluation import page, terminal
-from hybridtag.evaluation.pair import Side
 from hybridtag.evaluation.report import compare, evaluate
+from hybridtag.evaluation.side import Side
 from hybridtag.evaluation.units import Coverage
 from hybridtag.files import STDIN, atomic_write
 from hybridtag.resources import FAMILY, bundled_lexicon
@@ -40,14 +41,14 @@ def command(
 
     The files are CoNLL-U, .cupt or IOB columns, and - is standard input. A layer that either lacks is not scored.
     """
-    truth = _read(gold, encoding)
-    outputs = [(path, _read(path, encoding)) for path in (predicted, other) if path is not None]
-    corpus = [sentence for path in train for sentence in _read(path, encoding)] if train else None
+    truth = Side(_read(gold, encoding))
+    outputs = [(path, Side(_read(path, encoding))) for path in (predicted, other) if path is not None]
+    corpus = Side(sentence for path in train for sentence in _read(path, encoding)) if train else None
     coverage = _coverage(lang, lexicons, truth, encoding) if lang or lexicons else None
     systems = []
-    for path, sentences in outputs:
+    for path, output in outputs:
         try:
-            systems.append((path, evaluate(truth, sentences, corpus, coverage, examples)))
+            systems.append((path, evaluate(truth, output, corpus, coverage, examples)))
         except InputError as error:
             raise InputError(str(error), path) from error
     comparison = compare(truth, outputs[0][1], outputs[1][1]) if other is not None else None
@@ -64,19 +65,21 @@ def command(
         click.echo(terminal.render(systems, comparison), nl=False)
 
 
-def _read(path: str, encoding: str) -> list[Sentence]:
-    sentences = read_corpus(path, encoding)
-    if not sentences:
+def _read(path: str, encoding: str) -> Iterator[Sentence]:
+    sentences = stream_corpus(path, encoding)
+    first = next(sentences, None)
+    if first is None:
         raise InputError("no sentences: give a file of CoNLL-U, .cupt or IOB columns", path)
-    return sentences
+    yield first
+    yield from sentences
 
 
-def _coverage(lang: str | None, paths: tuple[str, ...], gold: list[Sentence], encoding: str) -> Coverage:
+def _coverage(lang: str | None, paths: tuple[str, ...], gold: Side, encoding: str) -> Coverage:
     from hybridtag.evaluation.coverage import known_spans
     from hybridtag.lexicon.dictionaries import Dictionaries
     from hybridtag.lexicon.sources import compile_sources
     from hybridtag.lexicon.store import Lexicon
 
-    family = FAMILY[lang] if lang else Side(gold).family
+    family = FAMILY[lang] if lang else gold.family
     users = [compile_sources([path], family, encoding=encoding) for path in paths]
     return partial(known_spans, Dictionaries(Lexicon.open(bundled_lexicon(lang)) if lang else None, users, family))

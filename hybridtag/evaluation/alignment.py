@@ -1,8 +1,12 @@
 """Lining up two tokenisations of one text."""
 
 import itertools
+from array import array
 from collections.abc import Sequence
 
+import numpy as np
+
+from hybridtag.arrays import Array
 from hybridtag.errors import InputError
 from hybridtag.text import fold
 
@@ -11,18 +15,23 @@ _ANCHOR = 5  # letters that must then agree
 _SKIPS = sorted(itertools.product(range(1, _REACH + 1), repeat=2), key=lambda skip: (sum(skip), max(skip)))
 
 
-def align(gold: Sequence[str], predicted: Sequence[str]) -> tuple[list[int], list[int]]:
+def align(gold: Sequence[str], predicted: Sequence[str]) -> tuple[Array, Array]:
     """A position for every token boundary of each side. Positions rise, and are equal where both cut alike.
 
     Script, case, diacritics and spaces do not count, and a few tokens in a row may be spelt differently.
     """
     if gold == predicted:
-        return list(range(len(gold) + 1)), list(range(len(gold) + 1))
+        return (np.arange(len(gold) + 1, dtype=np.int32),) * 2
     sides = _keys(gold), _keys(predicted)
-    positions: tuple[list[int], list[int]] = [0], [0]
-    counter = itertools.count(1)
+    positions = array("i", [0]), array("i", [0])
     at = (0, 0)
-    while at != (len(gold), len(predicted)):
+    while True:
+        same, last = _same_tokens(*sides, *at), positions[0][-1]
+        for each in positions:
+            each.extend(range(last + 1, last + 1 + same))
+        at = (at[0] + same, at[1] + same)
+        if at == (len(gold), len(predicted)):
+            return np.asarray(positions[0]), np.asarray(positions[1])
         ends = _same_letters(*sides, *at) or _resume(*sides, *at)
         if ends is None:
             ours, theirs = (
@@ -37,18 +46,26 @@ def align(gold: Sequence[str], predicted: Sequence[str]) -> tuple[list[int], lis
             for side in (0, 1)
             for offset in itertools.accumulate(map(len, sides[side][at[side] : ends[side] - 1]))
         ]
+        counter = itertools.count(last + same + 1)
         for _, side in sorted(inner):
             positions[side].append(next(counter))
         shared = next(counter)
         for each in positions:
             each.append(shared)
         at = ends
-    return positions
 
 
 def _keys(forms: Sequence[str]) -> list[str]:
-    folded = fold.each(lambda text: fold.bare(fold.latin(text)).lower(), forms)
-    return ["".join(key.split()) or " " for key in folded]
+    distinct = list(set(forms))
+    folded = fold.each(lambda text: fold.bare(fold.latin(text)).lower(), distinct)
+    keys = {form: "".join(key.split()) or " " for form, key in zip(distinct, folded, strict=True)}
+    return [keys[form] for form in forms]
+
+
+def _same_tokens(gold: list[str], predicted: list[str], i: int, j: int) -> int:
+    """How many tokens in a row are the same."""
+    most = min(len(gold) - i, len(predicted) - j)
+    return next((count for count in range(most) if gold[i + count] != predicted[j + count]), most)
 
 
 def _same_letters(gold: list[str], predicted: list[str], i: int, j: int) -> tuple[int, int] | None:

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
-from hybridtag.evaluation.pair import Context
 from hybridtag.evaluation.report import Report
+from hybridtag.evaluation.side import Context
 from hybridtag.evaluation.tables import Cell, Table, comparison_table, error_tables, is_numeric, score_tables, show
 
 _MAX_LABELS = 20

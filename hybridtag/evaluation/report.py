@@ -3,14 +3,19 @@
 A section is left out when either file lacks its layer. `docs/evaluation.md` describes each one.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Any
 
-from hybridtag.corpus import Sentence
-from hybridtag.evaluation import spans, units, words
-from hybridtag.evaluation.pair import Pair
+import numpy as np
+
+from hybridtag.arrays import Array
+from hybridtag.evaluation import spans, unit_errors, units, words
+from hybridtag.evaluation.calibration import calibration
+from hybridtag.evaluation.pair import Pair, run_keys
 from hybridtag.evaluation.scores import Accuracy, chi_squared, mcnemar
+from hybridtag.evaluation.side import Annotated, Side
 from hybridtag.evaluation.spans import Matching
+from hybridtag.features.raw_text import key
 
 Report = dict[str, Any]
 
@@ -18,15 +23,15 @@ _CONFUSIONS = 20
 
 
 def evaluate(
-    gold: Sequence[Sentence],
-    predicted: Sequence[Sentence],
-    train: Sequence[Sentence] | None = None,
+    gold: Annotated,
+    predicted: Annotated,
+    train: Annotated | None = None,
     coverage: units.Coverage | None = None,
     examples: int = 5,
 ) -> Report:
     """`train` and `coverage` tell known words and units from unknown ones."""
     pair = Pair(gold, predicted)
-    in_corpus = None if train is None else units.corpus_units(train)
+    in_corpus = None if train is None else units.corpus_units(Side.of(train))
     report = {
         "tokens": spans.tokens(pair).as_dict(),
         "sentences": spans.sentences(pair).as_dict(),
@@ -38,15 +43,15 @@ def evaluate(
     return {name: section for name, section in report.items() if section}
 
 
-def compare(gold: Sequence[Sentence], first: Sequence[Sentence], second: Sequence[Sentence]) -> Report:
+def compare(gold: Annotated, first: Annotated, second: Annotated) -> Report:
     """McNemar's test and the chi-squared test, on each layer for which both systems are asked the same questions."""
+    gold = Side.of(gold)
     ours, theirs = _outcomes(Pair(gold, first)), _outcomes(Pair(gold, second))
     report = {}
-    for layer, one in ours.items():
-        other = theirs.get(layer, {})
-        if one and one.keys() == other.keys():
-            scores = Accuracy.of(one.values()), Accuracy.of(other.values())
-            both = sum(one[item] and other[item] for item in one)
+    for layer, (questions, one) in ours.items():
+        if len(one) and layer in theirs and np.array_equal(questions, theirs[layer][0]):
+            other = theirs[layer][1]
+            scores, both = (Accuracy.of(one), Accuracy.of(other)), Accuracy.of(one & other).correct
             only_first, only_second = (score.correct - both for score in scores)
             statistic, p = chi_squared(*scores)
             report[layer] = {
@@ -61,11 +66,10 @@ def compare(gold: Sequence[Sentence], first: Sequence[Sentence], second: Sequenc
     return report
 
 
-def _outcomes(pair: Pair) -> dict[str, dict[Any, bool]]:
-    """Whether each gold word or unit of each layer is right."""
-    outcomes: dict[str, dict[Any, bool]] = {
-        layer: {answer.word: answer.right for answer in words.answers(pair, layer)} for layer in words.LAYERS
-    }
+def _outcomes(pair: Pair) -> dict[str, tuple[Array, Array]]:
+    """The gold words or units of each layer, and whether each is right."""
+    given = ((layer, words.answers(pair, layer)) for layer in words.LAYERS)
+    outcomes = {layer: (answers.asked, answers.right) for layer, answers in given if answers}
     matchings: dict[str, Matching | None] = {}
     if pair.shares("entities"):
         matchings["entities"] = spans.core_entities(pair)
@@ -76,7 +80,7 @@ def _outcomes(pair: Pair) -> dict[str, dict[Any, bool]]:
         matchings |= {"seg": all_units.unlabelled(), "tag": units.tagged(pair, all_units)}
     for name, matching in matchings.items():
         if matching:
-            outcomes[name] = {unit.words: found for unit, found in zip(matching.gold, matching.found(), strict=True)}
+            outcomes[name] = run_keys(matching.gold.first, matching.gold.last), matching.found()
     return outcomes
 
 
@@ -87,25 +91,29 @@ def _as_dicts(scores: dict[str, Accuracy]) -> Report:
 def _word_sections(pair: Pair, in_corpus: Collection[str] | None, examples: int) -> Report:
     given = {layer: answers for layer in words.LAYERS if (answers := words.answers(pair, layer))}
     gold_pos = pair.parts_of_speech[0]
-    accuracy = {layer: words.score(answers) for layer, answers in given.items()}
-    if "lemma" in given and "A" in gold_pos:
-        accuracy["lemma_without_adjectives"] = words.score(a for a in given["lemma"] if gold_pos[a.word] != "A")
-    tags, attributes = given.get("msd") or given.get("upos", []), words.attribute_answers(pair)
-    matrices = {"Category": attributes.get("Category") or given.get("upos"), "Case": attributes.get("Case")}
+    accuracy = {layer: Accuracy.of(answers.right) for layer, answers in given.items()}
+    if "lemma" in given and (adjectives := gold_pos.among("A")).any():
+        accuracy["lemma_without_adjectives"] = Accuracy.of(given["lemma"].right[~adjectives[given["lemma"].asked]])
+    tags, attributes = given.get("msd") or given.get("upos"), words.by_attribute(pair, given)
+    matrices = {
+        "Category": attributes.get("Category") or (given["upos"].tally() if "upos" in given else None),
+        "Case": attributes.get("Case"),
+    }
     confused = {"tag": tags, "lemma": given.get("lemma")}
     sections = {
         "accuracy": _as_dicts(accuracy),
-        "by_pos": _as_dicts(words.by_group(tags, gold_pos.__getitem__)),
-        "by_attribute": _as_dicts({name: words.score(answers) for name, answers in attributes.items()}),
+        "by_pos": tags and _as_dicts(words.by_group(tags, gold_pos)),
+        "by_attribute": _as_dicts({name: words.score(tally) for name, tally in attributes.items()}),
         "confusions": {
             name: words.confusions(pair, each, _CONFUSIONS, examples) for name, each in confused.items() if each
         },
         "confusion_matrices": {name: words.confusion_matrix(each) for name, each in matrices.items() if each},
-        "calibration": words.calibration(pair, tags),
+        "calibration": tags and calibration(pair, tags),
     }
     if in_corpus is not None:
+        familiarity = pair.gold.forms.map(lambda form: "known" if key(form) in in_corpus else "unknown")
         sections["by_familiarity"] = {
-            layer: _as_dicts(words.by_familiarity(pair, answers, in_corpus)) for layer, answers in given.items()
+            layer: _as_dicts(words.by_group(answers, familiarity)) for layer, answers in given.items()
         }
     return sections
 
@@ -115,15 +123,16 @@ def _with_interval(matching: Matching) -> Report:
 
 
 def _by_type(matching: Matching) -> Report:
-    labels = sorted({unit.label for unit in matching.gold + matching.predicted})
+    labels = sorted({*matching.gold.labels.counts(), *matching.predicted.labels.counts()})
     return {label: _with_interval(matching.of_types(label)) for label in labels}
 
 
 def _entities(pair: Pair) -> Report:
     core = spans.core_entities(pair)
     section = _with_interval(core) | {"by_type": _by_type(spans.entities(pair))}
-    if any(map(spans.is_mention, core.gold + core.predicted)):
-        section["without_mentions"] = _with_interval(core.where(lambda unit: not spans.is_mention(unit)))
+    plain = core.where(lambda each: ~spans.are_mentions(each))
+    if plain.score() != core.score():
+        section["without_mentions"] = _with_interval(plain)
     if overlap := spans.measure_overlap(pair):
         section["overlap"] = _as_dicts(overlap)
     return section
@@ -147,7 +156,7 @@ def _units(pair: Pair, in_corpus: Collection[str] | None, coverage: units.Covera
     if tagged:
         section["tag"] = tagged.score().as_dict()
     # Without parts of speech, simple words differ only in their spans.
-    scored = tagged or all_units.relabelled(lambda unit: unit.label if unit.layer else "")
-    section["unknown"] = units.score_unknown(scored, units.unknown_units(pair, scored, in_corpus, coverage))
-    section["errors"] = units.errors(pair, scored, examples)
+    scored = tagged or units.lexical_units(pair, with_pos=False)
+    section["unknown"] = units.score_unknown(scored, in_corpus, coverage)
+    section["errors"] = unit_errors.classify(scored, examples)
     return section

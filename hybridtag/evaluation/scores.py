@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hybridtag.arrays import Array
+
 _RESAMPLES = 1000
 _EXACT_LIMIT = 1000  # McNemar's test is exact up to this many disagreements
 
@@ -20,9 +22,8 @@ class Accuracy(NamedTuple):
     total: int
 
     @classmethod
-    def of(cls, outcomes: Iterable[bool]) -> "Accuracy":
-        counts = Counter(outcomes)
-        return cls(counts[True], counts.total())
+    def of(cls, outcomes: Array) -> "Accuracy":
+        return cls(int(np.count_nonzero(outcomes)), len(outcomes))
 
     @property
     def accuracy(self) -> float:

@@ -1,105 +1,128 @@
 """Scores of runs of words: tokens, sentences, entities and compounds."""
 
-from bisect import bisect_right
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import chain, repeat
 
-from hybridtag.corpus import Span
+import numpy as np
+
+from hybridtag.arrays import Array, bounds
+from hybridtag.evaluation.column import Column
 from hybridtag.evaluation.labels import CORE, MEASURES, PARTIAL
-from hybridtag.evaluation.pair import Pair, Side
+from hybridtag.evaluation.pair import Pair, same_runs
 from hybridtag.evaluation.scores import Accuracy, FScore, bootstrap_f1
+from hybridtag.evaluation.side import Runs, Side
 
 
-class Unit(NamedTuple):
-    """A labelled run of words. Its positions and label compare between the two files."""
+@dataclass(frozen=True)
+class Units:
+    """Labelled runs of one file's words, in order and without overlaps."""
 
-    start: int
-    end: int
-    label: str
-    sentence: int  # of the gold file
-    words: range  # of its own file
-    forms: list[str]
-    layer: str = ""  # `entities`, `compounds`, or none for a simple word
+    side: Side
+    positions: Array  # of the side's word boundaries
+    first: Array
+    last: Array  # the word after each unit
+    labels: Column
+    layers: Column  # `entities`, `compounds`, or empty for a simple word
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def __getitem__(self, rows: Array) -> "Units":
+        return Units(self.side, self.positions, self.first[rows], self.last[rows], self.labels[rows], self.layers[rows])
+
+    @property
+    def starts(self) -> Array:
+        """Starts and ends compare between the two files."""
+        return self.positions.take(self.first)
+
+    @property
+    def ends(self) -> Array:
+        return self.positions.take(self.last)
+
+    def partners(self, others: "Units") -> Array:
+        """For each unit, the number of the other one with its span, or -1."""
+        return same_runs(self.starts, self.ends, others.starts, others.ends)
+
+    def contain(self, words: Array) -> Array:
+        """Whether each unit has any of the words that a mask marks."""
+        before = bounds(words)
+        return np.asarray(before[self.last] > before[self.first])
 
 
 @dataclass(frozen=True)
 class Matching:
-    """Gold and predicted units, each in order and without overlaps."""
-
-    gold: list[Unit]
-    predicted: list[Unit]
+    pair: Pair
+    gold: Units
+    predicted: Units
     sentences: int  # how many were annotated
 
-    def where(self, keep: Callable[[Unit], bool]) -> "Matching":
-        return replace(self, gold=list(filter(keep, self.gold)), predicted=list(filter(keep, self.predicted)))
+    def where(self, keep: Callable[[Units], Array]) -> "Matching":
+        return replace(self, gold=self.gold[keep(self.gold)], predicted=self.predicted[keep(self.predicted)])
 
     def of_types(self, *labels: str) -> "Matching":
-        return self.where(lambda unit: unit.label in labels)
+        return self.where(lambda units: units.labels.among(*labels))
 
-    def relabelled(self, label: Callable[[Unit], str]) -> "Matching":
-        gold, predicted = ([unit._replace(label=label(unit)) for unit in side] for side in (self.gold, self.predicted))
+    def unlabelled(self, label: str = "") -> "Matching":
+        """With one label for all."""
+        gold, predicted = (replace(u, labels=Column.filled(label, len(u))) for u in (self.gold, self.predicted))
         return replace(self, gold=gold, predicted=predicted)
 
-    def unlabelled(self) -> "Matching":
-        return self.relabelled(lambda unit: "")
-
-    def found(self) -> list[bool]:
+    def found(self) -> Array:
         """Whether each gold unit was predicted, with its span and label."""
-        predicted = {unit[:3] for unit in self.predicted}
-        return [unit[:3] in predicted for unit in self.gold]
+        partners = self.gold.partners(self.predicted)
+        found: Array = partners >= 0
+        found[found.copy()] = self.gold.labels[found].equals(self.predicted.labels[partners[found]])
+        return found
 
     def score(self) -> FScore:
-        return FScore(sum(self.found()), len(self.gold), len(self.predicted))
+        return FScore(int(self.found().sum()), len(self.gold), len(self.predicted))
 
     def interval(self) -> tuple[float, float]:
         """The 95% bootstrap interval of F1."""
-        correct = Counter(unit.sentence for unit, found in zip(self.gold, self.found(), strict=True) if found)
-        gold, predicted = (Counter(unit.sentence for unit in side) for side in (self.gold, self.predicted))
-        scores = [FScore(correct[number], gold[number], predicted[number]) for number in sorted(gold + predicted)]
-        return bootstrap_f1(scores + [FScore(0, 0, 0)] * (self.sentences - len(scores)))
+        gold, predicted = (self.pair.gold_sentences(units.starts) for units in (self.gold, self.predicted))
+        size = len(self.pair.gold.bounds)
+        counts = np.array([np.bincount(each, minlength=size) for each in (gold[self.found()], gold, predicted)])
+        counts = counts[:, counts.any(axis=0)]
+        empty = repeat(FScore(0, 0, 0), self.sentences - counts.shape[1])
+        return bootstrap_f1(chain(map(FScore, *counts.tolist()), empty))
 
 
-def place(pair: Pair, side: Side, spans: Iterable[Span], layer: str = "") -> list[Unit]:
-    """One side's spans as units. Those of a `layer` are kept only in sentences where the gold has it."""
-    gold, units = pair.gold, []
-    for first, last, label in spans:
-        start, end = side.positions[first], side.positions[last]
-        number = gold.sentence_of(gold.word_at(start))
-        if not layer or gold.has(layer, gold.sentences[number]):
-            units.append(Unit(start, end, label, number, range(first, last), side.forms[first:last], layer))
-    return units
-
-
-def _match(pair: Pair, spans: Callable[[Side], Iterable[Span]], layer: str = "") -> Matching:
-    gold, predicted = (place(pair, side, spans(side), layer) for side in (pair.gold, pair.predicted))
-    return Matching(gold, predicted, sum(not layer or pair.gold.has(layer, each) for each in pair.gold.sentences))
+def _match(pair: Pair, layer: str, runs: Callable[[Side], Runs]) -> Matching:
+    """Both sides' runs, in the sentences where the gold has the layer."""
+    gold, predicted = (
+        Units(side, positions, *runs(side), Column.filled(layer, len(runs(side).first)))
+        for side, positions in zip(pair.sides, pair.positions, strict=True)
+    )
+    annotated = pair.gold.annotated[layer]
+    matching = Matching(pair, gold, predicted, int(annotated.sum()))
+    return matching.where(lambda units: annotated[pair.gold_sentences(units.starts)])
 
 
 def tokens(pair: Pair) -> FScore:
-    return FScore(sum(word is not None for word in pair.partners), len(pair.gold.forms), len(pair.predicted.forms))
+    return FScore(int((pair.partners >= 0).sum()), len(pair.gold), len(pair.predicted))
 
 
 def sentences(pair: Pair) -> FScore:
-    return _match(pair, lambda side: ((start, end, "") for start, end in pairwise(side.bounds))).score()
+    ours, theirs = (positions[side.bounds] for side, positions in zip(pair.sides, pair.positions, strict=True))
+    partners = same_runs(ours[:-1], ours[1:], theirs[:-1], theirs[1:])
+    return FScore(int((partners >= 0).sum()), len(ours) - 1, len(theirs) - 1)
 
 
 def compounds(pair: Pair) -> Matching:
-    return _match(pair, lambda side: side.spans("compounds"), "compounds")
+    return _match(pair, "compounds", lambda side: side.runs["compounds"])
 
 
 def _all_entities(pair: Pair) -> Matching:
-    return _match(pair, lambda side: side.spans("entities"), "entities")
+    return _match(pair, "entities", lambda side: side.entities)
 
 
 def entities(pair: Pair) -> Matching:
     """The entities of every type that the gold annotates in full. Its `O` says nothing of other types."""
     matching = _all_entities(pair)
-    types = {unit.label for unit in matching.gold} - set(PARTIAL)
+    types = set(matching.gold.labels.counts()) - set(PARTIAL)
     if types == {"NE"}:  # the gold names no types
-        return matching.relabelled(lambda unit: "NE")
+        return matching.unlabelled("NE")
     return matching.of_types(*types, *(CORE if not types or not types.isdisjoint(CORE) else ()))
 
 
@@ -110,18 +133,14 @@ def core_entities(pair: Pair) -> Matching:
     return core if core.gold else matching
 
 
-def is_mention(unit: Unit) -> bool:
-    return any(form.startswith("@") for form in unit.forms)
+def are_mentions(units: Units) -> Array:
+    return units.contain(units.side.forms.test(lambda form: form.startswith("@")))
 
 
 def measure_overlap(pair: Pair) -> dict[str, Accuracy]:
     """For each gold type of dates, money, times and amounts: how many spans overlap a predicted time or amount."""
     matching = _all_entities(pair).of_types(*PARTIAL, *MEASURES)
-    ends = [unit.end for unit in matching.predicted]
-    outcomes: dict[str, list[bool]] = {}
-    for unit in matching.gold:
-        following = bisect_right(ends, unit.start)
-        overlaps = following < len(ends) and matching.predicted[following].start < unit.end
-        outcomes.setdefault(unit.label, []).append(overlaps)
-        outcomes.setdefault("all", []).append(overlaps)
-    return {label: Accuracy.of(outcomes[label]) for label in sorted(outcomes)}
+    gold, predicted = matching.gold, matching.predicted
+    overlaps = predicted.starts.searchsorted(gold.ends) > predicted.ends.searchsorted(gold.starts, "right")
+    scores = {label: Accuracy.of(overlaps[gold.labels.among(label)]) for label in sorted(gold.labels.counts())}
+    return scores | {"all": Accuracy.of(overlaps)} if scores else {}

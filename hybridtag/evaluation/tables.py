@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from hybridtag.evaluation.pair import Context
 from hybridtag.evaluation.report import Report
+from hybridtag.evaluation.side import Context
 
 Cell = str | int | float | Context | None
 

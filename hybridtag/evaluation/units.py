@@ -3,148 +3,102 @@
 SEG asks for a unit's span, and TAG for its part of speech or entity type too.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import Any
 
-from hybridtag.corpus import Sentence
+import numpy as np
+
+from hybridtag.arrays import Array, ranges
 from hybridtag.evaluation import spans
-from hybridtag.evaluation.pair import MISSING, Pair, Side
-from hybridtag.evaluation.scores import percent
-from hybridtag.evaluation.spans import Matching, Unit
+from hybridtag.evaluation.column import Column
+from hybridtag.evaluation.pair import Pair, run_keys
+from hybridtag.evaluation.scores import FScore, percent
+from hybridtag.evaluation.side import MISSING, Side, is_given
+from hybridtag.evaluation.spans import Matching, Units
 from hybridtag.features.raw_text import key
 
-# The runs of words, counted through all the sentences, that a lexicon knows.
-Coverage = Callable[[Sequence[Sentence]], Collection[tuple[int, int]]]
-
-ERROR_CLASSES = ("POS", "entity missed", "entity type", "entity span", "compound", "foreign word", "tokenisation")
+# The runs of a file's words that a lexicon knows: the first word of each, and the word after its last.
+Coverage = Callable[[Side], tuple[Array, Array]]
 
 
-def lexical_units(pair: Pair) -> Matching:
+def lexical_units(pair: Pair, with_pos: bool = True) -> Matching:
     """Where either file lacks a layer, the words of its spans are simple units in both."""
-    layers = [
-        match(pair)
-        for name, match in (("entities", spans.entities), ("compounds", spans.compounds))
-        if pair.shares(name)
-    ]
-    gold_pos, predicted_pos = pair.parts_of_speech
-    gold = _fill(pair, pair.gold, [unit for layer in layers for unit in layer.gold], gold_pos)
-    predicted = _fill(pair, pair.predicted, [unit for layer in layers for unit in layer.predicted], predicted_pos)
-    return Matching(gold, predicted, len(pair.gold.sentences))
+    matchers = {"entities": spans.entities, "compounds": spans.compounds}
+    layers = [match(pair) for name, match in matchers.items() if pair.shares(name)]
+    tags = pair.parts_of_speech if with_pos else [Column.filled("", len(side)) for side in pair.sides]
+    gold = _fill(pair.gold, pair.positions[0], tags[0], [layer.gold for layer in layers])
+    predicted = _fill(pair.predicted, pair.positions[1], tags[1], [layer.predicted for layer in layers])
+    return Matching(pair, gold, predicted, len(pair.gold.bounds) - 1)
 
 
-def _fill(pair: Pair, side: Side, marked: list[Unit], parts_of_speech: list[str]) -> list[Unit]:
-    """The marked units that overlap no earlier one, and the words between them."""
-    units, used = [], set[int]()
-    for unit in marked:
-        if used.isdisjoint(unit.words):
-            used.update(unit.words)
-            units.append(unit)
-    words = ((word, word + 1, pos) for word, pos in enumerate(parts_of_speech) if word not in used)
-    return sorted(units + spans.place(pair, side, words), key=lambda unit: unit.start)
+def _fill(side: Side, positions: Array, labels: Column, marked: list[Units]) -> Units:
+    """The marked units that overlap none of an earlier layer, and the words between them with their `labels`."""
+    layers = Column.filled("", len(side))
+    used, is_edge = np.zeros(len(side), bool), np.ones(len(side) + 1, bool)
+    for units in marked:
+        units = units[~units.contain(used)]
+        used[ranges(units.first, units.last)] = True
+        is_edge[ranges(units.first + 1, units.last)] = False
+        labels, layers = labels.replaced(units.first, units.labels), layers.replaced(units.first, units.layers)
+    edges = np.flatnonzero(is_edge).astype(np.int32)
+    return Units(side, positions, edges[:-1], edges[1:], labels[is_edge[:-1]], layers[is_edge[:-1]])
 
 
 def tagged(pair: Pair, units: Matching) -> Matching | None:
     """The units that TAG counts: all but words with no gold tag. None if a file has no parts of speech."""
-    if any(all(pos == MISSING for pos in side) for side in pair.parts_of_speech):
+    if not all(map(is_given, pair.parts_of_speech)):
         return None
-    untagged = {unit[:2] for unit in units.gold if unit.label == MISSING}
-    return units.where(lambda unit: unit[:2] not in untagged)
+    untagged = units.gold[units.gold.labels.among(MISSING)]
+    return units.where(lambda each: each.partners(untagged) < 0) if untagged else units
 
 
-def is_multiword(unit: Unit) -> bool:
-    return len(unit.words) > 1
-
-
-def corpus_units(train: Sequence[Sentence]) -> set[str]:
+def corpus_units(train: Side) -> set[str]:
     """The spelling of every word, entity and compound in a training corpus."""
-    known = set(map(key, {form for sentence in train for form in sentence.forms}))
-    for sentence in train:
-        marked = (sentence.entities or []) + (sentence.compounds or [])
-        known.update(key(" ".join(sentence.forms[start:end])) for start, end, _ in marked)
-    return known
+    marked = {text for runs in train.runs.values() for text in map(train.text, runs.first, runs.last)}
+    return set(map(key, [*train.forms.values, *marked]))
 
 
-def unknown_units(
-    pair: Pair, units: Matching, in_corpus: Collection[str] | None, coverage: Coverage | None
-) -> dict[str, Matching]:
-    """The units unknown to the training corpus, to the lexicon and to both, as far as those are given."""
-    result = {}
-    if in_corpus is not None:
-        result["corpus"] = units.where(lambda unit: key(" ".join(unit.forms)) not in in_corpus)
-    if coverage is not None:
-        gold, predicted = coverage(pair.gold.sentences), coverage(pair.predicted.sentences)
-        sources = {"lexicon": units} | ({"both": result["corpus"]} if result else {})
-        for name, source in sources.items():
-            result[name] = replace(
-                source, gold=_outside(source.gold, gold), predicted=_outside(source.predicted, predicted)
-            )
-    return result
-
-
-def _outside(units: list[Unit], known: Collection[tuple[int, int]]) -> list[Unit]:
-    """Punctuation needs no entry."""
-    return [
-        unit
-        for unit in units
-        if (unit.words.start, unit.words.stop) not in known and any(map(str.isalnum, "".join(unit.forms)))
-    ]
-
-
-def score_unknown(units: Matching, unknown: dict[str, Matching]) -> dict[str, dict[str, Any]]:
+def score_unknown(
+    units: Matching, in_corpus: Collection[str] | None, coverage: Coverage | None
+) -> dict[str, dict[str, Any]]:
     """The paper's Table 5: for all units and for multiword ones, each set's share of the gold units, and its score."""
-    result: dict[str, dict[str, Any]] = {}
-    for name, keep in (("all", lambda unit: True), ("multiword", is_multiword)):
-        total = len(units.where(keep).gold)
-        scores = {source: each.where(keep).score() for source, each in ({"global": units} | unknown).items()}
-        result[name] = {source: {"coverage": percent(s.gold, total)} | s.as_dict() for source, s in scores.items()}
-    return result
-
-
-def errors(pair: Pair, units: Matching, examples: int) -> dict[str, dict[str, Any]]:
-    """Each stretch where the two files differ is one error, of one class."""
-    found: dict[str, list[tuple[list[Unit], list[Unit]]]] = {name: [] for name in ERROR_CLASSES}
-    for gold, predicted in _differences(units):
-        found[_error_class(pair, gold, predicted)].append((gold, predicted))
+    scores: dict[str, dict[str, FScore]] = {"all": {}, "multiword": {}}
+    for source, each in _unknown_units(units, in_corpus, coverage):
+        scores["all"][source], scores["multiword"][source] = each.score(), each.where(_are_multiword).score()
     return {
-        name: {"count": len(each), "examples": [_example(pair, *sides) for sides in each[:examples]]}
-        for name, each in found.items()
+        kind: {source: {"coverage": percent(s.gold, by["global"].gold)} | s.as_dict() for source, s in by.items()}
+        for kind, by in scores.items()
     }
 
 
-def _differences(units: Matching) -> Iterator[tuple[list[Unit], list[Unit]]]:
-    """The units of both sides between each two boundaries that they share, where they are not the same."""
-    shared = {unit.start for unit in units.gold} & {unit.start for unit in units.predicted}
-    stretches: defaultdict[int, tuple[list[Unit], list[Unit]]] = defaultdict(lambda: ([], []))
-    for index, side in enumerate((units.gold, units.predicted)):
-        start = 0
-        for unit in side:
-            start = unit.start if unit.start in shared else start
-            stretches[start][index].append(unit)
-    for gold, predicted in stretches.values():
-        if gold and [unit[:3] for unit in gold] != [unit[:3] for unit in predicted]:
-            yield gold, predicted
+def _are_multiword(units: Units) -> Array:
+    return np.asarray(units.last - units.first > 1)
 
 
-def _error_class(pair: Pair, gold: list[Unit], predicted: list[Unit]) -> str:
-    ours, theirs = ([unit[:2] for unit in side if unit.layer == "entities"] for side in (gold, predicted))
-    if ours and theirs:
-        return "entity type" if ours == theirs else "entity span"
-    if ours or theirs:
-        return "entity missed"
-    if any(unit.layer for unit in gold + predicted):
-        return "compound"
-    if len(gold) != 1 or len(predicted) != 1:
-        return "tokenisation"
-    word = gold[0].words.start
-    is_foreign = pair.gold.msds[word] in ("X", "Xf") or (not pair.gold.family and pair.gold.upos[word] == "X")
-    return "foreign word" if is_foreign else "POS"
+def _unknown_units(
+    units: Matching, in_corpus: Collection[str] | None, coverage: Coverage | None
+) -> Iterator[tuple[str, Matching]]:
+    """All units; then those unknown to the training corpus, to the lexicon and to both, as far as those are given."""
+    yield "global", units
+    if in_corpus is not None:
+        yield "corpus", units.where(partial(_outside_corpus, in_corpus))
+    if coverage is not None:
+        units = units.where(partial(_outside_lexicon, coverage))
+        yield "lexicon", units
+        if in_corpus is not None:
+            yield "both", units.where(partial(_outside_corpus, in_corpus))
 
 
-def _example(pair: Pair, gold: list[Unit], predicted: list[Unit]) -> dict[str, Any]:
-    ours, theirs = (
-        " ".join(f"{'_'.join(unit.forms)}/{unit.label or MISSING}" for unit in side) for side in (gold, predicted)
-    )
-    context = pair.gold.context(gold[0].words.start, gold[-1].words.stop)
-    return context._asdict() | {"gold": ours, "predicted": theirs}
+def _outside_corpus(in_corpus: Collection[str], units: Units) -> Array:
+    multiword = _are_multiword(units)
+    texts = Column.of(map(units.side.text, units.first[multiword], units.last[multiword]))
+    return units.side.forms[units.first].replaced(multiword, texts).test(lambda text: key(text) not in in_corpus)
+
+
+def _outside_lexicon(coverage: Coverage, units: Units) -> Array:
+    """Punctuation needs no entry."""
+    known = np.sort(run_keys(*coverage(units.side)))
+    keys = run_keys(units.first, units.last)
+    is_unknown = known.searchsorted(keys) == known.searchsorted(keys, "right")
+    return np.asarray(is_unknown & units.contain(units.side.forms.test(lambda form: any(map(str.isalnum, form)))))

@@ -40,12 +40,12 @@ def test_positions_compare_as_offsets_do(letters, ours, theirs):
 
 def test_a_respelt_word_is_bridged():
     gold, predicted = align(["ja", "ne", "ću", "doći", "."], ["Ја", "nec", "doci", "."])
-    assert [gold[index] for index in (0, 1, 3, 4, 5)] == predicted
+    assert [gold[index] for index in (0, 1, 3, 4, 5)] == predicted.tolist()
 
 
 def test_respelt_words_may_stand_close_together():
     ours, theirs = "na primer danes to je ne vem koliko", "naprimr danes toj nevm koliko"
-    gold, predicted = align(ours.split(), theirs.split())
+    gold, predicted = map(list, align(ours.split(), theirs.split()))
     assert (gold[2:4], gold[-2:]) == (predicted[1:3], predicted[-2:])
 
 

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from hybridtag.corpus import read_corpus
@@ -107,7 +108,7 @@ def test_units_and_the_classes_of_their_errors(text):
 
 def test_unknown_units(text):
     train = text("dobro//O/B-N delo//O/I-N red//O/O vožnje//O/O i//O/O .//O/O")
-    unknown = evaluate(text(GOLD), text(PREDICTED), train, lambda _: {(0, 2), (6, 7)})["units"]["unknown"]
+    unknown = evaluate(text(GOLD), text(PREDICTED), train, lambda _: np.array([[0, 6], [2, 7]]))["units"]["unknown"]
     assert {source: counts(score) for source, score in unknown["multiword"].items()} == {
         "global": (1, 3, 1),
         "corpus": (1, 2, 1),

@@ -1,0 +1,132 @@
+"""One file's annotation, as arrays over all its words."""
+
+from array import array
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from hybridtag.arrays import Array
+from hybridtag.corpus import UNIT_POS, Sentence, Span
+from hybridtag.evaluation.column import Column, ColumnBuilder
+from hybridtag.evaluation.labels import MEASURES, our_type
+from hybridtag.tagsets.msd import FAMILIES, is_valid, unit_pos
+
+MISSING = "_"
+SPAN_LAYERS = ("entities", "compounds")
+_CONTEXT = 6
+
+
+class Context(NamedTuple):
+    """Some words of a sentence, and those around them."""
+
+    sentence: int  # from 1
+    left: str
+    text: str
+    right: str
+
+
+class Runs(NamedTuple):
+    """Labelled runs of words, in order and without overlaps."""
+
+    first: Array
+    last: Array  # the word after each run
+    labels: Column
+
+
+class _SpanLayer:
+    def __init__(self) -> None:
+        self.annotated = bytearray()  # whether each sentence has the layer
+        self._edges, self._labels = array("i"), ColumnBuilder()
+
+    def add(self, spans: list[Span] | None, offset: int) -> None:
+        self.annotated.append(spans is not None)
+        for first, last, label in sorted(spans or ()):
+            self._edges.extend((offset + first, offset + last))
+            self._labels.extend((label,))
+
+    def runs(self) -> Runs:
+        edges = np.asarray(self._edges)
+        return Runs(edges[::2], edges[1::2], self._labels.build())
+
+
+class Side:
+    """Reads the sentences once and keeps none of them. Labels that a model or a rule filled in count as missing."""
+
+    def __init__(self, sentences: Iterable[Sentence]) -> None:
+        columns = forms, confidences, *tag_columns = [ColumnBuilder() for _ in range(6)]
+        layers = {name: _SpanLayer() for name in SPAN_LAYERS}
+        edges, glued = array("i", [0]), bytearray()
+        for each in sentences:
+            forms.extend(each.forms)
+            confidences.extend([misc.get("Confidence", MISSING) for misc in each.misc])
+            for column, values in zip(tag_columns, (each.msds, each.upos, each.feats, each.lemmas), strict=True):
+                column.extend([MISSING] * len(values) if "tags" in each.automatic else values)
+            for name, layer in layers.items():
+                layer.add(_given_spans(each, name), edges[-1])
+            glued.extend(each.glued[: len(each)])
+            edges.append(edges[-1] + len(each))
+        self.forms, self.confidences, self.msds, self.upos, self.feats, self.lemmas = (c.build() for c in columns)
+        self.bounds, self.glued = np.asarray(edges), np.frombuffer(glued, bool)
+        self.annotated = {name: np.frombuffer(layer.annotated, bool) for name, layer in layers.items()}
+        self.runs = {name: layer.runs() for name, layer in layers.items()}
+
+    @staticmethod
+    def of(annotated: "Annotated") -> "Side":
+        return annotated if isinstance(annotated, Side) else Side(annotated)
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    @cached_property
+    def family(self) -> str | None:
+        """The tagset that most of the tags belong to, if they are MSDs."""
+        tags = self.msds.counts()
+        del tags[MISSING]
+        valid = {family: sum(count for msd, count in tags.items() if is_valid(msd, family)) for family in FAMILIES}
+        best = max(FAMILIES, key=valid.__getitem__)
+        return best if 2 * valid[best] > tags.total() else None
+
+    @cached_property
+    def entities(self) -> Runs:
+        """With their types in our conventions."""
+        first, last, labels = self.runs["entities"]
+        named = zip(labels.tolist(), self.forms[first].tolist(), strict=True)
+        types = Column.of(our_type(label, word, labels.values) or "" for label, word in named)
+        kept = types.test(bool)
+        return Runs(first[kept], last[kept], types[kept])
+
+    def parts_of_speech(self, from_upos: bool) -> Column:
+        """Under Belgrade's names. A tag of another tagset is its own part of speech."""
+        if from_upos and is_given(self.upos):
+            return self.upos.map(lambda tag: UNIT_POS.get(tag, tag))
+        if self.family:
+            return self.msds.map(lambda msd: msd if msd == MISSING else unit_pos(msd))
+        return self.msds.map(lambda tag: UNIT_POS.get(tag, tag))
+
+    def sentence_of(self, words: Array | int) -> Array:
+        return np.asarray(self.bounds.searchsorted(np.asarray(words, self.bounds.dtype), "right") - 1)
+
+    def text(self, first: int, last: int, gap: str = " ") -> str:
+        return gap.join(self.forms[first:last].tolist())
+
+    def context(self, first: int, last: int) -> Context:
+        number = int(self.sentence_of(first))
+        left, right = max(self.bounds[number], first - _CONTEXT), min(self.bounds[number + 1], last + _CONTEXT)
+        return Context(number + 1, self.text(left, first), self.text(first, last), self.text(last, right))
+
+
+Annotated = Side | Iterable[Sentence]
+
+
+def is_given(column: Column) -> bool:
+    """Whether any word has a value."""
+    return not column.among(MISSING).all()
+
+
+def _given_spans(sentence: Sentence, layer: str) -> list[Span] | None:
+    spans: list[Span] | None = None if layer in sentence.automatic else getattr(sentence, layer)
+    if spans and "measures" in sentence.automatic:
+        return [span for span in spans if span[2] not in MEASURES]
+    return spans
