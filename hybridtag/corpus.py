@@ -134,7 +134,7 @@ def _cells(column: Iterable[str]) -> list[str]:
     return [cell.strip() or "_" for cell in column]
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 16)
 def _misc(cell: str) -> dict[str, str]:
     return dict(item.partition("=")[::2] for item in (cell.strip() or "_").split("|") if item != "_")
 

@@ -1,3 +1,4 @@
+import gc
 from collections.abc import Iterator, Sequence
 
 import click
@@ -49,6 +50,9 @@ def command(
             words.add(batch)
         if only != "words":
             compounds.add(batch)
+        del batch
+    del tagger
+    gc.collect()  # ranking reuses the memory of the tagger's caches
     _show("Unknown words", [(w.line, w.frequency, w.forms) for w in words.ranked(min_count or 1)[:top]])
     _show("Likely compounds", [(c.line, c.count, c.examples) for c in compounds.ranked(min_count or MIN_COUNT)[:top]])
 

@@ -8,12 +8,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from functools import cache
+from itertools import islice, pairwise
 from math import log
 from typing import NamedTuple
 
 import numpy as np
 
+from hybridtag.arrays import ranges
 from hybridtag.batch import Batch, Spans
 from hybridtag.tagsets.msd import attributes
 from hybridtag.text import fold
@@ -39,16 +41,17 @@ class Collocation:
     examples: tuple[str, ...]  # attested forms, the commonest first
 
 
-class _Word(NamedTuple):
+class _Grammar(NamedTuple):
+    """What a tag says of a word."""
+
     letter: str
-    form: str
-    lemma: str
     agreement: tuple[str | None, ...]  # gender, number, case
 
 
-@dataclass
+@dataclass(slots=True)
 class _Candidate:
-    forms: Counter[str] = field(default_factory=Counter)
+    forms: dict[str, int] = field(default_factory=dict)
+    count: int = 0
     base_form: str = ""
     quality: int = -1  # of the base form: a singular beats a plural, and an attested nominative a derived one
 
@@ -64,18 +67,25 @@ class Collocations:
         self._candidates: dict[_Key, _Candidate] = {}
 
     def add(self, batch: Batch) -> None:
-        distinct, places = np.unique(batch.word, return_inverse=True)
-        described = [self._describe(batch, word) for word in distinct.tolist()]
-        words = [described[place] for place in places.tolist()]
+        words = batch.words
+        grammars = [_grammar(tag.msd, self._family) for tag in words.tags]
+        grammar = [grammars[words.tag[word]] for word in batch.word.tolist()]
+        found = list(_phrases(batch, grammar))
+        used = batch.word[ranges(*(np.array([each[column] for each in found], np.int32) for column in (1, 2)))].tolist()
+        forms, lemmas = (
+            iter(fold.each(_plain, [column[word] for word in used])) for column in (words.form, words.lemma)
+        )
         unnamed: list[tuple[int, int, _Candidate]] = []
-        for class_name, start, end in _phrases(batch, words):
-            phrase = words[start:end]
-            head_first = class_name == "NC_NX"
-            rest = " ".join(word.form if head_first else word.lemma for word in phrase[1:])
-            candidate = self._candidates.setdefault((class_name, phrase[0].lemma, rest), _Candidate())
-            form = " ".join(word.form for word in phrase)
-            candidate.forms[form] += 1
-            _, number, case = phrase[0].agreement
+        for class_name, start, end in found:
+            phrase, (first, *others) = list(islice(forms, end - start)), islice(lemmas, end - start)
+            if not all(map(_WORD.fullmatch, phrase)):
+                continue
+            key = (class_name, first, " ".join(phrase[1:] if class_name == "NC_NX" else others))
+            candidate = self._candidates.get(key) or self._candidates.setdefault(key, _Candidate())
+            form = " ".join(phrase)
+            candidate.forms[form] = candidate.forms.get(form, 0) + 1
+            candidate.count += 1
+            _, number, case = grammar[start].agreement
             quality = 2 * (number == "singular") + (case == "nominative")
             if quality > candidate.quality:
                 candidate.base_form, candidate.quality = form, quality
@@ -88,27 +98,16 @@ class Collocations:
         firsts: Counter[str] = Counter()
         rests: Counter[str] = Counter()
         for (_, first, rest), candidate in self._candidates.items():
-            firsts[first] += candidate.forms.total()
-            rests[rest] += candidate.forms.total()
+            firsts[first] += candidate.count
+            rests[rest] += candidate.count
         total, found = firsts.total(), []
         for (class_name, first, rest), candidate in self._candidates.items():
-            count = candidate.forms.total()
+            count = candidate.count
             if count >= min_count and count * total >= firsts[first] * rests[rest]:
                 line = f"{candidate.base_form},{class_name}{'-pl' if candidate.quality < 2 else ''}"
-                examples = tuple(form for form, _ in candidate.forms.most_common(_EXAMPLES))
+                examples = tuple(form for form, _ in Counter(candidate.forms).most_common(_EXAMPLES))
                 found.append(Collocation(line, count, _likelihood(count, firsts[first], rests[rest], total), examples))
         return sorted(found, key=lambda each: (-each.score, -each.count, each.line))
-
-    def _describe(self, batch: Batch, word: int) -> _Word:
-        msd = batch.words.tags[batch.words.tag[word]].msd
-        form, lemma = fold.latin(batch.words.form[word]).lower(), fold.latin(batch.words.lemma[word]).lower()
-        values = attributes(msd, self._family) if msd.startswith(("Nc", "A", "S")) and _WORD.fullmatch(form) else {}
-        letter = {"N": "N", "A": "A", "S": "P"}[msd[0]] if values else " "
-        if values.get("Degree", "positive") != "positive":
-            letter = " "
-        elif letter == "N" and values.get("Case") == "genitive":
-            letter = "G"
-        return _Word(letter, form, lemma, tuple(values.get(name) for name in ("Gender", "Number", "Case")))
 
     def _name(self, batch: Batch, phrases: list[tuple[int, int, _Candidate]]) -> None:
         """Put the best occurrence of each candidate into the nominative."""
@@ -116,16 +115,31 @@ class Collocations:
         oblique = sorted((each for each in latest.values() if each[2].quality % 2 == 0), key=lambda each: each[0])
         starts, ends = (np.array([each[column] for each in oblique], np.int32) for column in (0, 1))
         base_forms = batch.base_forms(Spans(starts, ends, np.zeros_like(starts), ["N"]))
-        for (_, _, candidate), base_form in zip(oblique, base_forms, strict=True):
-            candidate.base_form = fold.latin(base_form).lower()
+        for (_, _, candidate), base_form in zip(oblique, fold.each(_plain, base_forms), strict=True):
+            candidate.base_form = base_form
 
     def _forget_rare(self) -> None:
         if len(self._candidates) > MAX_CANDIDATES:
-            by_count = sorted(self._candidates.items(), key=lambda item: -item[1].forms.total())
+            by_count = sorted(self._candidates.items(), key=lambda item: -item[1].count)
             self._candidates = dict(by_count[: MAX_CANDIDATES // 2])
 
 
-def _phrases(batch: Batch, words: list[_Word]) -> Iterator[tuple[str, int, int]]:
+def _plain(text: str) -> str:
+    return fold.latin(text).lower()
+
+
+@cache
+def _grammar(msd: str, family: str) -> _Grammar:
+    values = attributes(msd, family) if msd.startswith(("Nc", "A", "S")) else {}
+    letter = {"N": "N", "A": "A", "S": "P"}[msd[0]] if values else " "
+    if values.get("Degree", "positive") != "positive":
+        letter = " "
+    elif letter == "N" and values.get("Case") == "genitive":
+        letter = "G"
+    return _Grammar(letter, tuple(values.get(name) for name in ("Gender", "Number", "Case")))
+
+
+def _phrases(batch: Batch, words: list[_Grammar]) -> Iterator[tuple[str, int, int]]:
     """The class, start and end of each candidate, within a sentence and outside known compounds and entities."""
     letters = [word.letter for word in words]
     for spans in (batch.entities, batch.compounds):

@@ -55,11 +55,12 @@ class UnknownWords:
         keys = batch.word.astype(np.int64) * len(names)
         for start, end, label in zip(spans.starts.tolist(), spans.ends.tolist(), spans.labels.tolist(), strict=True):
             keys[start:end] += label + 1
-        for key, count in Counter(keys.tolist()).items():
-            word, label = divmod(key, len(names))
-            form, msd = fold.latin(words.form[word]), words.tags[words.tag[word]].msd
+        counts = Counter(keys.tolist())
+        rows = [key // len(names) for key in counts]
+        forms, lemmas = (fold.each(fold.latin, [column[row] for row in rows]) for column in (words.form, words.lemma))
+        for (key, count), row, form, lemma in zip(counts.items(), rows, forms, lemmas, strict=True):
             if len(form) <= MAX_WORD and _WORD.fullmatch(form):
-                self._uses[_Use(form, fold.latin(words.lemma[word]), msd, names[label])] += count
+                self._uses[_Use(form, lemma, words.tags[words.tag[row]].msd, names[key % len(names)])] += count
         if len(self._uses) > MAX_FORMS:
             self._uses = Counter(dict(self._uses.most_common(MAX_FORMS // 2)))
 

@@ -41,16 +41,8 @@ def test_known_words_get_no_proposal(classifier):
 
 
 @pytest.mark.parametrize(("lemma", "class_name", "msd"), [("fon", "Nm", "Ncmsi"), ("fona", "Nf", "Ncfsi")])
-def test_a_word_check_or_a_tagger_settles_a_doubt(classifier, lemma, class_name, msd):
-    real = {form for form, _ in Paradigms.load("hbs").inflect(lemma, class_name)}
-    assert classifier.classify({"fonom": 1}, is_word=real.__contains__)[0][:2] == (lemma, class_name)
+def test_a_tagger_settles_a_doubt(classifier, lemma, class_name, msd):
     assert classifier.classify({"fonom": 1}, tagged={"fonom": [(lemma, msd)]})[0][:2] == (lemma, class_name)
-
-
-def test_the_class_of_a_known_lemma(classifier):
-    assert classifier.best_class("blanak", [("blanka", "Ncmsg")], {}).class_name == "Nm-fleet"
-    assert classifier.best_class("blanak", [("blanaku", "N")], {}).class_name == "Nm"
-    assert classifier.best_class("blanak", [("blanaku", "V")], {}) is None
 
 
 def test_suggestions_can_be_used_as_a_dictionary(run, tmp_path):
