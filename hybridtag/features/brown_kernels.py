@@ -63,12 +63,16 @@ def _add(pairs: Array, transposed: Array, target: int, after: Array, before: Arr
 
 
 @kernel
-def _add_gains(gains: Array, matrix: Array, counts: Array, table: Array) -> None:
+def _add_gains(gains: Array, matrix: Array, counts: Array, sizes: Array, table: Array) -> None:
     for other in range(len(counts)):
-        count = counts[other]
-        if count:
+        count, row = counts[other], matrix[other]
+        if count and sizes[other] + count < _TABLE_SIZE:  # no cell of a class exceeds its size
+            shifted = table[count:]
             for target in range(len(gains)):
-                gains[target] += _f(table, matrix[other, target] + count) - _f(table, matrix[other, target])
+                gains[target] += shifted[np.uint32(row[target])] - table[np.uint32(row[target])]
+        elif count:
+            for target in range(len(gains)):
+                gains[target] += _f(table, row[target] + count) - _f(table, row[target])
 
 
 @allocating_kernel
@@ -100,8 +104,8 @@ def exchange(
                 own = pairs[target, target]
                 gains[target] += _f(table, own + after[target] + before[target] + itself) + _f(table, own)
                 gains[target] -= _f(table, own + after[target]) + _f(table, own + before[target])
-        _add_gains(gains, transposed, after, table)
-        _add_gains(gains, pairs, before, table)
+        _add_gains(gains, transposed, after, sizes, table)
+        _add_gains(gains, pairs, before, sizes, table)
         best = old
         for target in range(len(gains)):
             if gains[target] > gains[best] + _TOLERANCE:
@@ -114,25 +118,56 @@ def exchange(
 
 
 @kernel
-def _merge_gain(pairs: Array, transposed: Array, sizes: Array, a: int, b: int, table: Array) -> float:
-    """The change in log likelihood if two classes become one."""
-    gain = _pooled(table, pairs[a, a], pairs[a, b]) + _pooled(table, pairs[b, a], pairs[b, b])
-    gain += _pooled(table, pairs[a, a] + pairs[a, b], pairs[b, a] + pairs[b, b])
-    for other in range(len(pairs)):
-        if other != a and other != b:
-            gain += _pooled(table, pairs[a, other], pairs[b, other])
-            gain += _pooled(table, transposed[a, other], transposed[b, other])
-    return gain - 2 * _pooled(table, sizes[a], sizes[b])
+def _nonzero(first: Array, second: Array, room: Array) -> int:
+    """List in `room` the places where either has a count, as pooling adds nothing elsewhere. Return how many."""
+    found = 0
+    for place in range(len(first)):
+        room[found] = place
+        found += first[place] + second[place] > 0
+    return found
 
 
 @kernel
-def _pool_contexts(gains: Array, first: Array, second: Array, table: Array) -> None:
+def _pooled_rows(matrix: Array, a: int, b: int, places: Array, table: Array) -> float:
+    gain = 0.0
+    for other in places:
+        if other != a and other != b:
+            gain += _pooled(table, matrix[a, other], matrix[b, other])
+    return gain
+
+
+@kernel
+def _set_gains(
+    gains: Array, a: int, others: Array, pairs: Array, transposed: Array, sizes: Array, table: Array, room: Array
+) -> None:
+    """The change in log likelihood if class `a` and each of the others became one."""
+    after = room[0, : _nonzero(pairs[a], pairs[a], room[0])]
+    before = room[1, : _nonzero(transposed[a], transposed[a], room[1])]
+    for b in others:
+        gain = _pooled(table, pairs[a, a], pairs[a, b]) + _pooled(table, pairs[b, a], pairs[b, b])
+        gain += _pooled(table, pairs[a, a] + pairs[a, b], pairs[b, a] + pairs[b, b])
+        gain += _pooled_rows(pairs, a, b, after, table) + _pooled_rows(transposed, a, b, before, table)
+        gains[min(a, b), max(a, b)] = gain - 2 * _pooled(table, sizes[a], sizes[b])
+
+
+@kernel
+def _pool_contexts(gains: Array, first: Array, second: Array, table: Array, room: Array) -> None:
     """Correct the gain of every pair of classes for two of their contexts becoming one."""
-    for a in range(len(gains)):
-        if first[a] or second[a]:
-            for b in range(a + 1, len(gains)):
-                gains[a, b] += _pooled(table, first[a] + second[a], first[b] + second[b])
-                gains[a, b] -= _pooled(table, first[a], first[b]) + _pooled(table, second[a], second[b])
+    places = room[: _nonzero(first[:-_FIXED], second, room)]
+    for index, a in enumerate(places):
+        for b in places[index + 1 :]:
+            gains[a, b] += _pooled(table, first[a] + second[a], first[b] + second[b])
+            gains[a, b] -= _pooled(table, first[a], first[b]) + _pooled(table, second[a], second[b])
+
+
+@kernel
+def _best_pair(gains: Array, left: Array) -> tuple[int, int]:
+    best, pair = -np.inf, (left[0], left[1])
+    for index, a in enumerate(left):
+        for b in left[index + 1 :]:
+            if gains[a, b] > best + _TOLERANCE:
+                best, pair = gains[a, b], (a, b)
+    return pair
 
 
 @kernel
@@ -150,23 +185,18 @@ def merge(pairs: Array, transposed: Array, sizes: Array, table: Array) -> Array:
     """Merge the classes into one, in place. Return int32 [classes - 1, 2]: each class kept, and the one it absorbed."""
     classes = len(pairs) - _FIXED
     gains, merges = np.zeros((classes, classes)), np.zeros((classes - 1, 2), np.int32)
+    left, room = np.arange(classes).astype(np.uint32), np.zeros((2, len(pairs)), np.uint32)
     for a in range(classes):
-        for b in range(a + 1, classes):
-            gains[a, b] = _merge_gain(pairs, transposed, sizes, a, b, table)
+        _set_gains(gains, a, left[a + 1 :], pairs, transposed, sizes, table, room)
     for step in range(classes - 1):
-        kept = absorbed = -1
-        for a in range(classes):
-            for b in range(a + 1, classes if sizes[a] else 0):
-                if sizes[b] and (kept < 0 or gains[a, b] > gains[kept, absorbed] + _TOLERANCE):
-                    kept, absorbed = a, b
+        kept, absorbed = _best_pair(gains, left)
         merges[step, 0], merges[step, 1] = kept, absorbed
-        _pool_contexts(gains, pairs[kept], pairs[absorbed], table)
-        _pool_contexts(gains, transposed[kept], transposed[absorbed], table)
+        _pool_contexts(gains, pairs[kept], pairs[absorbed], table, room[0])
+        _pool_contexts(gains, transposed[kept], transposed[absorbed], table, room[0])
         _absorb(pairs, kept, absorbed)
         _absorb(transposed, kept, absorbed)
         sizes[kept] += sizes[absorbed]
         sizes[absorbed] = 0
-        for other in range(classes):
-            if other != kept and sizes[other]:
-                gains[min(kept, other), max(kept, other)] = _merge_gain(pairs, transposed, sizes, kept, other, table)
+        left = left[left != absorbed]
+        _set_gains(gains, kept, left[left != kept], pairs, transposed, sizes, table, room)
     return merges
