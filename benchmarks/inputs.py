@@ -1,12 +1,14 @@
 """The benchmarks' input files, made from the raw texts and corpora. No text is repeated."""
 
 import json
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from hybridtag.corpus import read_corpus
-from hybridtag.files import read_chunks
-from hybridtag.resources import FAMILY
+from hybridtag.corpus import stream_corpus
+from hybridtag.files import read_chunks, read_lines, read_text
+from hybridtag.lexicon.delas_syntax import content_lines
+from hybridtag.resources import FAMILY, LEXICONS
 from hybridtag.text import fold
 from hybridtag.text.blocks import cut_blocks
 from hybridtag.text.tokenizer import Tokenizer
@@ -14,6 +16,8 @@ from hybridtag.text.tokenizer import Tokenizer
 RAW = {"sr": ["sr-novels", "hr-novels"], "hr": ["hr-novels", "sr-novels"], "sl": ["sl-novels", "sl-parliament"]}
 TWEETS = {"hbs": ["sr-tweets", "hr-tweets"], "sl": ["sl-tweets"]}
 SENTENCE = {"hbs": "Red vožnje u Novom Sadu važi od 5. maja.", "sl": "Vozni red v Novem mestu velja od 5. maja."}
+SOURCES = {"conllu": "CoNLL-U", "vert": "vertical", "jsonl": "JSONL", "xml": "TEI", "w.xml": "tokenised TEI"}
+_ROW = "{}\t{}" + "\t_" * 8 + "\n"
 
 
 class Inputs:
@@ -37,44 +41,71 @@ class Inputs:
             self._texts[tokens] = path, count
         return self._texts[tokens]
 
-    def sentences(self, tokens: int) -> list[list[str]]:
-        result = []
+    def sentences(self, tokens: int) -> Iterator[list[str]]:
         for block in cut_blocks(read_chunks(self.text(tokens)[0])):
             starts, ends, edges = (each.tolist() for each in self._tokenizer.cut(block))
             words = [block[start:end] for start, end in zip(starts, ends, strict=True)]
-            result += [words[first:last] for first, last in pairwise(edges)]
-        return result
+            yield from (words[first:last] for first, last in pairwise(edges))
+
+    def words(self, tokens: int) -> list[str]:
+        """The text's first distinct words: one for every 200 tokens, and at least one."""
+        distinct = dict.fromkeys(word for words in self.sentences(tokens) for word in words if word.isalpha())
+        return list(distinct)[: max(1, tokens // 200)]
 
     def latin_vertical(self, tokens: int) -> str:
         """Ready-cut tokens for UDPipe."""
         return fold.latin("".join("\n".join(words) + "\n\n" for words in self.sentences(tokens)))
 
     def converted(self, tokens: int, kind: str) -> Path:
-        """The same text as untagged `conllu`, `vert`, `jsonl` or TEI `xml`."""
-        source = self.text(tokens)[0]
-        path = source.with_suffix(f".{kind}")
-        paragraphs = [line for line in source.read_text("utf-8").splitlines() if line.strip()]
-        if kind == "jsonl":
-            lines = [json.dumps({"text": paragraph}, ensure_ascii=False) for paragraph in paragraphs]
-        elif kind == "xml":
-            body = [f"<p>{_escaped(paragraph)}</p>" for paragraph in paragraphs]
-            lines = ['<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader/><text><body>', *body, "</body></text></TEI>"]
-        elif kind == "vert":
-            lines = [line for words in self.sentences(tokens) for line in ("<s>", *map(_escaped, words), "</s>")]
-        else:
-            rows = ([f"{n}\t{word}" + "\t_" * 8 for n, word in enumerate(words, 1)] for words in self.sentences(tokens))
-            lines = ["\n".join(each) + "\n" for each in rows]
-        path.write_text("\n".join(lines) + "\n", "utf-8")
-        return path
+        """The same text, untagged, as one of `SOURCES`, or as `bare.txt`: in Latin script without diacritics."""
+        source, sentences = self.text(tokens)[0], self.sentences(tokens)
+        paragraphs = filter(str.strip, read_lines(source))
+        lines = {
+            "bare.txt": (fold.bare(fold.latin(line)) for line in read_lines(source)),
+            "jsonl": (json.dumps({"text": paragraph}, ensure_ascii=False) for paragraph in paragraphs),
+            "xml": _tei(map(_escaped, paragraphs)),
+            "w.xml": _tei(f"<s><w>{'</w> <w>'.join(map(_escaped, words))}</w></s>" for words in sentences),
+            "vert": ("\n".join(["<s>", *map(_escaped, words), "</s>"]) for words in sentences),
+            "conllu": ("".join(_ROW.format(*word) for word in enumerate(words, 1)) for words in sentences),
+        }
+        return _write(source.with_suffix(f".{kind}"), lines[kind])
+
+    def lemmas(self, step: int) -> tuple[Path, int]:
+        """A DELAS of one in so many bundled lemmas, and their number."""
+        files = sorted((LEXICONS / FAMILY[self.lang]).glob("*.delas"))
+        lines = [line for file in files for _, line in content_lines(file)][::step]
+        return _write(self.work / f"{self.lang}-{step}.delas", lines), len(lines)
+
+    def corpus(self, step: int) -> tuple[Path, int]:
+        """One in so many training sentences of news and tweets, and their number of tokens."""
+        names = [
+            f"{lang}-{kind}" for lang in FAMILY if FAMILY[lang] == FAMILY[self.lang] for kind in ("news", "tweets")
+        ]
+        texts = [read_text(self.data / "corpora" / name / "train.conllu.gz") for name in names]
+        sentences = [sentence + "\n" for text in texts for sentence in text.strip().split("\n\n")][::step]
+        path = _write(self.work / f"{self.lang}-train-{step}.conllu", sentences)
+        return path, sum(map(len, stream_corpus(path)))
 
     def tweets(self, count: int) -> tuple[Path, int]:
         """Up to so many distinct sentences of tweets, as a JSON list, and their number of tokens."""
         folders = [self.data / "corpora" / name for name in TWEETS[FAMILY[self.lang]]]
-        sentences = [each for folder in folders for file in sorted(folder.glob("*.gz")) for each in read_corpus(file)]
+        sentences = [each for folder in folders for file in sorted(folder.glob("*.gz")) for each in stream_corpus(file)]
         texts = {" ".join(sentence.forms): len(sentence) for sentence in sentences[:count]}
         path = self.work / f"{self.lang}-tweets.json"
         path.write_text(json.dumps(list(texts)))
         return path, sum(texts.values())
+
+
+def _write(path: Path, lines: Iterable[str]) -> Path:
+    with open(path, "w", encoding="utf-8") as stream:
+        stream.writelines(line + "\n" for line in lines)
+    return path
+
+
+def _tei(paragraphs: Iterable[str]) -> Iterator[str]:
+    yield '<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader/><text><body>'
+    yield from (f"<p>{paragraph}</p>" for paragraph in paragraphs)
+    yield "</body></text></TEI>"
 
 
 def _escaped(text: str) -> str:

@@ -1,9 +1,12 @@
 """Times every feature as a whole process on one core, beside UDPipe in the same run.
 
-    python benchmarks/speed.py --shared ../shared                  # the headline: a million tokens to CoNLL-U
-    python benchmarks/speed.py --shared ../shared -l sr -l sl all  # or name some of the groups
+\b
+    python benchmarks/speed.py --shared DIR                  # the headline: a million tokens to CoNLL-U
+    python benchmarks/speed.py --shared DIR -l sr -l sl all  # every group but `scaling`; or name some
+    python benchmarks/speed.py --shared DIR --tokens 0 --tokens 10000000 all  # one sentence, and a large text
+    python benchmarks/speed.py --shared DIR scaling          # every command on an input and on ten times as much
 
-Prints a Markdown table of CPU time and peak memory. `--shared` holds data/, peers/hbs.udpipe and unitex/oracle/.
+Prints Markdown tables of CPU time and peak memory. `--shared` holds data/, peers/hbs.udpipe and unitex/oracle/.
 """
 
 import os
@@ -11,21 +14,24 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import click
-from inputs import Inputs
+from inputs import SOURCES, Inputs
 from ufal import udpipe
 
+import hybridtag
 from hybridtag.resources import FAMILY, GRAMMARS, LEXICONS
 
 MILLION = 1_000_000
 EXAMPLES = Path(__file__).parents[1] / "examples"
+DICTIONARY, GRAMMAR = str(EXAMPLES / "mine.dic"), str(EXAMPLES / "drugs.grammar")
 
 PIPE = """import sys, hybridtag
-for doc in hybridtag.load(sys.argv[1]).pipe(open(sys.argv[2], encoding="utf-8")):
+for doc in hybridtag.load(sys.argv[1], **{}).pipe(open(sys.argv[2], encoding="utf-8")):
     {}"""
 TWEETS = """import json, sys, time, hybridtag
 tagger, texts = hybridtag.load(sys.argv[1]), json.load(open(sys.argv[2]))
@@ -38,7 +44,7 @@ print(f"{len(texts):,} calls, {1000 * (time.process_time() - start) / len(texts)
 
 class Case(NamedTuple):
     name: str
-    tokens: int
+    tokens: int  # or words, or lemmas
     arguments: list[object]  # of hybridtag, or of Python if they start with -c
     environment: tuple[tuple[str, str], ...] = ()
 
@@ -48,70 +54,98 @@ def tag(inputs: Inputs, name: str, size: int, *options: object, source: str | No
     return Case(name, tokens, ["tag", "-l", inputs.lang, inputs.converted(size, source) if source else path, *options])
 
 
-def headline(inputs: Inputs) -> Iterator[Case]:
-    yield tag(inputs, "text to CoNLL-U", MILLION)
+def headline(inputs: Inputs, size: int) -> Iterator[Case]:
+    yield tag(inputs, "text to CoNLL-U", size)
 
 
-def sizes(inputs: Inputs) -> Iterator[Case]:
+def formats(inputs: Inputs, size: int) -> Iterator[Case]:
+    for to in ("units", "vertical", "jsonl", "tei", "unitex", "html"):
+        yield tag(inputs, f"text to {to}", size, "--to", to)
+    for source, name in SOURCES.items():
+        yield tag(inputs, f"{name} in and out", size, source=source)
+
+
+def options(inputs: Inputs, size: int) -> Iterator[Case]:
+    for option, *values in (["--confidence"], ["--lexicon", DICTIONARY], ["--grammar", GRAMMAR], ["--rescore"]):
+        yield tag(inputs, f"`{option}`", size, option, *values)
+
+
+def api(inputs: Inputs, size: int) -> Iterator[Case]:
+    """`pipe()` gets each line as a text."""
+    path, tokens = inputs.text(size)
+    yield Case("`pipe()`", tokens, ["-c", PIPE.format({}, "pass"), inputs.lang, path])
+    for use in (".tokens", ".entities", ".render('conllu')", ".render('tei')"):
+        yield Case(f"`pipe()`, `{use}`", tokens, ["-c", PIPE.format({}, f"doc{use}"), inputs.lang, path])
+    for name, value in {"confidence": True, "lexicons": [DICTIONARY], "grammars": [GRAMMAR], "rescore": True}.items():
+        script = PIPE.format({name: value}, "doc.tokens")
+        yield Case(f"`pipe()`, `.tokens`, `{name}=`", tokens, ["-c", script, inputs.lang, path])
+
+
+def commands(inputs: Inputs, size: int, embedded: int | None = None) -> Iterator[Case]:
+    """The other commands that read text. `embed` is slow, and may get a size of its own."""
+    lang, family, (path, tokens) = ["-l", inputs.lang], FAMILY[inputs.lang], inputs.text(size)
+    yield Case("`locate`, the entity cascade", tokens, ["locate", *lang, GRAMMARS / family, path])
+    if family == "hbs":
+        graph = inputs.data.parent / "unitex/oracle/d04-sr-pp/graphs/main.grf"
+        yield Case("`locate`, a Unitex graph", tokens, ["locate", *lang, graph, path])
+    yield Case("`export-lex --text`", tokens, ["export-lex", *lang, "--text", path])
+    words = inputs.words(size)
+    yield Case("`lookup`, distinct words", len(words), ["lookup", *lang, *words])
+    yield Case("`suggest`", tokens, ["suggest", *lang, path])
+    gold, predicted = path.with_suffix(".gold.conllu"), path.with_suffix(".predicted.conllu")
+    run(tag(inputs, "the gold", size, "-o", gold))
+    run(tag(inputs, "a prediction with errors", size, "-o", predicted, source="bare.txt"))
+    yield Case("`evaluate`", tokens, ["evaluate", gold, predicted])
+    rare = [] if size else ["--min-count", 1]
+    yield Case("`cluster`", tokens, ["cluster", *lang, *rare, path])
+    path, tokens = inputs.text(embedded or size)
+    yield Case("`embed`", tokens, ["embed", *lang, *rare, path, "-o", path.with_suffix(".emb")])
+
+
+def fixed(inputs: Inputs) -> Iterator[Case]:
+    """The work whose size `--tokens` does not set."""
+    lang, work = ["-l", inputs.lang], inputs.work
     yield Case("`--help`", 0, ["--help"])
     yield tag(inputs, "one sentence", 0)
-    yield tag(inputs, "the first run", 0)._replace(
-        environment=(("NUMBA_CACHE_DIR", tempfile.mkdtemp(dir=inputs.work)),)
-    )
-    yield from (tag(inputs, "text to CoNLL-U", size) for size in (MILLION // 10, 10 * MILLION))
-
-
-def formats(inputs: Inputs) -> Iterator[Case]:
-    for to in ("units", "vertical", "jsonl", "tei", "unitex", "html"):
-        yield tag(inputs, f"text to {to}", MILLION, "--to", to)
-    for source in ("conllu", "vert", "jsonl", "xml"):
-        yield tag(inputs, f".{source} in and out", MILLION, source=source)
-
-
-def options(inputs: Inputs) -> Iterator[Case]:
-    yield tag(inputs, "`--confidence`", MILLION, "--confidence")
-    yield tag(inputs, "`--lexicon`", MILLION, "--lexicon", EXAMPLES / "mine.dic")
-    yield tag(inputs, "`--grammar`", MILLION, "--grammar", EXAMPLES / "drugs.grammar")
-    yield tag(inputs, "`--rescore`", MILLION // 2, "--rescore")
-
-
-def api(inputs: Inputs) -> Iterator[Case]:
-    path, tokens = inputs.text(MILLION)
-    for name, use in (("", "pass"), (", `.tokens`", "doc.tokens"), (", `.entities`", "doc.entities")):
-        yield Case(f"`pipe()`{name}", tokens, ["-c", PIPE.format(use), inputs.lang, path])
+    yield tag(inputs, "the first run", 0)._replace(environment=(("NUMBA_CACHE_DIR", tempfile.mkdtemp(dir=work)),))
     path, tokens = inputs.tweets(10_000)
     yield Case("tweets one by one", tokens, ["-c", TWEETS, inputs.lang, path])
-
-
-def commands(inputs: Inputs) -> Iterator[Case]:
-    """Those that read text run on two sizes, to show how their time grows."""
-    lang, family, work = ["-l", inputs.lang], FAMILY[inputs.lang], inputs.work
-    graph = inputs.data.parent / "unitex/oracle/d04-sr-pp/graphs/main.grf"
-    for path, tokens in map(inputs.text, (MILLION // 10, MILLION)):
-        yield Case("`locate`, the entity cascade", tokens, ["locate", *lang, GRAMMARS / family, path])
-        if family == "hbs":
-            yield Case("`locate`, a Unitex graph", tokens, ["locate", *lang, graph, path])
-        yield Case(
-            "`export-lex --text`", tokens, ["export-lex", *lang, "--text", path, "-o", tempfile.mkdtemp(dir=work)]
-        )
-        yield Case("`suggest`", tokens, ["suggest", *lang, path])
-        yield Case("`cluster`", tokens, ["cluster", path])
-        tagged = path.with_suffix(".tagged.conllu")
-        run(Case("", 0, ["tag", *lang, path, "-o", tagged]))
-        yield Case("`evaluate`", tokens, ["evaluate", tagged, tagged])
-    yield Case("`build-lex`, the bundled sources", 0, ["build-lex", *lang, LEXICONS / family, "-o", work / "all.lex"])
+    sources = LEXICONS / FAMILY[inputs.lang]
+    yield Case("`build-lex`, the bundled sources", 0, ["build-lex", *lang, sources, "-o", work / "all.lex"])
     yield Case("`export-lex`, the bundled lexicon", 0, ["export-lex", *lang])
     news = inputs.data / "corpora" / f"{inputs.lang}-news" / "train.conllu.gz"
     yield Case("`train`, the news corpus", 0, ["train", *lang, "--train", news, "-o", work / "model"])
 
 
-GROUPS: dict[str, Callable[[Inputs], Iterator[Case]]] = {
-    group.__name__: group for group in (headline, sizes, formats, options, api, commands)
-}
+def every_command(inputs: Inputs, divisor: int) -> Iterator[Case]:
+    """On the largest inputs that every language has, or that take about a minute, divided by `divisor`."""
+    lang, size = ["-l", inputs.lang], 6 * MILLION // divisor
+    yield tag(inputs, "`tag`", size)
+    yield from commands(inputs, size, embedded=size // 4)
+    delas, lemmas = inputs.lemmas(divisor)
+    lexicon, delaf = delas.with_suffix(".lex"), delas.with_suffix(".dic")
+    yield Case("`build-lex`, lemmas", lemmas, ["build-lex", *lang, delas, "-o", lexicon])
+    yield Case("`export-lex`, those lemmas", lemmas, ["export-lex", lexicon, "-o", delaf])
+    yield Case("`build-lex`, their DELAF", lemmas, ["build-lex", *lang, delaf, "-o", lexicon])
+    corpus, tokens = inputs.corpus(divisor)
+    yield Case("`train`", tokens, ["train", *lang, "--train", corpus, "-o", corpus.with_suffix(".model")])
+
+
+SIZED = {group.__name__: group for group in (headline, formats, options, api, commands)}
 
 
 def run(case: Case) -> tuple[float, float, str]:
-    """CPU seconds, peak megabytes, and the last line of standard error."""
+    """CPU seconds, peak megabytes, and the last line of standard error. A run that compiles kernels is repeated."""
+    before, result = _compiled_kernels(), _timed(case)
+    return result if _compiled_kernels() == before else _timed(case)
+
+
+def _compiled_kernels() -> set[tuple[Path, float]]:
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or Path(hybridtag.__file__).parent)
+    return {(path, path.stat().st_mtime) for path in folder.rglob("*.nbc")}
+
+
+def _timed(case: Case) -> tuple[float, float, str]:
     command = [sys.executable, *([] if case.arguments[0] == "-c" else ["-m", "hybridtag"]), *map(str, case.arguments)]
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"} | dict(case.environment)
     with tempfile.NamedTemporaryFile("r") as report:
@@ -133,26 +167,61 @@ def udpipe_rate(model: Path, inputs: Inputs) -> float:
     return len(text.split()) / (time.process_time() - start)
 
 
+def show_rates(lang: str, cases: Iterable[Case], peer: float) -> None:
+    for case in cases:
+        seconds, megabytes, remark = run(case)
+        name = f"{case.name}: {remark}" if case.arguments[0] == "-c" and remark else case.name
+        rate = case.tokens / seconds
+        rates = [f"{rate:,.0f}", f"{rate / peer:.1f}"] if case.tokens > 99 else ["", ""]
+        show(lang, name, f"{case.tokens:,}" if case.tokens else "", f"{seconds:.2f}", *rates, f"{megabytes:.0f}")
+
+
+def show_scaling(inputs: Inputs) -> None:
+    for cases in zip(every_command(inputs, 10), every_command(inputs, 1), strict=True):
+        (small, _, _), (large, megabytes, _) = map(run, cases)
+        sizes = (f"{case.tokens:,}" for case in cases)
+        show(
+            inputs.lang,
+            cases[0].name,
+            *sizes,
+            f"{small:.2f}",
+            f"{large:.2f}",
+            f"{large / small:.1f}",
+            f"{megabytes:.0f}",
+        )
+
+
+def show(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def show_header(*figures: str) -> None:
+    print()
+    show("Language", "Work", *figures)
+    print("|---|---|" + "--:|" * len(figures))
+
+
 @click.command(help=__doc__)
-@click.argument("groups", nargs=-1, type=click.Choice([*GROUPS, "all"]))
+@click.argument("groups", nargs=-1, type=click.Choice([*SIZED, "fixed", "all", "scaling"]))
 @click.option("--shared", required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("-l", "--lang", "langs", multiple=True, default=["sr"], type=click.Choice(list(FAMILY)))
-def main(groups: tuple[str, ...], shared: Path, langs: tuple[str, ...]) -> None:
+@click.option("--tokens", "sizes", multiple=True, default=[MILLION], help="0 is one sentence; repeatable.")
+def main(groups: tuple[str, ...], shared: Path, langs: tuple[str, ...], sizes: tuple[int, ...]) -> None:
+    chosen = {*groups, *SIZED, "fixed"} if "all" in groups else set(groups or ["headline"])
     with tempfile.TemporaryDirectory() as work:
+        languages = [Inputs(shared / "data", Path(work), lang) for lang in langs]
         peer = udpipe_rate(shared / "peers" / "hbs.udpipe", Inputs(shared / "data", Path(work), "sr"))
-        print(f"UDPipe: {peer:,.0f} tokens/s\n")
-        print("| Language | Work | Tokens | CPU s | Tokens/s | × UDPipe | Peak MB |\n|---|---|--:|--:|--:|--:|--:|")
-        for lang in langs:
-            inputs = Inputs(shared / "data", Path(work), lang)
-            run(tag(inputs, "compiling the kernels", 0))
-            for group in GROUPS if "all" in groups else groups or ["headline"]:
-                for case in GROUPS[group](inputs):
-                    seconds, megabytes, remark = run(case)
-                    name = f"{case.name}: {remark}" if case.arguments[0] == "-c" and remark else case.name
-                    rate, counts = case.tokens / seconds, f"| {seconds:.2f} | |"
-                    if case.tokens > 99:
-                        counts = f"{case.tokens:,} | {seconds:.2f} | {rate:,.0f} | {rate / peer:.1f}"
-                    print(f"| {lang} | {name} | {counts} | {megabytes:.0f} |", flush=True)
+        print(f"UDPipe: {peer:,.0f} tokens/s")
+        if chosen != {"scaling"}:
+            show_header("Tokens", "CPU s", "Tokens/s", "× UDPipe", "Peak MB")
+        for inputs in languages:
+            for size, group in product(sizes, filter(chosen.__contains__, SIZED)):
+                show_rates(inputs.lang, SIZED[group](inputs, size), peer)
+            show_rates(inputs.lang, fixed(inputs) if "fixed" in chosen else (), peer)
+        if "scaling" in chosen:
+            show_header("Small", "Large", "Small, CPU s", "Large, CPU s", "Ratio", "Peak MB")
+            for inputs in languages:
+                show_scaling(inputs)
 
 
 if __name__ == "__main__":
