@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from hybridtag.cli._lexicon_options import encoding_option
 from hybridtag.resources import FAMILY
 
 
@@ -14,7 +15,7 @@ def text_options(function: Callable[..., None]) -> Callable[..., None]:
         click.option("-l", "--lang", type=click.Choice(list(FAMILY)), help="Cut tokens by this language's rules."),
         click.option("--min-count", type=click.IntRange(1), default=5, show_default=True, help="Skip rarer words."),
         click.option("--punctuation/--no-punctuation", default=True, help="Keep punctuation as words (the default)."),
-        click.option("--encoding", default="utf-8", show_default=True, help="Of files without a byte order mark."),
+        encoding_option,
     ]
     for option in reversed(options):
         function = option(function)

@@ -4,6 +4,7 @@ from functools import partial
 
 import click
 
+from hybridtag.cli._lexicon_options import encoding_option
 from hybridtag.corpus import Sentence, stream_corpus
 from hybridtag.errors import InputError
 from hybridtag.evaluation import page, terminal
@@ -24,7 +25,7 @@ from hybridtag.resources import FAMILY, bundled_lexicon
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
 @click.option("--html", metavar="FILE", help="Also write a page with confusion matrices and errors in context.")
 @click.option("--examples", type=click.IntRange(0), default=5, show_default=True, help="Per error, in JSON and HTML.")
-@click.option("--encoding", default="utf-8", show_default=True, help="Of files without a byte order mark.")
+@encoding_option
 def command(
     gold: str,
     predicted: str,

@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
 
 import click
 
@@ -67,5 +66,5 @@ def _source(reading: Reading) -> str:
 
 
 @cache
-def _tagger(lang: str) -> Any:
+def _tagger(lang: str) -> "hybridtag.Tagger":
     return hybridtag.load(lang)

@@ -1,5 +1,5 @@
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import click
 
@@ -45,16 +45,18 @@ def command(
         require("pynini", "build", "Suggesting inflection classes (leave them out with --only compounds)")
     tagger = hybridtag.load(lang, lexicons=lexicons, encoding=encoding)
     words, compounds = UnknownWords(FAMILY[lang], tagger.dictionaries), Collocations(FAMILY[lang])
-    for batch in _batches(tagger, files, source, encoding):
-        if only != "compounds":
-            words.add(batch)
-        if only != "words":
-            compounds.add(batch)
-        del batch
+    counters = {"words": words.add, "compounds": compounds.add}
+    _feed(_batches(tagger, files, source, encoding), [counters[only]] if only else list(counters.values()))
     del tagger
     gc.collect()  # ranking reuses the memory of the tagger's caches
     _show("Unknown words", [(w.line, w.frequency, w.forms) for w in words.ranked(min_count or 1)[:top]])
     _show("Likely compounds", [(c.line, c.count, c.examples) for c in compounds.ranked(min_count or MIN_COUNT)[:top]])
+
+
+def _feed(batches: Iterator[Batch], counters: Sequence[Callable[[Batch], None]]) -> None:
+    for batch in batches:
+        for add in counters:
+            add(batch)
 
 
 def _batches(tagger: Tagger, files: Sequence[str], source: str | None, encoding: str) -> Iterator[Batch]:

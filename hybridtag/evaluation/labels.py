@@ -6,7 +6,7 @@ CORE = ("PER", "LOC", "ORG")
 MEASURES = ("TIME", "AMOUNT")
 
 # Dates and money are only some of the times and amounts, and their spans are not ours: they count by overlap alone.
-PARTIAL = {"DATE": "TIME", "MONEY": "AMOUNT"}
+PARTIAL = ("DATE", "MONEY")
 
 _LEGAL = {"TOP": "LOC", "ADR": "LOC", "COURT": "ORG", "INST": "ORG", "COM": "ORG", "ORGOTH": "ORG"}
 _LEGAL_OTHERS = ("LAW", "REF", "CONTACT", "IDCOM", "IDOTH", "IDPER", "IDTAX", "NUMACC", "NUMCAR", "NUMDOC", "NUMPLOT")

@@ -51,4 +51,4 @@ def same_runs(starts: Array, ends: Array, other_starts: Array, other_ends: Array
 
 def run_keys(starts: Array, ends: Array) -> Array:
     """One number for each run."""
-    return starts.astype(np.int64) << 32 | ends
+    return np.asarray(starts.astype(np.int64) << 32 | ends)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hybridtag.arrays import Array, bounds
-from hybridtag.corpus import read_corpus
+from hybridtag.corpus import stream_corpus
 from hybridtag.errors import InputError
 from hybridtag.files import StrPath, plain_name, read_chunks
 from hybridtag.text import fold
@@ -26,7 +26,7 @@ def read_sentences(
     """The tokens of each sentence in text files, or in CoNLL-U and `.cupt` files."""
     for path in paths:
         if plain_name(path).suffix.lower() in (".conllu", ".cupt"):
-            sentences: Iterable[list[str]] = (sentence.forms for sentence in read_corpus(path, encoding))
+            sentences: Iterable[list[str]] = (sentence.forms for sentence in stream_corpus(path, encoding))
         else:
             sentences = _cut(path, family, encoding)
         for words in sentences:

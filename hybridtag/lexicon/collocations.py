@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import ranges
 from hybridtag.batch import Batch, Spans
 from hybridtag.tagsets.msd import attributes
 from hybridtag.text import fold
@@ -67,22 +66,18 @@ class Collocations:
         self._candidates: dict[_Key, _Candidate] = {}
 
     def add(self, batch: Batch) -> None:
-        words = batch.words
-        grammars = [_grammar(tag.msd, self._family) for tag in words.tags]
-        grammar = [grammars[words.tag[word]] for word in batch.word.tolist()]
+        by_tag = [_grammar(tag.msd, self._family) for tag in batch.words.tags]
+        grammar = [by_tag[batch.words.tag[word]] for word in batch.word.tolist()]
         found = list(_phrases(batch, grammar))
-        used = batch.word[ranges(*(np.array([each[column] for each in found], np.int32) for column in (1, 2)))].tolist()
-        forms, lemmas = (
-            iter(fold.each(_plain, [column[word] for word in used])) for column in (words.form, words.lemma)
-        )
+        rows = [batch.word[start:end].tolist() for _, start, end in found]
+        spellings = _spelt(batch.words.form, rows), _spelt(batch.words.lemma, rows)
         unnamed: list[tuple[int, int, _Candidate]] = []
-        for class_name, start, end in found:
-            phrase, (first, *others) = list(islice(forms, end - start)), islice(lemmas, end - start)
-            if not all(map(_WORD.fullmatch, phrase)):
+        for (class_name, start, end), forms, lemmas in zip(found, *spellings, strict=True):
+            if not all(map(_WORD.fullmatch, forms)):
                 continue
-            key = (class_name, first, " ".join(phrase[1:] if class_name == "NC_NX" else others))
+            key = (class_name, lemmas[0], " ".join((forms if class_name == "NC_NX" else lemmas)[1:]))
             candidate = self._candidates.get(key) or self._candidates.setdefault(key, _Candidate())
-            form = " ".join(phrase)
+            form = " ".join(forms)
             candidate.forms[form] = candidate.forms.get(form, 0) + 1
             candidate.count += 1
             _, number, case = grammar[start].agreement
@@ -126,6 +121,12 @@ class Collocations:
 
 def _plain(text: str) -> str:
     return fold.latin(text).lower()
+
+
+def _spelt(column: list[str], phrases: list[list[int]]) -> list[list[str]]:
+    """The forms or lemmas of each phrase's words, folded in one call."""
+    folded = iter(fold.each(_plain, [column[row] for rows in phrases for row in rows]))
+    return [list(islice(folded, len(rows))) for rows in phrases]
 
 
 @cache

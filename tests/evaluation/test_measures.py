@@ -1,11 +1,14 @@
 import itertools
+from collections import Counter
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hybridtag.errors import InputError
 from hybridtag.evaluation.alignment import align
+from hybridtag.evaluation.column import Column
 from hybridtag.evaluation.scores import Accuracy, FScore, bootstrap_f1, chi_squared, mcnemar
 
 
@@ -53,3 +56,20 @@ def test_respelt_words_may_stand_close_together():
 def test_another_text_is_refused(predicted):
     with pytest.raises(InputError, match="texts differ from word"):
         align(["a", "b", "c", "d"], predicted.split())
+
+
+@given(st.lists(st.tuples(st.sampled_from("aAb"), st.sampled_from("bcA"))))
+def test_columns_behave_as_lists(rows):
+    first, second = (Column.of(row[side] for row in rows) for side in (0, 1))
+    same = first.equals(second)
+    assert same.tolist() == [a == b for a, b in rows]
+    assert list(first.tally(second).items()) == list(Counter(rows).items())
+    assert first.map(str.lower)[~same].counts() == Counter(a.lower() for a, b in rows if a != b)
+    chosen = first.among("a")
+    assert first.replaced(chosen, second[chosen]).tolist() == [b if a == "a" else a for a, b in rows]
+
+
+def test_columns_outgrow_their_number_type():
+    first, second = (Column.of(map(str, range(start, start + 200))) for start in (0, 200))
+    assert first.replaced(np.arange(200), second).tolist() == second.tolist()
+    assert list(first.tally(second)) == list(zip(first.tolist(), second.tolist(), strict=True))

@@ -106,6 +106,18 @@ def test_units_and_the_classes_of_their_errors(text):
     }
 
 
+def test_a_compound_gives_way_to_an_entity_that_overlaps_it(text):
+    gold = text("red/Ncmsn/O/B-N Novog/Agpmsgy/B-LOC/I-N Sada/Npmsg/I-LOC/O")
+    predicted = text("red/Ncmsn/O/O Novog/Agpmsgy/B-LOC/O Sada/Npmsg/I-LOC/O")
+    assert counts(evaluate(gold, predicted)["units"]["tag"]) == (2, 2, 2)
+
+
+def test_sentences_may_come_as_a_stream(text):
+    gold, predicted = text(GOLD, GOLD), text(PREDICTED, GOLD)
+    assert evaluate(iter(gold), iter(predicted), iter(gold)) == evaluate(gold, predicted, gold)
+    assert compare(iter(gold), iter(gold), iter(predicted)) == compare(gold, gold, predicted)
+
+
 def test_unknown_units(text):
     train = text("dobro//O/B-N delo//O/I-N red//O/O vožnje//O/O i//O/O .//O/O")
     unknown = evaluate(text(GOLD), text(PREDICTED), train, lambda _: np.array([[0, 6], [2, 7]]))["units"]["unknown"]

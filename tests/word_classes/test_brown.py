@@ -20,10 +20,11 @@ def likelihood(text, class_of):
     return sum(count * math.log(count / sizes[a] / sizes[b]) for (a, b), count in pairs.items())
 
 
-def test_parts_of_speech_emerge():
+@pytest.mark.parametrize("copies", [1, 1000])  # the larger counts lie beyond the table of logarithms
+def test_parts_of_speech_emerge(copies):
     rng = random.Random(1)
     slots = [["ovaj", "taj", "onaj"], ["pas", "konj", "vuk", "miš"], ["spava", "trči", "jede"]]
-    paths = cluster([[rng.choice(words) for words in slots] for _ in range(300)], classes=3)
+    paths = cluster([[rng.choice(words) for words in slots] for _ in range(300)] * copies, classes=3)
     assert [len({paths[word] for word in words}) for words in slots] == [1, 1, 1]
     assert len(set(paths.values())) == 3
 
