@@ -7,10 +7,10 @@ and how the source wrote the form and the lemma. Each of these is stored once, h
 import json
 import re
 import zlib
-from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count, islice, pairwise
+from functools import cache
+from itertools import chain, count, islice, pairwise
 from typing import Any
 
 import marisa_trie
@@ -33,11 +33,16 @@ _PLAIN = "a-zA-ZčćđšžČĆĐŠŽ"
 _MAY_FOLD = re.compile(f"[^\x00-\x7f{_PLAIN}]")
 _MAY_SPLIT = re.compile(f"[^\n{_PLAIN}][^\n]*")
 
-_Tag = tuple[int, str, tuple[str, ...], tuple[str, ...], tuple[str, ...]]  # a priority and an entry's grammar
+_Names = tuple[str, ...]
+_Tag = tuple[int, str, _Names, _Names, _Names]  # a priority and an entry's grammar
 
 
 def _numbering() -> defaultdict[Any, int]:
     return defaultdict(count().__next__)
+
+
+def _column(numbers: Iterable[int]) -> Array:
+    return np.fromiter(numbers, np.int32)
 
 
 class Builder:
@@ -46,32 +51,32 @@ class Builder:
     def __init__(self, family: str | None) -> None:
         self._family = family
         self._forms, self._lemmas, self._tags = _numbering(), _numbering(), _numbering()
-        self._columns = array("i"), array("i"), array("i")
+        self._columns = bytearray(), bytearray(), bytearray()  # of int32
         self._records, self._originals = _numbering(), _numbering()
 
     def add(self, entries: Iterable[Entry], priority: Priority = Priority.NORMAL) -> None:
+        @cache
+        def tags_of(pos: str, markers: _Names, codes: _Names, msds: _Names) -> list[int]:
+            # Each MSD is a tag of its own, so that those of one form and lemma can be gathered.
+            parts = [(msd,) for msd in msds] if has_msds_only(Entry("", "", pos, markers, codes, msds)) else [msds]
+            return [self._tags[priority, pos, markers, codes, part] for part in parts]
+
         entries = iter(entries)
-        tag_numbers: dict[Any, list[int]] = {}
         while chunk := list(islice(entries, 4096)):
-            forms, lemmas, tags = [], [], []
-            for entry in chunk:
-                numbers = tag_numbers.get(entry[2:])
-                if numbers is None:
-                    # Each MSD is a tag of its own, so that those of one form and lemma can be gathered.
-                    parts = [(msd,) for msd in entry.msds] if has_msds_only(entry) else [entry.msds]
-                    numbers = tag_numbers[entry[2:]] = [self._tags[(priority, *entry[2:5], msds)] for msds in parts]
-                forms += [self._forms[entry.form]] * len(numbers)
-                lemmas += [self._lemmas[entry.lemma]] * len(numbers)
-                tags += numbers
-            self._extend(forms, lemmas, tags)
+            forms, lemmas, *grammar = zip(*chunk, strict=True)
+            tags = list(map(tags_of, *grammar))
+            self._extend(forms, lemmas, chain.from_iterable(tags), _column(map(len, tags)))
 
     def add_table(self, forms: list[str], lemmas: list[str], msds: list[str], priority: Priority) -> None:
         tags = {msd: self._tags[priority, "", (), (), (msd,)] for msd in dict.fromkeys(msds)}
-        self._extend(map(self._forms.__getitem__, forms), map(self._lemmas.__getitem__, lemmas), map(tags.get, msds))
+        self._extend(forms, lemmas, map(tags.__getitem__, msds))
 
-    def _extend(self, *columns: Iterable[Any]) -> None:
-        for column, numbers in zip(self._columns, columns, strict=True):
-            column.fromlist(list(numbers))
+    def _extend(self, forms: Iterable[str], lemmas: Iterable[str], tags: Iterable[int], rows: Array | int = 1) -> None:
+        """Each form and its lemma take so many rows, and each row takes a tag."""
+        form_column, lemma_column, tag_column = self._columns
+        form_column += _column(map(self._forms.__getitem__, forms)).repeat(rows).data
+        lemma_column += _column(map(self._lemmas.__getitem__, lemmas)).repeat(rows).data
+        tag_column += _column(tags).data
 
     @property
     def msds(self) -> set[str]:

@@ -6,13 +6,12 @@ and case.
 
 import itertools
 import re
-from collections.abc import Iterator
-from functools import cached_property
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
 from hybridtag.errors import LexiconError
 from hybridtag.lexicon.compound_words import Cell, CompoundWords, Declension, Word, table_rows
 from hybridtag.lexicon.delas_syntax import Lemma
+from hybridtag.lexicon.listed_nouns import NounList
 from hybridtag.resources import LEXICONS
 from hybridtag.text import fold
 
@@ -21,8 +20,8 @@ _LAST_PIECE = re.compile(r"([^\W_]+)\W*$")
 
 
 class CompoundClasses:
-    def __init__(self, family: str, path: Path, encoding: str):
-        self._family, self._path, self._encoding = family, path, encoding
+    def __init__(self, family: str, listed_nouns: Sequence[NounList]):
+        self._words = CompoundWords(family, listed_nouns)
         self._roles: dict[str, str] = {}
         self._invariable: dict[str, list[str]] = {}
         for name, *fields in table_rows(LEXICONS / "common" / "compounds.classes"):
@@ -31,10 +30,6 @@ class CompoundClasses:
                 self._invariable[name] = [msd for pattern in msds.split(",") for msd in _expand(pattern)]
             else:
                 self._roles[name] = "".join(fields)
-
-    @cached_property
-    def _words(self) -> CompoundWords:
-        return CompoundWords(self._family, self._path, self._encoding)
 
     def __contains__(self, class_name: str) -> bool:
         return class_name in self._invariable or _split_number(class_name)[0] in self._roles
@@ -46,7 +41,7 @@ class CompoundClasses:
         else:
             forms = self._decline(lemma)
         kind = "Np" if "NProp" in lemma.markers else "Nc"
-        return [(form, re.sub("^N.", kind, msd)) for form, msd in forms]
+        return [(form, kind + msd[2:] if msd[0] == "N" else msd) for form, msd in forms]
 
     def _decline(self, lemma: Lemma) -> list[tuple[str, str]]:
         name, limit = _split_number(lemma.class_name)

@@ -1,22 +1,21 @@
 """Finding how each word of a compound declines: from its note, from the DELAS files, or from its ending."""
 
 import re
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import cache, lru_cache
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hybridtag.errors import HybridtagError, LexiconError
+from hybridtag.errors import LexiconError
 from hybridtag.lexicon.delas_syntax import Note, content_lines
+from hybridtag.lexicon.listed_nouns import NounList
 from hybridtag.lexicon.paradigms import Paradigms
 from hybridtag.resources import LEXICONS
 from hybridtag.tagsets.msd import attributes
 from hybridtag.text import fold
 
-_NOUN_LINE = re.compile(r"(\w+),(N(?![A-Z])[\w-]*)")
 _REPLACEMENTS = {"=": r"\g<0>", "0": ""}
 _LONGEST_ENDING = 4  # by which a plural differs from its lemma: `vrapci`, `gradovi`
 
@@ -35,7 +34,8 @@ class Cell(NamedTuple):
     indefinite: bool
 
 
-class Declension(NamedTuple):
+@dataclass
+class Declension:
     """The forms of a word, and the number in which its compound's lemma has it."""
 
     written: str
@@ -45,8 +45,7 @@ class Declension(NamedTuple):
     plural_gender: str = ""  # that adjectives take with a masculine plural, if another
 
     def select(self, gender: str | None, number: str, case: str) -> list[str]:
-        found = (form for form, cell, _ in self.forms if cell[1:3] == (number, case) and gender in (None, cell.gender))
-        return list(dict.fromkeys(found))
+        return list({form: None for form, own in self._by_slot.get((number, case), ()) if gender in (None, own)})
 
     def agreement(self, cell: Cell) -> str:
         return self.plural_gender if self.plural_gender and cell[:2] == ("masculine", "plural") else cell.gender
@@ -61,24 +60,25 @@ class Declension(NamedTuple):
         wanted = self.written, self.number, "nominative"
         return [cell for form, cell, _ in self.forms if (form, cell.number, cell.case) == wanted]
 
+    @cached_property
+    def _by_slot(self) -> dict[tuple[str, str], list[tuple[str, str]]]:
+        """For each number and case, the forms with their genders."""
+        slots = defaultdict(list)
+        for form, cell, _ in self.forms:
+            slots[cell.number, cell.case].append((form, cell.gender))
+        return slots
+
 
 def table_rows(path: Path) -> list[list[str]]:
     return [line.split("#")[0].split() for _, line in content_lines(path)]
 
 
 class CompoundWords:
-    def __init__(self, family: str, path: Path, encoding: str):
-        self._family = family
+    def __init__(self, family: str, listed_nouns: Sequence[NounList]):
+        self._family, self._listed_nouns = family, listed_nouns
         self._rules: dict[str, list[list[str]]] = defaultdict(list)
         for kind, *fields in table_rows(LEXICONS / family / "compound-words.classes"):
             self._rules[kind].append(fields)
-        bundled = sorted((LEXICONS / family).glob("*.delas"))
-        own = [file for file in [path, *sorted(path.parent.glob("*.delas"))] if file.is_file() and file not in bundled]
-        self._classes: dict[str, list[tuple[str, str]]] = {}
-        for nouns in [_read_nouns(file, encoding) for file in own] + [_bundled_nouns(file) for file in bundled]:
-            for lemma, class_name in nouns:
-                self._classes.setdefault(lemma.lower(), []).append((lemma, class_name))
-        self._lemmas = sorted(self._classes)
 
     def nouns(self, word: Word, numbers: list[str], animate: bool) -> Iterator[Declension]:
         """The declensions in which the word is a nominative, likeliest first."""
@@ -100,7 +100,7 @@ class CompoundWords:
                 definite = not all(cell.indefinite for cell in cells)
                 unused = tuple(ending for (ending,) in self._rules["unused"])
                 forms = [row for row in adjective.forms if not (definite and row[1].indefinite)]
-                return adjective._replace(forms=[row for row in forms if not row[0].endswith(unused)])
+                return replace(adjective, forms=[row for row in forms if not row[0].endswith(unused)])
         return None
 
     def _noted(self, word: Word) -> list[tuple[str, str]]:
@@ -117,9 +117,9 @@ class CompoundWords:
         keys = [key]
         if number == "plural":
             prefix = key[: max(2, len(key) - _LONGEST_ENDING)]
-            near = self._lemmas[bisect_left(self._lemmas, prefix) : bisect_left(self._lemmas, prefix + "\uffff")]
-            keys += [lemma for lemma in near if lemma != key and len(lemma) <= len(key) + 1]
-        listed = [pair for key in keys for pair in self._classes.get(key, [])]
+            near = {other for nouns in self._listed_nouns for other in nouns.keys_starting(prefix)}
+            keys += sorted(other for other in near if other != key and len(other) <= len(key) + 1)
+        listed = [pair for key in keys for nouns in self._listed_nouns for pair in nouns.entries(key)]
         return sorted((pair for pair in listed if pair[0].islower() or word.text[:2] == pair[0][:2]), key=_is_name)
 
     def _by_ending(self, word: Word, kind: str) -> list[tuple[str, str]]:
@@ -163,16 +163,3 @@ def _cell(msd: str, family: str) -> Cell | None:
         return None
     gender, number = values.get("Gender", ""), values.get("Number", "")
     return Cell(gender, number, values["Case"], values.get("Animate") == "yes", values.get("Definiteness") == "no")
-
-
-def _read_nouns(path: Path, encoding: str = "utf-8") -> list[tuple[str, str]]:
-    """The (lemma, class) of a file's simple nouns. A faulty file is reported where it is itself compiled."""
-    nouns = []
-    with suppress(HybridtagError):
-        for _, line in content_lines(path, encoding):
-            if noun := _NOUN_LINE.match(line):
-                nouns.append((fold.latin(noun[1]), noun[2]))
-    return nouns
-
-
-_bundled_nouns = cache(_read_nouns)

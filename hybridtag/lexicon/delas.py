@@ -4,7 +4,7 @@ A class is looked for among the user's Unitex graphs, then our compound classes,
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -15,34 +15,38 @@ from hybridtag.lexicon.dela import OnError, parse_lines
 from hybridtag.lexicon.delas_syntax import Lemma, Note, content_lines, parse_lemma
 from hybridtag.lexicon.entry import Entry
 from hybridtag.lexicon.inflection_graphs import InflectionGraphs
+from hybridtag.lexicon.listed_nouns import ListedNouns, NounList
 from hybridtag.lexicon.multiflex import CompoundGraph, Morphology, Unit, is_compound_graph
 from hybridtag.lexicon.operators import SimpleGraph
 from hybridtag.lexicon.paradigms import Paradigms, part_of_speech
 from hybridtag.text import fold
 
 _UNIT = re.compile(r"[^\W\d_]+|.")
+_COMPOUND_POS = {"NC": "N", "AC": "A", "ADVC": "ADV", "VC": "V"}
 
 
-def read_delas(
-    path: StrPath,
-    family: str | None,
-    inflection_dir: StrPath | None = None,
-    encoding: str = "utf-8",
-    on_error: OnError = None,
-) -> Iterator[Entry]:
-    """Every form of every lemma in a file. A bad line goes to `on_error`, or is raised."""
-    graphs = UnitexInflection(inflection_dir, encoding) if inflection_dir is not None else None
-    classes = OwnInflection(family, Path(path), encoding) if family else None
+class DelasReader:
+    """The files that one reader reads share its compiled graphs, and the nouns of their folders."""
 
-    def inflect(line: str) -> list[Entry]:
-        lemma = parse_lemma(line)
-        if graphs and lemma.class_name in graphs.folder:
-            return graphs.inflect(lemma)
-        if classes and classes.has(lemma):
-            return classes.inflect(lemma)
-        raise _unknown_class(lemma.class_name, family, inflection_dir)
+    def __init__(self, family: str | None, inflection_dir: StrPath | None = None, encoding: str = "utf-8"):
+        self._family, self._inflection_dir, self._encoding = family, inflection_dir, encoding
+        self._graphs = UnitexInflection(inflection_dir, encoding) if inflection_dir is not None else None
+        self._nouns = ListedNouns(family, encoding) if family else None
 
-    yield from parse_lines(content_lines(path, encoding), inflect, path, on_error)
+    def read(self, path: StrPath, on_error: OnError = None) -> Iterator[Entry]:
+        """Every form of every lemma in a file. A bad line goes to `on_error`, or is raised."""
+        graphs, nouns = self._graphs, self._nouns
+        classes = OwnInflection(nouns.family, nouns.for_file(Path(path))) if nouns else None
+
+        def inflect(line: str) -> list[Entry]:
+            lemma = parse_lemma(line)
+            if graphs and lemma.class_name in graphs.folder:
+                return graphs.inflect(lemma)
+            if classes and classes.has(lemma):
+                return classes.inflect(lemma)
+            raise _unknown_class(lemma.class_name, self._family, self._inflection_dir)
+
+        return parse_lines(content_lines(path, self._encoding), inflect, path, on_error)
 
 
 def _unknown_class(name: str, family: str | None, inflection_dir: StrPath | None) -> LexiconError:
@@ -54,7 +58,8 @@ def _unknown_class(name: str, family: str | None, inflection_dir: StrPath | None
 
 def _pos(lemma: Lemma) -> str:
     """`N600` and `NC_AXN` are nouns, and `AC-AXXXN` is an adjective."""
-    return lemma.pos or re.sub("^(N|A|ADV|V)C$", r"\1", part_of_speech(lemma.class_name))
+    pos = part_of_speech(lemma.class_name)
+    return lemma.pos or _COMPOUND_POS.get(pos, pos)
 
 
 def _by_form(pairs: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
@@ -68,9 +73,9 @@ def _by_form(pairs: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
 class OwnInflection:
     """Inflection by the bundled classes, which gives MSDs."""
 
-    def __init__(self, family: str, path: Path, encoding: str):
+    def __init__(self, family: str, listed_nouns: Sequence[NounList]):
         self._paradigms = Paradigms.load(family)
-        self._compounds = CompoundClasses(family, path, encoding)
+        self._compounds = CompoundClasses(family, listed_nouns)
 
     def has(self, lemma: Lemma) -> bool:
         return lemma.class_name in self._paradigms or lemma.class_name in self._compounds

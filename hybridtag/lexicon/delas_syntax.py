@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from hybridtag.errors import LexiconError
@@ -48,16 +49,22 @@ def parse_lemma(line: str) -> Lemma:
         raise LexiconError("expected a lemma, a comma and a class, such as kuća,Nf+Conc")
     if len(fields[1]) > MAX_LEMMA:
         raise LexiconError(f"the lemma is longer than {MAX_LEMMA} characters: shorten it")
-    if re.search(r"(?<!\\)[,:]", fields[2]):
+    grammar = _parse_grammar(fields[2])
+    return Lemma(*_parse_words(" ".join(fields[1].split())), *grammar)
+
+
+@lru_cache(maxsize=4096)
+def _parse_grammar(text: str) -> tuple[str, str, tuple[str, ...]]:
+    """The class, the part of speech and the markers."""
+    if re.search(r"(?<!\\)[,:]", text):
         raise LexiconError("a comma or colon follows the class: write a lemma's comma as \\, and leave out codes")
-    class_name, *markers = (unescape(field.strip()) for field in _FIELD.findall(fields[2].strip()))
+    class_name, *markers = (unescape(field.strip()) for field in _FIELD.findall(text.strip()))
     if not class_name or "" in markers:
         raise LexiconError("the class or a marker is empty: write it, or remove the stray +")
     pos = ""
     if named := _POS_AND_GRAPH.fullmatch(class_name):
         pos, class_name = named.groups()
-    text, notes = _parse_words(" ".join(fields[1].split()))
-    return Lemma(text, notes, class_name, pos, tuple(dict.fromkeys(markers)))
+    return class_name, pos, tuple(dict.fromkeys(markers))
 
 
 def _parse_words(source: str) -> tuple[str, dict[int, Note]]:

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from itertools import groupby, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hybridtag.archive import MAGIC, Archive
 from hybridtag.errors import LexiconError
@@ -15,6 +17,9 @@ from hybridtag.lexicon import dela
 from hybridtag.lexicon.dictionaries import GRAMMARS, OPEN_CLASSES
 from hybridtag.lexicon.entry import Entry, Priority
 from hybridtag.lexicon.store import Lexicon
+
+if TYPE_CHECKING:
+    from hybridtag.lexicon.delas import DelasReader
 
 NAME_ENDINGS = {Priority.HIGH: "-", Priority.NORMAL: "", Priority.LOW: "+"}
 # In a DELAF, these comments set the priority of the lines after them.
@@ -55,6 +60,12 @@ class _Reading:
     inflection_dir: StrPath | None
     ascii_spelling: bool
     on_error: dela.OnError
+
+    @cached_property
+    def delas(self) -> "DelasReader":
+        from hybridtag.lexicon.delas import DelasReader
+
+        return DelasReader(self.family, self.inflection_dir, self.encoding)
 
 
 def compile_sources(
@@ -200,12 +211,7 @@ def _read_dela(path: Path, kind: Kind, reading: _Reading) -> Iterator[tuple[Prio
 
         yield Priority.NORMAL, read_bin(path, reading.encoding)
     elif kind == Kind.DELAS:
-        from hybridtag.lexicon.delas import read_delas
-
-        yield (
-            Priority.NORMAL,
-            read_delas(path, reading.family, reading.inflection_dir, reading.encoding, reading.on_error),
-        )
+        yield Priority.NORMAL, reading.delas.read(path, reading.on_error)
     elif kind == Kind.DELAF:
         comments = {comment: priority for priority, comment in PRIORITY_COMMENTS.items()}
         current = Priority.NORMAL

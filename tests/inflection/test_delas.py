@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from hybridtag.errors import LexiconError
 from hybridtag.lexicon.compound_words import table_rows
-from hybridtag.lexicon.delas import read_delas
+from hybridtag.lexicon.delas import DelasReader
 from hybridtag.lexicon.delas_syntax import parse_lemma
 from hybridtag.resources import LEXICONS
 from hybridtag.tagsets.msd import is_valid
@@ -14,9 +14,9 @@ pytest.importorskip("pynini")
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text, family="hbs", saved_as="utf-8", **options):
+    def read(text, family="hbs", saved_as="utf-8", on_error=None, **options):
         (tmp_path / "mine.delac").write_bytes(text.encode(saved_as))
-        return list(read_delas(tmp_path / "mine.delac", family, **options))
+        return list(DelasReader(family, **options).read(tmp_path / "mine.delac", on_error))
 
     return read
 
@@ -105,7 +105,7 @@ def test_escapes_keep_any_lemma(lemma):
     "path", [*(LEXICONS / "hbs").glob("names-*.dela?"), *LEXICONS.glob("*/triggers.delas")], ids=lambda path: path.name
 )
 def test_names_and_triggers_inflect(path):
-    entries = list(read_delas(path, path.parent.name))
+    entries = list(DelasReader(path.parent.name).read(path))
     assert entries
     assert all(entry.markers for entry in entries)
 
@@ -116,3 +116,12 @@ def test_invariable_classes_give_real_msds(read, family):
     entries = read("\n".join(f"a b,{name}" for name, field, *_ in rows if "=" in field), family)
     assert entries
     assert [msd for entry in entries for msd in entry.msds if not is_valid(msd, family)] == []
+
+
+def test_a_noun_takes_its_class_from_its_own_file_before_those_beside_it(tmp_path):
+    (tmp_path / "a.delas").write_text("zorb,Nm-ov\nstari zorb,NC_AN\n", "utf-8")
+    (tmp_path / "b.delas").write_text("zorb,Nm\nnovi zorb,NC_AN\n", "utf-8")
+    (tmp_path / "c.delac").write_text("mali zorbovi,NC_AN-pl\n", "utf-8")
+    reader = DelasReader("hbs")
+    entries = [entry for path in sorted(tmp_path.iterdir()) for entry in reader.read(path) if " " in entry.form]
+    assert forms(entries, "Ncmpa") == {"stare zorbove", "nove zorbe", "male zorbove"}

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from hybridtag.errors import HybridtagError
-from hybridtag.lexicon.delas import read_delas
+from hybridtag.lexicon.delas import DelasReader
 
 pytest.importorskip("pynini")
 
@@ -17,7 +17,7 @@ def write_graph(folder, name, *boxes):
 
 def inflect(folder, line):
     (folder / "in.dic").write_text(line, "utf-8")
-    return list(read_delas(folder / "in.dic", None, folder))
+    return list(DelasReader(None, folder).read(folder / "in.dic"))
 
 
 def readings(entries):
@@ -34,7 +34,7 @@ def test_forms_are_those_of_unitex(shared, case):
         expected |= {
             (form.replace("=", joint), lemma, pos, tuple(markers), code) for joint in " -" for code in codes.split(":")
         }
-    assert readings(read_delas(folder / "input.dic", None, folder / "Inflection")) == expected
+    assert readings(DelasReader(None, folder / "Inflection").read(folder / "input.dic")) == expected
 
 
 def test_operators_subgraphs_and_markers(tmp_path):

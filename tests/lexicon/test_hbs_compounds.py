@@ -2,7 +2,7 @@ from collections import defaultdict
 
 import pytest
 
-from hybridtag.lexicon.delas import read_delas
+from hybridtag.lexicon.delas import DelasReader
 from hybridtag.resources import LEXICONS
 
 
@@ -11,7 +11,7 @@ def forms():
     """Each compound's (form, MSD) pairs. A line that does not inflect raises."""
     found = defaultdict(set)
     for path in sorted((LEXICONS / "hbs").glob("compounds-*.delac")):
-        for entry in read_delas(path, "hbs"):
+        for entry in DelasReader("hbs").read(path):
             found[entry.lemma].update((entry.form, msd) for msd in entry.msds)
     return found
 

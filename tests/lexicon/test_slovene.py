@@ -2,7 +2,7 @@
 
 import pytest
 
-from hybridtag.lexicon.delas import read_delas
+from hybridtag.lexicon.delas import DelasReader
 from hybridtag.lexicon.delas_syntax import content_lines, parse_lemma
 from hybridtag.lexicon.paradigms import Paradigms
 from hybridtag.resources import LEXICONS
@@ -82,7 +82,7 @@ def test_every_lemma_fits_its_class_and_gets_valid_tags() -> None:
 
 
 def test_compounds_agree_with_their_heads() -> None:
-    entries = [entry for path in FOLDER.glob("compounds-*.delac") for entry in read_delas(path, "sl")]
+    entries = [entry for path in FOLDER.glob("compounds-*.delac") for entry in DelasReader("sl").read(path)]
     assert len({entry.lemma for entry in entries}) >= 1_500
     readings = {(entry.form, entry.lemma, msd) for entry in entries for msd in entry.msds}
     assert ("delovnima mestoma", "delovno mesto", "Ncndi") in readings
