@@ -2,8 +2,10 @@
 
 import ctypes
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Mapping
+from io import StringIO
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,10 @@ from hybridtag.crf.weights import Weights
 from hybridtag.errors import InputError, OutputError
 
 Sequences = Iterable[tuple[Array, Array]]  # per sentence: row numbers [tokens, templates] or -1, and labels [tokens]
+
+_DUMPED_TABLES = re.compile(r"TRANSITIONS = \{([^}]*)\}\s*STATE_FEATURES = \{([^}]*)\}")
+_DUMPED_ROW = re.compile(r"\) (\d+) --> (\d+): (\S+)")
+_WEIGHT = np.dtype([("source", np.int64), ("target", np.int64), ("weight", np.float64)])
 
 
 def items(features: Array) -> list[list[str]]:
@@ -45,17 +51,26 @@ def train_file(sequences: Sequences, algorithm: str, options: Mapping[str, objec
 
 
 def read_file(path: Path, labels: list[str], templates: list[str], keys: Array) -> Weights:
-    tagger = pycrfsuite.Tagger()
-    tagger.open(str(path))
-    dump = tagger.info()
-    features, targets = np.array(list(dump.state_features), np.int64).reshape(-1, 2).T
-    used, places = np.unique(features, return_inverse=True)
+    transitions, states = _dumped_weights(path)
+    used, places = np.unique(states["source"], return_inverse=True)
     rows = np.zeros((len(used), len(labels)), np.float32)
-    rows[places, targets] = list(dump.state_features.values())
+    rows[places, states["target"]] = states["weight"]
     matrix = np.zeros((len(labels) + 1, len(labels) + 1), np.float32)
-    for (before, after), weight in dump.transitions.items():
-        matrix[int(before), int(after)] = weight
+    matrix[transitions["source"], transitions["target"]] = transitions["weight"]
     return Weights(labels, templates, keys[used], rows, Transitions(matrix, 1.0))
+
+
+def _dumped_weights(path: Path) -> tuple[Array, Array]:
+    """The weights of transitions and of state features. `Tagger.info` parses the same dump several times slower."""
+    dump, tagger = path.with_suffix(".dump"), pycrfsuite.Tagger()
+    with tagger.open(str(path)):
+        tagger.dump(str(dump))
+    tables = _DUMPED_TABLES.search(dump.read_text("ascii"))
+    dump.unlink()
+    if not tables:
+        raise OutputError("CRFsuite could not write its weights: is the disk full?", dump)
+    transitions, states = (np.fromregex(StringIO(table), _DUMPED_ROW, _WEIGHT) for table in tables.groups())
+    return transitions, states
 
 
 def train(
