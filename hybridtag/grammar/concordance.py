@@ -1,6 +1,8 @@
 """The ways to show matches. Each writer turns windows into pieces of text."""
 
+import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 from html import escape
 
 from hybridtag.grammar.selection import apply_matches
@@ -8,7 +10,7 @@ from hybridtag.grammar.streaming import Window
 from hybridtag.grammar.tags import to_brackets, to_xml
 
 # Line ends, tabs and other control characters would break a row or steer a terminal.
-_CONTROLS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029], " ")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _BOLD, _PLAIN = "\x1b[1m", "\x1b[0m"
 _PAGE = """<!DOCTYPE html>
 <html><head><meta charset="utf-8"><title>{title}</title>
@@ -64,12 +66,12 @@ def html(windows: Iterable[Window], width: int, title: str) -> Iterator[str]:
 
 
 def _lines(window: Window, width: int) -> Iterator[tuple[int, str, str, str]]:
-    text = window.text
+    text, flat = window.text, _one_line(window.text)
+    show = cache(lambda output: _one_line(to_brackets(output)))
     for start, end, output in window.matches:
-        before, after = text[max(start - width, 0) : start], text[end : end + width]
-        shown = to_brackets(output or text[start:end])
-        yield window.offset + start, _one_line(before), _one_line(shown), _one_line(after)
+        before, after = flat[max(start - width, 0) : start], flat[end : end + width]
+        yield window.offset + start, before, show(output or text[start:end]), after
 
 
 def _one_line(text: str) -> str:
-    return text if text.isprintable() else text.translate(_CONTROLS)
+    return text if text.isprintable() else _CONTROLS.sub(" ", text)

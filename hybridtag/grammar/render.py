@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, product
 
 from hybridtag.grammar import outputs, tags
@@ -48,6 +49,11 @@ def expand_morphemes(
     if combinations > MAX_ANALYSES:
         raise OverflowError
     return ([event for events in choice for event in events] for choice in product(*choices))
+
+
+@lru_cache(maxsize=4096)
+def _cut_at_braces(markup: str) -> list[str]:
+    return [part for part in _BRACE.split(markup) if part]
 
 
 class Renderer:
@@ -145,7 +151,7 @@ class Renderer:
         if not self._nests_tags:
             self._buffers[0].append(markup)
             return
-        for part in _BRACE.split(markup):
+        for part in _cut_at_braces(markup):
             if part == "{":
                 self._buffers.append([])
             self._buffers[-1].append(part)

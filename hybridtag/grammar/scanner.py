@@ -159,8 +159,9 @@ class Scanner:
         describer = self.recognizer.describer
         readings: dict[tuple[int, int], int] = {}
         levels = dict.fromkeys(zip(extras.starts.tolist(), extras.ends.tolist(), strict=True), Priority.NORMAL)
-        for start, end, entry, priority in sorted(found, key=lambda each: -each.priority):
-            span = int(cut.starts.searchsorted(start)), int(cut.starts.searchsorted(end))
+        found = sorted(found, key=lambda each: -each.priority)
+        spans = cut.starts.searchsorted([(each.start, each.end) for each in found]).tolist()
+        for (_, _, entry, priority), span in zip(found, map(tuple, spans), strict=True):
             known = self._readings[cut.types[span[0]]] if span[1] - span[0] == 1 else 0
             if known:
                 levels.setdefault(span, Priority.NORMAL)

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from html import escape
 
 from hybridtag.lexicon.dela import split_grammar, unescape
 from hybridtag.lexicon.entry import Entry
 from hybridtag.text.unitex import TAG
 
-_FIELDS = re.compile(r"\{((?:[^,\\]|\\.)*),((?:[^.\\]|\\.)*)\.(.*)\}")
-_PROTECTED = str.maketrans({char: "\\" + char for char in "\\{},.+:"} | dict.fromkeys("\r\n\t", " "))
+_FIELDS = re.compile(r"\{((?:[^,\\]++|\\.)*+),((?:[^.\\]++|\\.)*+)\.(.*)\}")
+_SPECIAL = re.compile(r"[\\{},.+:\r\n\t]")
 
 
 def read_tag(token: str) -> Entry | None:
@@ -20,9 +21,14 @@ def read_tag(token: str) -> Entry | None:
 
 def protect(text: str) -> str:
     """Text as the form of a tag holds it."""
-    return text.translate(_PROTECTED)
+    return _SPECIAL.sub(_protected, text)
 
 
+def _protected(special: re.Match[str]) -> str:
+    return " " if special[0].isspace() else "\\" + special[0]
+
+
+@lru_cache(maxsize=4096)
 def closing(label: str) -> str:
     """The end of the tag for a labelled span."""
     return f",.{label.replace('.', '+')}}}"
@@ -47,6 +53,8 @@ def to_brackets(text: str) -> str:
 
 
 def _replace_tags(text: str, show_tag: Callable[[Entry], str], show_text: Callable[[str], str]) -> str:
+    if "{" not in text:
+        return show_text(text)
     parts, done = [], 0
     for found in TAG.finditer(text):
         if entry := read_tag(found[0]):

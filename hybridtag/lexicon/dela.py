@@ -96,6 +96,7 @@ def parse_grammar(text: str) -> Grammar:
     return pos, tuple(dict.fromkeys(markers)), tuple(dict.fromkeys(codes))
 
 
+@lru_cache(maxsize=4096)
 def split_grammar(text: str) -> Grammar:
     """`N+Conc:fs2q` as it stands, unchecked."""
     names: list[str] = []
