@@ -24,7 +24,8 @@ from hybridtag.pipeline import Pipeline
 from hybridtag.training.folds import Fold
 from hybridtag.training.passages import Passage, group, read_passages
 from hybridtag.training.predict import predict
-from hybridtag.training.recipe import Recipe, read_recipe
+from hybridtag.training.recipe import Recipe
+from hybridtag.training.recipe_reader import read_recipe
 
 TEST_SETS = {"french": ("fr-sequoia",), "serbian": ("sr-news", "sr-legal", "sr-tweets", "sr-compounds")}
 STRATEGIES: Final = ("joint", "pos-seg", "seg-pos")

@@ -24,7 +24,8 @@ from hybridtag.text import fold
 from hybridtag.training.clusters import word_paths
 from hybridtag.training.passages import read_passages
 from hybridtag.training.predict import predict
-from hybridtag.training.recipe import Clustering, Recipe, read_recipe
+from hybridtag.training.recipe import Clustering, Recipe
+from hybridtag.training.recipe_reader import read_recipe
 from hybridtag.training.run import Training
 
 LANGUAGES = {"sl": "Slovene", "hr": "Croatian", "sr": "Serbian"}

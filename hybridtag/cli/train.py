@@ -38,7 +38,7 @@ def command(
     from hybridtag.corpus import read_corpus
     from hybridtag.model import check_target
     from hybridtag.training.card import write_card
-    from hybridtag.training.recipe import read_recipe, short_recipe
+    from hybridtag.training.recipe_reader import read_recipe, short_recipe
     from hybridtag.training.run import Training
 
     if corpora and not any(file.endswith(".toml") for file in files):

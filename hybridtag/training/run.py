@@ -28,8 +28,9 @@ from hybridtag.pipeline import recognizers
 from hybridtag.training import completion
 from hybridtag.training.clusters import word_paths, word_usage
 from hybridtag.training.copies import bare_copies, headline_copies, slurred_copies
-from hybridtag.training.folds import Counts, Fold, HidingDictionaries, count_marks, count_tags, rare_lemmas, tag_counts
+from hybridtag.training.folds import Counts, Fold, count_marks, count_tags, tag_counts
 from hybridtag.training.guesser import Words, corpus_words, train_guesser, words_of_rare_tags
+from hybridtag.training.hiding import HidingDictionaries, rare_lemmas
 from hybridtag.training.lemmas import train_lemmatiser
 from hybridtag.training.morphology import train_morphology
 from hybridtag.training.passages import UNKNOWN, Passage, read_passages
@@ -167,7 +168,7 @@ class Training:
 
     def _layers(self) -> tuple[Weights, Weights | None]:
         """The morphology and the units. Each corpus is completed before the CRF that needs the layer."""
-        has_units = any("units" in each.corpus.layers for each in self.passages) and self.complete_units()
+        has_units = any("units" in each.corpus.layers for each in self.passages) and self._complete_units()
         if has_units and self.recipe.strategy != "pos-seg":
             for fold in self.folds:
                 units = (completion.annotated(fold, "entities"), completion.annotated(fold, "compounds"))
@@ -189,7 +190,7 @@ class Training:
         joint = self.recipe.strategy == "joint"
         return morphology, train_units(self.folds, self.tags, joint, self.recipe.units, self.recipe.seed)
 
-    def complete_units(self) -> bool:
+    def _complete_units(self) -> bool:
         """Give every sentence entities and compounds, unless no corpus has either."""
         recipe, sentences = self.recipe, self.sentences
         if self.entity_types and any(sentence.entities is None for sentence in sentences):

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from experiments import ljubesic
 from experiments.workshop import RECIPES
 from hybridtag.errors import InputError
-from hybridtag.training.recipe import read_recipe
+from hybridtag.training.recipe_reader import read_recipe
 
 
 @pytest.mark.parametrize(

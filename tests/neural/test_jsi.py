@@ -11,7 +11,7 @@ from hybridtag.arrays import bounds
 from hybridtag.errors import InputError, MissingExtraError
 from hybridtag.neural.jsi_settings import Pretraining
 from hybridtag.training.pretraining import tagged_words
-from hybridtag.training.recipe import read_recipe
+from hybridtag.training.recipe_reader import read_recipe
 from hybridtag.training.run import Training
 
 pytest.importorskip("torch", reason="needs the 'train' extra")

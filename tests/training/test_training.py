@@ -6,7 +6,7 @@ import pytest
 
 import hybridtag
 from hybridtag.corpus import read_corpus
-from hybridtag.training.recipe import read_recipe
+from hybridtag.training.recipe_reader import read_recipe
 
 TEXT = "Ana Panić radi u Novom Sadu. Pas dolazi radi kuće."
 MSDS = "Npfsn Npmsn Vmr3s Sl Agpmsly Npmsl Z Ncmsn Vmr3s Sg Ncfsg Z"
