@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 from hybridtag.cli._lexicon_options import encoding_option, lang_option
-from hybridtag.files import STDIN, atomic_write, plain_name, read_chunks
+from hybridtag.files import STDIN, atomic_write, read_chunks
+from hybridtag.lexicon.file_names import is_graph
 from hybridtag.resources import FAMILY, bundled_lexicon
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def command(
 
     if output and Path(output).resolve() in {Path(path).resolve() for path in (grammar, file, *lexicons, *morpho)}:
         raise click.UsageError(f"-o {output} would overwrite an input: name another file")
-    graphs = [path for path in lexicons if plain_name(path).suffix.lower() in (".grf", ".fst2")]
+    graphs = [path for path in lexicons if is_graph(path)]
     resources = _resources([path for path in lexicons if path not in graphs], morpho, alphabet, lang, encoding)
     syntax = Syntax(encoding, "-" if negation == "minus" else "~", resources.letters, _warn if lenient else None)
     locator = Locator(grammar, syntax, resources, Search(mode, match), graphs)

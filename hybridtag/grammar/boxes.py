@@ -6,12 +6,24 @@ from pathlib import Path
 
 from hybridtag.grammar import outputs
 from hybridtag.grammar.grf import END, START, Box, Graph, read_graph
-from hybridtag.grammar.masks import ANGLES, SENTENCE, Syntax, read_angles, read_mask, unescape
-from hybridtag.grammar.symbols import ENTRY, EXIT, Action, Atom, Do, Is, Nested, Network, Place, Use
+from hybridtag.grammar.masks import ANGLES, SENTENCE, Syntax, read_angles, read_mask
+from hybridtag.grammar.symbols import (
+    ENTRY,
+    EXIT,
+    MAX_DEPTH,
+    Action,
+    Atom,
+    Do,
+    Is,
+    Nested,
+    Network,
+    Place,
+    Use,
+    check_repeat,
+)
+from hybridtag.lexicon.dela import unescape
 
-MAX_REPEAT = 100
 MAX_WEIGHT = 1_000_000
-MAX_DEPTH = 60  # of subgraphs or rules that call each other
 
 _ITEM = re.compile(rf'{ANGLES}|\{{(?:\\.|[^\\}}])*\}}|"(?:\\.|[^\\"])*"|\\.|.', re.DOTALL)
 _VARIABLE = re.compile(r"\$(\|?)(\w+)([()])")
@@ -231,8 +243,3 @@ def _read_repeat(output: str, place: Place) -> tuple[int, int | None]:
     most = int(repeat[3]) if repeat[3] else None if repeat[2] else least
     check_repeat(least, most, place)
     return least, most
-
-
-def check_repeat(least: int, most: int | None, place: Place) -> None:
-    if not max(least, 1) <= (MAX_REPEAT if most is None else most) <= MAX_REPEAT:
-        raise place.error(f"a repetition needs a range from low to high, between 0 and {MAX_REPEAT}")

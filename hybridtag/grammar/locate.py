@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +20,7 @@ from hybridtag.grammar.selection import Match, apply_matches, compose, leftmost,
 from hybridtag.grammar.sources import read_stages
 from hybridtag.grammar.symbols import Action, Do, Stage
 from hybridtag.lexicon.dela import parse_line
-from hybridtag.lexicon.entry import Priority
+from hybridtag.lexicon.sources import priority_of
 
 MAX_ROUNDS = 20  # of a stage that is repeated until nothing changes
 MAX_GROWTH = 100  # of the text in such a stage
@@ -145,9 +144,8 @@ class DictionaryGraph:
     """As in Unitex, a name that ends in `-` or `+` sets the priority, and `-r` before that selects REPLACE."""
 
     def __init__(self, path: StrPath, syntax: Syntax, resources: Resources) -> None:
-        self._path, name = Path(path), plain_name(path).stem
-        self._priority = {"-": Priority.HIGH, "+": Priority.LOW}.get(name[-1:], Priority.NORMAL)
-        mode = "replace" if name.rstrip("+-").endswith("-r") else "merge"
+        self._path, self._priority = path, priority_of(path)
+        mode = "replace" if plain_name(path).stem.rstrip("+-").endswith("-r") else "merge"
         self._locator = Locator(path, syntax, resources, Search(mode))
 
     def entries(self, text: str) -> Iterator[Found]:

@@ -23,6 +23,7 @@ from hybridtag.grammar.symbols import (
     Place,
     Use,
 )
+from hybridtag.lexicon.dela import unescape
 from hybridtag.text import fold
 
 # A mask, a filter, or both.
@@ -46,10 +47,6 @@ class Syntax(NamedTuple):
     negation: str = "~"  # `-` in old graphs
     letters: Letters = Letters()
     on_missing: Callable[[str], None] | None = None  # takes the warning for a missing subgraph, which is no error then
-
-
-def unescape(text: str) -> str:
-    return re.sub(r"\\(.)", r"\1", text, flags=re.DOTALL)
 
 
 def read_angles(text: str, place: Place, syntax: Syntax, single_digits: bool) -> list[Atom | Action | Nested]:

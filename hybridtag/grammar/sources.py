@@ -11,8 +11,7 @@ from hybridtag.grammar.boxes import GraphReader, find_graph
 from hybridtag.grammar.masks import Syntax
 from hybridtag.grammar.notation import TextReader
 from hybridtag.grammar.symbols import Place, Stage
-
-SUFFIXES = (".grammar", ".grf", ".csc")
+from hybridtag.lexicon.file_names import GRAMMAR_SUFFIXES, files_below, is_graph, suffix_of
 
 _CASCADE_LINE = re.compile(
     r'(?:"([^"]+)"|(\S+))\s+(merge|replace|m|r)(?:\s+(enabled|disabled))?(?:\s+(1|\*))?(\s+@)?\s*(?:#.*)?', re.I
@@ -44,24 +43,22 @@ def read_stages(paths: Iterable[StrPath], syntax: Syntax) -> list[Stage]:
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    visible = (file for file in path.rglob("*") if not any(part[0] == "." for part in file.relative_to(path).parts))
-    files = sorted(file for file in visible if plain_name(file).suffix.lower() in SUFFIXES)
+    files = files_below(path, GRAMMAR_SUFFIXES)
     if not files:
-        raise GrammarError(f"the folder holds no grammar ({', '.join(SUFFIXES)})", path)
+        raise GrammarError(f"the folder holds no grammar ({', '.join(GRAMMAR_SUFFIXES)})", path)
     return files
 
 
 def _read(path: Path, syntax: Syntax, used: set[Path]) -> TextReader | list[Stage]:
-    name = plain_name(path)
-    graphs = GraphReader(syntax)
-    if name.suffix.lower() == ".csc":
+    suffix, graphs = suffix_of(path), GraphReader(syntax)
+    if suffix == ".csc":
         stages = _read_cascade(path, graphs, syntax)
         used.update(stage.network.place.path.resolve() for stage in stages)
-    elif name.suffix.lower() in (".grf", ".fst2"):
-        graph = _drawn_graph(path.name, Place(path)) if name.suffix.lower() == ".fst2" else path
-        stages = [Stage(name.stem, graphs.read(graph), is_graph=True)]
-    elif name.suffix.lower() in (".lex", ".bin"):
-        raise GrammarError(f"a compiled lexicon is no grammar source: name a {', '.join(SUFFIXES)} file", path)
+    elif is_graph(path):
+        graph = _drawn_graph(path.name, Place(path)) if suffix == ".fst2" else path
+        stages = [Stage(plain_name(path).stem, graphs.read(graph), is_graph=True)]
+    elif suffix in (".lex", ".bin"):
+        raise GrammarError(f"a compiled lexicon is no grammar source: name a {', '.join(GRAMMAR_SUFFIXES)} file", path)
     else:
         reader = TextReader(path, syntax)
         used.update(reader.files - {path.resolve()})

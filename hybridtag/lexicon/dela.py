@@ -12,14 +12,14 @@ Grammar = tuple[str, tuple[str, ...], tuple[str, ...]]  # part of speech, marker
 OnError = Callable[[LexiconError], None] | None
 
 MAX_FORM = 1000  # characters in a form or lemma
+BLANKS = " \t\u00a0\ufeff\x1a"  # ignored around a line
 
-_BLANKS = " \t\u00a0\ufeff\x1a"  # ignored around a line
 _LINE = re.compile(r"([^,\\]*+(?:\\.[^,\\]*+)*+),([^.\\]*+(?:\\.[^.\\]*+)*+)\.(.*)")
 _BEFORE_COMMENT = re.compile(r"(?:[^/\\]|\\.)*+")
 _FIELD = re.compile(r"([+:])((?:[^+:\\]|\\.)*+)")
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPE_OR_JOINT = re.compile(r"\\(.)|=")
-_WORD_SPECIAL = re.compile(rf"[\\,.=]|^[/{_BLANKS}]|^#(?= )")
+_WORD_SPECIAL = re.compile(rf"[\\,.=]|^[/{BLANKS}]|^#(?= )")
 _GRAMMAR_SPECIAL = re.compile(r"[\\+:/,.]")
 _CONTROL = re.compile("[\0\t\n\r\ud800-\udfff]")
 
@@ -50,7 +50,7 @@ def parse_lines(
 
 def parse_line(line: str) -> list[Entry]:
     """No entry for a comment or a blank line, two where `=` stands for a space or a hyphen, else one."""
-    line = line.lstrip(_BLANKS)
+    line = line.lstrip(BLANKS)
     fields = _LINE.fullmatch(line)
     if not line or line.startswith(("/", "# ")) or (line[0] == "#" and not fields):
         return []
@@ -78,7 +78,7 @@ def parse_grammar(text: str) -> Grammar:
     end = _BEFORE_COMMENT.match(text).end()  # type: ignore[union-attr]
     if text[end:] == "\\":
         raise LexiconError("the line ends in a backslash: remove it, or write \\\\")
-    bare = text[:end].rstrip(_BLANKS)
+    bare = text[:end].rstrip(BLANKS)
     if (len(bare) - len(bare.rstrip("\\"))) % 2:
         bare = text[: len(bare) + 1]  # the blank was escaped
     if _CONTROL.search(bare):
@@ -133,7 +133,7 @@ def _escape(word: str) -> str:
 def _format_grammar(pos: str, markers: tuple[str, ...], codes: tuple[str, ...]) -> str:
     fields = [_GRAMMAR_SPECIAL.sub(r"\\\g<0>", field) for field in (pos, *markers, *codes)]
     text = ":".join(["+".join(fields[: 1 + len(markers)]), *fields[1 + len(markers) :]])
-    return f"{text[:-1]}\\{text[-1]}" if text.endswith(tuple(_BLANKS)) else text
+    return f"{text[:-1]}\\{text[-1]}" if text.endswith(tuple(BLANKS)) else text
 
 
 def from_ascii(word: str) -> str:

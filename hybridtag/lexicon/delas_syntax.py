@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hybridtag.errors import LexiconError
 from hybridtag.files import StrPath, read_lines
-from hybridtag.lexicon.inflection_graphs import unescape
+from hybridtag.lexicon.dela import BLANKS, unescape
 
 MAX_LEMMA = 400  # characters, with the notes in brackets
 
@@ -38,7 +38,7 @@ class Lemma(NamedTuple):
 def content_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
     """The numbered lines of a file that are neither blank nor comments."""
     for number, line in enumerate(read_lines(path, encoding), 1):
-        line = line.strip(" \t\u00a0\ufeff\x1a")
+        line = line.strip(BLANKS)
         if line and line[0] not in "/#":
             yield number, unicodedata.normalize("NFC", line)
 
@@ -49,8 +49,9 @@ def parse_lemma(line: str) -> Lemma:
         raise LexiconError("expected a lemma, a comma and a class, such as kuća,Nf+Conc")
     if len(fields[1]) > MAX_LEMMA:
         raise LexiconError(f"the lemma is longer than {MAX_LEMMA} characters: shorten it")
-    grammar = _parse_grammar(fields[2])
-    return Lemma(*_parse_words(" ".join(fields[1].split())), *grammar)
+    class_name, pos, markers = _parse_grammar(fields[2])
+    text, notes = _parse_words(" ".join(fields[1].split()))
+    return Lemma(text, notes, class_name, pos, markers)
 
 
 @lru_cache(maxsize=4096)

@@ -9,17 +9,13 @@ from hybridtag.errors import GrammarError, InputError
 from hybridtag.extras import require
 from hybridtag.files import StrPath
 from hybridtag.grammar.grf import END, START, Box, Graph, read_graph
+from hybridtag.lexicon.dela import unescape
 
 MAX_PATHS = 20_000
 MAX_STATES = 50_000
 MAX_DEPTH = 32
 
 _ITEM = re.compile(r'\\.|"(?:[^"\\]|\\.)*"|<(?:[^>\\]|\\.)*>|.', re.DOTALL)
-_ESCAPE = re.compile(r"\\(.)")
-
-
-def unescape(text: str) -> str:
-    return _ESCAPE.sub(r"\1", text) if "\\" in text else text
 
 
 def literal(item: str) -> str:

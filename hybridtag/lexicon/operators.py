@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from hybridtag.lexicon.inflection_graphs import Step, literal, unescape
+from hybridtag.lexicon.dela import unescape
+from hybridtag.lexicon.inflection_graphs import Step, literal
 
 _AT_START = re.compile(r"<([IRX])=(.+)>")
 _VARIABLE = re.compile(r"([$£][1-9]?)")

@@ -1,7 +1,7 @@
 """Inflection by the classes in `lexicons/<family>/*.paradigms`; the notation is in docs/paradigms.md.
 
-    >>> Paradigms.load("hbs").inflect("ruka", "Nf")[:3]
-    [('ruka', 'Ncfsn'), ('ruke', 'Ncfsg'), ('ruci', 'Ncfsd')]
+    >>> Paradigms.load("hbs").inflect("žena", "Nf")[:3]
+    [('žena', 'Ncfsn'), ('žene', 'Ncfsg'), ('žene', 'Ncfpn')]
 
 A lemma and a class code give all forms, as in section 3.1 of Constant, Krstev and Vitas.
 """

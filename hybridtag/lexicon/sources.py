@@ -16,6 +16,7 @@ from hybridtag.files import StrPath, plain_name, read_bytes, read_lines
 from hybridtag.lexicon import dela
 from hybridtag.lexicon.dictionaries import GRAMMARS, OPEN_CLASSES
 from hybridtag.lexicon.entry import Entry, Priority
+from hybridtag.lexicon.file_names import GRAMMAR_SUFFIXES, files_below, is_graph, suffix_of
 from hybridtag.lexicon.store import Lexicon
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ _SUFFIXES = {
     **dict.fromkeys([".dic", ".tbl"]),
     **dict.fromkeys([".delaf", ".delacf"], Kind.DELAF),
     **dict.fromkeys([".delas", ".delac"], Kind.DELAS),
-    **dict.fromkeys([".grammar", ".grf", ".csc"], Kind.GRAMMAR),
+    **dict.fromkeys(GRAMMAR_SUFFIXES, Kind.GRAMMAR),
     ".tsv": Kind.TABLE,
     ".bin": Kind.UNITEX_BIN,
     ".lex": Kind.COMPILED,
@@ -52,9 +53,7 @@ _SAMPLE_LINES = 200
 
 
 @dataclass(frozen=True)
-class _Reading:
-    """The options of the readers."""
-
+class _ReaderOptions:
     family: str | None
     encoding: str
     inflection_dir: StrPath | None
@@ -84,22 +83,21 @@ def compile_sources(
     A bad line goes to `on_error`, or is raised. Nothing is taken from a folder that lies in or at `exclude`.
     """
     skipped = [Path(path).resolve() for path in (*exclude, inflection_dir) if path is not None]
-    files = {file: kind_of(file, encoding) for path in paths for file in _files(Path(path), skipped)}
+    files = {file: _kind_of(file, encoding) for path in paths for file in _files(Path(path), skipped)}
     compiled = {file: Lexicon.open(file) for file, kind in files.items() if kind == Kind.COMPILED}
     if len(files) == len(compiled) == 1 and priority_of(only := next(iter(files))) == Priority.NORMAL:
         return compiled[only].for_family(family)
 
     extras = _compile_extras(files, list(compiled.values()), family, encoding)
     tables = _compile_entries(
-        files, compiled, _Reading(family, encoding, inflection_dir, ascii_spelling, on_error), warn
+        files, compiled, _ReaderOptions(family, encoding, inflection_dir, ascii_spelling, on_error), warn
     )
     return Lexicon(tables, extras, paths[0] if len(paths) == 1 else None)
 
 
 def graphs_among(paths: Iterable[StrPath]) -> list[Path]:
     """The Unitex graphs that these files and folders hold."""
-    files = (file for path in paths for file in _files(Path(path), []))
-    return [file for file in files if plain_name(file).suffix.lower() in (".grf", ".fst2")]
+    return [file for path in paths for file in _files(Path(path), []) if is_graph(file)]
 
 
 def priority_of(path: StrPath) -> Priority:
@@ -112,16 +110,16 @@ def is_compiled(path: StrPath) -> bool:
     return next(read_bytes(path), b"").startswith(MAGIC)
 
 
-def kind_of(path: Path, encoding: str = "utf-8") -> Kind:
+def _kind_of(path: Path, encoding: str = "utf-8") -> Kind:
     """By the name, or else by what most of the first lines look like."""
     if not path.is_file() and (path.exists() or str(path) == "-"):
         raise LexiconError("a dictionary cannot be read from a pipe: save it in a file", path)
     if is_compiled(path):
         return Kind.COMPILED
-    suffix = plain_name(path).suffix.lower()
+    suffix = suffix_of(path)
     if suffix == ".inf":
         raise LexiconError("an .inf is half a dictionary: name its .bin", path)
-    if suffix == ".fst2":
+    if is_graph(path):
         return Kind.GRAMMAR
     named = _SUFFIXES.get(suffix)
     if named is not None and named != Kind.COMPILED:
@@ -141,14 +139,7 @@ def _kind_of_line(line: str) -> Kind:
 def _files(path: Path, skipped: list[Path]) -> list[Path]:
     if not path.is_dir():
         return [path]
-    files = [
-        file
-        for file in sorted(path.rglob("*"))
-        if plain_name(file).suffix.lower() in _SUFFIXES
-        and file.is_file()
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-        and not any(map(file.resolve().is_relative_to, skipped))
-    ]
+    files = [file for file in files_below(path, _SUFFIXES) if not any(map(file.resolve().is_relative_to, skipped))]
     # Inflection graphs may share a folder with the lemmas that use them.
     if path.resolve() in skipped:
         rest = [other for other in skipped if other != path.resolve()]
@@ -178,40 +169,40 @@ def _compile_extras(
 
 
 def _compile_entries(
-    files: dict[Path, Kind], compiled: dict[Path, Lexicon], reading: _Reading, warn: Callable[[str], None] | None
+    files: dict[Path, Kind], compiled: dict[Path, Lexicon], options: _ReaderOptions, warn: Callable[[str], None] | None
 ) -> Archive:
     from hybridtag.lexicon.builder import Builder
     from hybridtag.lexicon.tables import read_table
     from hybridtag.tagsets.msd import is_valid
 
-    builder = Builder(reading.family)
+    builder = Builder(options.family)
     for path, kind in files.items():
         named = priority_of(path)
         if kind == Kind.TABLE:
-            for forms, lemmas, msds in read_table(path, reading.encoding, reading.on_error):
-                if reading.ascii_spelling:
+            for forms, lemmas, msds in read_table(path, options.encoding, options.on_error):
+                if options.ascii_spelling:
                     forms, lemmas = list(map(dela.from_ascii, forms)), list(map(dela.from_ascii, lemmas))
                 builder.add_table(forms, lemmas, msds, named)
         elif kind == Kind.COMPILED:
             for priority in compiled[path].levels:
                 builder.add(compiled[path].entries(priority), named or priority)
         else:
-            for priority, entries in _read_dela(path, kind, reading):
-                builder.add(map(_from_ascii, entries) if reading.ascii_spelling else entries, named or priority)
-    if warn and reading.family and (odd := sorted(msd for msd in builder.msds if not is_valid(msd, reading.family))):
+            for priority, entries in _read_dela(path, kind, options):
+                builder.add(map(_from_ascii, entries) if options.ascii_spelling else entries, named or priority)
+    if warn and options.family and (odd := sorted(msd for msd in builder.msds if not is_valid(msd, options.family))):
         warn(
             f"{len(odd):,} of {len(builder.msds):,} MSDs are not in the language's tagset, such as {' '.join(odd[:5])}"
         )
     return builder.finish()
 
 
-def _read_dela(path: Path, kind: Kind, reading: _Reading) -> Iterator[tuple[Priority, Iterable[Entry]]]:
+def _read_dela(path: Path, kind: Kind, options: _ReaderOptions) -> Iterator[tuple[Priority, Iterable[Entry]]]:
     if kind == Kind.UNITEX_BIN:
         from hybridtag.lexicon.unitex_bin import read_bin
 
-        yield Priority.NORMAL, read_bin(path, reading.encoding)
+        yield Priority.NORMAL, read_bin(path, options.encoding)
     elif kind == Kind.DELAS:
-        yield Priority.NORMAL, reading.delas.read(path, reading.on_error)
+        yield Priority.NORMAL, options.delas.read(path, options.on_error)
     elif kind == Kind.DELAF:
         comments = {comment: priority for priority, comment in PRIORITY_COMMENTS.items()}
         current = Priority.NORMAL
@@ -221,8 +212,8 @@ def _read_dela(path: Path, kind: Kind, reading: _Reading) -> Iterator[tuple[Prio
             current = comments.get(line[1].strip(), current)
             return current
 
-        for priority, lines in groupby(enumerate(read_lines(path, reading.encoding), 1), priority_at):
-            yield priority, dela.parse_lines(lines, dela.parse_line, path, reading.on_error)
+        for priority, lines in groupby(enumerate(read_lines(path, options.encoding), 1), priority_at):
+            yield priority, dela.parse_lines(lines, dela.parse_line, path, options.on_error)
 
 
 def _from_ascii(entry: Entry) -> Entry:

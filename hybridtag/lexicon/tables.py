@@ -5,14 +5,14 @@ from itertools import islice
 
 from hybridtag.errors import LexiconError
 from hybridtag.files import StrPath, read_lines
-from hybridtag.lexicon.dela import MAX_FORM, OnError, check_words, parse_lines
+from hybridtag.lexicon.dela import BLANKS, MAX_FORM, OnError, check_words, parse_lines
 from hybridtag.lexicon.entry import Entry
 
 Columns = tuple[list[str], list[str], list[str]]
 
 _CHUNK = 2048
 _HEADINGS = {"msd", "tag", "xpos", "pos", "oznaka"}
-_UNTIDY = (" ", '"', "\0", "\u00a0", "\ufeff", "\x1a")
+_UNTIDY = '"\0' + BLANKS.replace("\t", "")
 
 
 def read_table(path: StrPath, encoding: str = "utf-8", on_error: OnError = None) -> Iterator[Columns]:
@@ -57,5 +57,5 @@ def _parse_row(line: str) -> list[Entry]:
 
 
 def _cell(field: str) -> str:
-    field = field.strip(" \u00a0\ufeff\x1a")
+    field = field.strip(BLANKS)
     return field[1:-1].replace('""', '"') if len(field) > 2 and field[0] == field[-1] == '"' else field

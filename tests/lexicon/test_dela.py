@@ -5,8 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hybridtag.errors import HybridtagError, LexiconError
-from hybridtag.lexicon.dela import format_entry, from_ascii, parse_line, read_delaf
+from hybridtag.files import read_lines
+from hybridtag.lexicon.dela import format_entry, from_ascii, parse_line, parse_lines
 from hybridtag.lexicon.entry import Entry
+from hybridtag.lexicon.sources import compile_sources
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.lexicon.tables import read_table
 
@@ -66,9 +68,9 @@ def test_a_bad_line_is_named_with_its_cause(tmp_path, line, cause):
     path = tmp_path / "my.dic"
     path.write_text(f"dan,.N\n{line}\nnoć,.N\n", "utf-8")
     with pytest.raises(LexiconError, match=f"my.dic:2: .*{cause}"):
-        list(read_delaf(path))
+        compile_sources([path], None)
     errors = []
-    assert [entry.form for entry in read_delaf(path, on_error=errors.append)] == ["dan", "noć"]
+    assert {entry.form for entry in compile_sources([path], None, on_error=errors.append).entries()} == {"dan", "noć"}
     assert len(errors) == 1
 
 
@@ -112,7 +114,7 @@ def test_damaged_files_give_entries_or_clean_errors(tmp_path):
             data[at : at + chance.randint(0, 2)] = chance.choice([b"", chance.randbytes(1), b"\\", b",", b".", b":"])
         path.write_bytes(data)
         try:
-            read.update(read_delaf(path, on_error=lambda _: None))
+            read.update(parse_lines(enumerate(read_lines(path)), parse_line, path, lambda _: None))
         except HybridtagError:
             refused += 1
     assert refused > 100
