@@ -6,21 +6,9 @@ from pathlib import Path
 
 from hybridtag.grammar import outputs
 from hybridtag.grammar.grf import END, START, Box, Graph, read_graph
+from hybridtag.grammar.limits import MAX_DEPTH, check_repeat
 from hybridtag.grammar.masks import ANGLES, SENTENCE, Syntax, read_angles, read_mask
-from hybridtag.grammar.symbols import (
-    ENTRY,
-    EXIT,
-    MAX_DEPTH,
-    Action,
-    Atom,
-    Do,
-    Is,
-    Nested,
-    Network,
-    Place,
-    Use,
-    check_repeat,
-)
+from hybridtag.grammar.symbols import ENTRY, EXIT, Action, Atom, Do, Is, Nested, Network, Place, Use
 from hybridtag.lexicon.dela import unescape
 
 MAX_WEIGHT = 1_000_000

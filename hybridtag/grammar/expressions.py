@@ -5,21 +5,9 @@ from collections.abc import Callable, Iterator
 from copy import copy
 from typing import NamedTuple
 
+from hybridtag.grammar.limits import MAX_DEPTH, check_repeat
 from hybridtag.grammar.masks import ANGLES, SENTENCE, Syntax, read_angles
-from hybridtag.grammar.symbols import (
-    ENTRY,
-    EXIT,
-    MAX_DEPTH,
-    Action,
-    Atom,
-    Do,
-    Is,
-    Nested,
-    Network,
-    Place,
-    Use,
-    check_repeat,
-)
+from hybridtag.grammar.symbols import ENTRY, EXIT, Action, Atom, Do, Is, Nested, Network, Place, Use
 from hybridtag.lexicon.dela import unescape
 
 MAX_LITERAL = 200

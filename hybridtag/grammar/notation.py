@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from hybridtag.files import read_lines
 from hybridtag.grammar.expressions import Expression, Word, cut_words
+from hybridtag.grammar.limits import MAX_DEPTH
 from hybridtag.grammar.masks import Syntax
-from hybridtag.grammar.symbols import EXIT, MAX_DEPTH, Action, Do, Nested, Network, Place, Stage
+from hybridtag.grammar.symbols import EXIT, Action, Do, Nested, Network, Place, Stage
 
 _HEAD = re.compile(r"(stage\s+)?(\w[\w-]*)(?:\((\w+)\))?\s*(\|?=)")
 _INCLUDE = re.compile(r"""include\s+["']([^"']+)["']\s*(?:#.*)?""")

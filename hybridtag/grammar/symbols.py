@@ -7,9 +7,6 @@ from typing import Any, NamedTuple
 
 from hybridtag.errors import GrammarError
 
-MAX_REPEAT = 100
-MAX_DEPTH = 60  # of subgraphs or rules that call each other
-
 ENTRY, EXIT = 0, 1
 # Markers that no dictionary writes: a reading is that of a tag, of a simple word, of a compound.
 TAG_MARKER, SIMPLE_MARKER, COMPOUND_MARKER = "<TDIC>", "<SDIC>", "<CDIC>"
@@ -135,8 +132,3 @@ class Stage(NamedTuple):
     is_graph: bool  # a graph reads our tokens piece by piece too, as Unitex would cut them
     mode: str | None = None  # `merge` or `replace`, where a cascade file says so
     repeated: bool = False  # until nothing changes
-
-
-def check_repeat(least: int, most: int | None, place: Place) -> None:
-    if not max(least, 1) <= (MAX_REPEAT if most is None else most) <= MAX_REPEAT:
-        raise place.error(f"a repetition needs a range from low to high, between 0 and {MAX_REPEAT}")
