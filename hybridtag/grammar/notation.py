@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hybridtag.files import read_lines
-from hybridtag.grammar.boxes import MAX_DEPTH
 from hybridtag.grammar.expressions import Expression, Word, cut_words
+from hybridtag.grammar.limits import MAX_DEPTH
 from hybridtag.grammar.masks import Syntax
 from hybridtag.grammar.symbols import EXIT, Action, Do, Nested, Network, Place, Stage
 
