@@ -160,23 +160,24 @@ class Growing:
 
     def grow(self, rows: int) -> Array:
         """Append rows of zeros, and return them to be filled."""
-        return self._append(rows, 0)
+        added = self.make_room(rows)
+        added.fill(0)
+        return added
 
     def extend(self, rows: Any) -> None:
-        self._append(len(rows), rows)
+        self.make_room(len(rows))[...] = rows
 
     def truncate(self, rows: int) -> None:
         """Keep the first rows, and the room. Views of the others become void."""
         self.view = self._data[:rows]
 
-    def _append(self, count: int, rows: Any) -> Array:
+    def make_room(self, rows: int) -> Array:
+        """Append rows that hold anything, and return them to be filled."""
         start = len(self.view)
-        if start + count > len(self._data):
-            self.reserve(start + count)
-        added = self._data[start : start + count]
-        added[...] = rows
-        self.view = self._data[: start + count]
-        return added
+        if start + rows > len(self._data):
+            self.reserve(start + rows)
+        self.view = self._data[: start + rows]
+        return self._data[start : start + rows]
 
 
 class Runs:

@@ -60,16 +60,16 @@ class KeyTable:
 
 
 class KeyIndex:
-    """Finds a fixed set of keys without a branch: twice as fast as probing, in a third of the memory.
+    """Finds a fixed set of keys without a branch: faster than probing, and in a fraction of the memory.
 
     A key's low bits pick a bucket, whose pilot was chosen to send each of its keys to a slot of its own.
     The slot holds the key's index + 1 and, shifted up past that, the key. Its place tells the bits that fall out.
     """
 
     def __init__(self, keys: Array) -> None:
-        size = 4 << (len(keys) // 3).bit_length()
-        self._pilots, self._slots = np.zeros(size // 4, np.uint32), np.zeros(size, np.uint64)
-        heads, sizes = np.zeros((2, size // 4), np.uint32)
+        size = 4 << (len(keys) * 3 // 11).bit_length()  # at most 11/12 full
+        self._pilots, self._slots = np.zeros(size // 2, np.uint16), np.zeros(size, np.uint64)
+        heads, sizes = np.zeros((2, size // 2), np.uint32)
         numbered = np.concatenate([np.zeros(1, np.uint64), keys])
         _place(numbered, self._pilots, self._slots, heads, sizes, np.zeros(len(numbered), np.uint32))
 
@@ -81,7 +81,7 @@ class KeyIndex:
     def find(self, keys: Array) -> Array:
         """The index of each key, or -1."""
         numbers = np.empty(keys.shape, np.int32)
-        find_keys(*self.tables, keys.ravel(), numbers.ravel())
+        find_keys(*self.tables, keys.reshape(1, -1), keys.size, numbers.reshape(1, -1))
         return numbers
 
 
@@ -136,7 +136,7 @@ def _insert(slots: Array, size: int, keys: Array, numbers: Array, firsts: Array)
 
 
 @kernel
-def _slot(key: np.uint64, pilot: np.uint32, slots: int) -> np.uint64:
+def _slot(key: np.uint64, pilot: np.uint16, slots: int) -> np.uint64:
     mixed = (key ^ np.uint64(pilot)) * (np.uint64(2 * pilot + 1) * _SPREAD)
     return (mixed >> np.uint64(32)) * np.uint64(slots) >> np.uint64(32)
 
@@ -168,15 +168,20 @@ def _place(keys: Array, pilots: Array, slots: Array, heads: Array, sizes: Array,
 
 
 @kernel
-def find_keys(pilots: Array, slots: Array, keys: Array, numbers: Array) -> None:
-    """Short loops let the processor compute in SIMD, and wait for many more slots at once than one long loop."""
+def find_keys(pilots: Array, slots: Array, keys: Array, count: int, numbers: Array) -> None:
+    """Fill the first `count` columns of `numbers`.
+
+    Short loops let the processor compute in SIMD, and fetch all the slots before it needs any.
+    """
     size = np.uint64(len(slots))
-    for index in range(len(keys)):
-        numbers[index] = pilots[keys[index] & np.uint64(len(pilots) - 1)]
-    for index in range(len(keys)):
-        numbers[index] = _slot(keys[index], np.uint32(numbers[index]), len(slots))
-    for index in range(len(keys)):
-        prefetch(slots, numbers[index])
-    for index in range(len(keys)):
-        rest = slots[np.uint32(numbers[index])] ^ keys[index] * size
-        numbers[index] = np.int64(rest) * (rest < size) - 1
+    for row in range(len(keys)):
+        for at in range(count):
+            numbers[row, at] = pilots[keys[row, at] & np.uint64(len(pilots) - 1)]
+        for at in range(count):
+            numbers[row, at] = _slot(keys[row, at], np.uint16(numbers[row, at]), len(slots))
+        for at in range(count):
+            prefetch(slots, numbers[row, at])
+    for row in range(len(keys)):
+        for at in range(count):
+            rest = slots[np.uint32(numbers[row, at])] ^ keys[row, at] * size
+            numbers[row, at] = np.int64(rest) * (rest < size) - 1

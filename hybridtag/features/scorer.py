@@ -1,8 +1,8 @@
 """The CRF states of tokens: the sums of their features' rows, in units of the weights' scale."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -26,18 +26,13 @@ class FeatureSums:
         self.shape, self.dtype = (len(groups), self._rows.shape[1]), weights.state_type
         room = max(map(len, groups), default=0)
         scratch = (templates.scratch(), aligned((room, CHUNK), np.uint64), aligned((room, CHUNK), np.int32))
-        self._add = partial(_add_features, *templates.tables, self._edges, *weights.table.tables, self._rows, *scratch)
+        self.tables = (*templates.tables, self._edges, *weights.table.tables, self._rows, *scratch)  # for `_sum_rows`
 
-    def of(self, scene: Scene, tokens: Array) -> Array:
-        """[tokens, groups, width]"""
-        sums: Array = np.zeros((len(tokens), *self.shape), self.dtype)
-        self._add(*scene, tokens, sums)
+    def of(self, scene: Scene, tokens: Array, sums: Array | None = None) -> Array:
+        """[tokens, groups, width], in `sums` if that is given."""
+        sums = np.empty((len(tokens), *self.shape), self.dtype) if sums is None else sums
+        _sum_rows(self.tables, tuple(scene), tokens, sums)
         return sums
-
-    def add_words(self, attributes: Array, words: Array, sums: Array) -> None:
-        """For templates `by_word`: add to `sums` what these rows of `attributes` give."""
-        scene, tokens = word_scene(attributes, words)
-        self._add(*scene, tokens, sums)
 
 
 class Scorer:
@@ -59,9 +54,10 @@ class Scorer:
 
     def states(self, scene: Scene, tokens: Array) -> Array:
         """[len(tokens), padded width]"""
-        slots, states = self._remember(scene), self._by_token.of(scene, tokens)
-        rows = self._sums.view.reshape(-1, states.shape[2])
-        _add_neighbours(rows, slots, self._positions, scene.positions, tokens, self._picks, states)
+        slots, width = self._remember(scene), self._by_token.shape[1]
+        states: Array = np.empty((len(tokens), 1, width), self._by_token.dtype)
+        cached = (self._sums.view.reshape(-1, width), slots, self._positions, self._picks)
+        _sum_states(self._by_token.tables, tuple(scene), *cached, tokens, states)
         return states[:, 0]
 
     def _remember(self, scene: Scene) -> Array:
@@ -74,29 +70,29 @@ class Scorer:
             known.grow(len(scene.attributes) // 4 * 5 + 4 - len(known.view))
         slots, new = np.empty_like(scene.types), np.empty_like(scene.types)
         if count := _assign_slots(scene.types, known.view, len(sums.view), slots, new):
-            self._by_word.add_words(scene.attributes, new[:count], sums.grow(count))
+            self._by_word.of(*word_scene(scene.attributes, new[:count]), sums.make_room(count))
             self.nbytes = max(self.nbytes, sums.view.nbytes)
         return slots
 
 
 @kernel
-def _add_features(
-    seeds: Array, edges: Array, members: Array, atoms: Array, groups: Array, pilots: Array, slots: Array, rows: Array,
-    found: Array, keys: Array, picks: Array,
-    attributes: Array, types: Array, values: Array, positions: Array, tokens: Array, sums: Array,
-) -> None:  # fmt: skip
+def _sum_rows(tables: Any, scene: Any, tokens: Array, sums: Array) -> None:
     """Group `g` has the templates `groups[g]` to `groups[g + 1]`. `found`, `keys` and `picks` are scratch space."""
+    seeds, edges, members, atoms, groups, pilots, slots, rows, found, keys, picks = tables
+    attributes, types, values, positions = scene
     for first in range(0, len(tokens), CHUNK):
-        chunk = tokens[first : first + CHUNK]
+        chunk, own = tokens[first : first + CHUNK], sums[first : first + CHUNK]
         gather_atoms(atoms, attributes, types, values, positions, chunk, found)
+        for at in range(own.size):
+            own.flat[at] = 0
         for group in range(len(groups) - 1):
             live = 0
             for template in range(groups[group], groups[group + 1]):
                 live += mix(seeds, edges, members, template, found, keys[live, : len(chunk)])
+            find_keys(pilots, slots, keys[:live], len(chunk), picks)
             for template in range(live):
-                find_keys(pilots, slots, keys[template, : len(chunk)], picks[template])
                 prefetch_rows(rows, picks[template, : len(chunk)])
-            add_rows(rows, picks[:live], sums[first : first + CHUNK], group)
+            add_rows(rows, picks[:live], own, group)
 
 
 @kernel
@@ -112,14 +108,16 @@ def _assign_slots(types: Array, known: Array, free: int, slots: Array, new: Arra
 
 
 @kernel
-def _add_neighbours(
-    rows: Array, slots: Array, cached: Array, positions: Array, tokens: Array, picks: Array, sums: Array
+def _sum_states(
+    tables: Any, scene: Any, rows: Array, slots: Array, cached: Array, picks: Array, tokens: Array, sums: Array
 ) -> None:
-    """For each token and each of the `cached` positions, add the row of the word that stands there."""
+    """To a token's own features, add the row of the word at each `cached` position, which is fetched meanwhile."""
+    positions = scene[3]
     for first in range(0, len(tokens), CHUNK):
-        chunk = tokens[first : first + CHUNK]
+        chunk, own = tokens[first : first + CHUNK], sums[first : first + CHUNK]
         for group, position in enumerate(cached):
             for index, token in enumerate(chunk):
                 picks[group, index] = slots[positions[np.uint32(position), np.uint32(token)]] * len(cached) + group
             prefetch_rows(rows, picks[group, : len(chunk)])
-        add_rows(rows, picks, sums[first : first + CHUNK], 0)
+        _sum_rows(tables, scene, chunk, own)
+        add_rows(rows, picks, own, np.intp(0))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hybridtag.arrays import Array, kernel
+from hybridtag.lanes import prefetch
 
 _STEP = 16  # bytes are copied this many at a time
 SPARE = 2 * _STEP  # bytes after the last piece, for a step to run into
@@ -105,7 +106,7 @@ def join(row_count: int, columns: Sequence[Column]) -> Pieces:
     ]
     bounds = np.zeros(row_count + 1, np.int64)
     for pieces, choices, rows in picks:
-        _add_lengths(pieces.bounds, choices, rows, bounds[1:])
+        _add_lengths(*pieces, choices, rows, bounds[1:])
     np.add.accumulate(bounds, out=bounds)
     data, cursors = np.empty(bounds[-1] + SPARE, np.uint8), bounds.copy()
     for pieces, choices, rows in picks:
@@ -134,10 +135,11 @@ def _steps(data: Array) -> Array:
 
 
 @kernel
-def _add_lengths(bounds: Array, choices: Array, rows: Array, lengths: Array) -> None:
-    """Add each cell's length to its row's. choices, rows: [cells]; lengths: [rows]."""
+def _add_lengths(pool: Array, bounds: Array, choices: Array, rows: Array, lengths: Array) -> None:
+    """Add each cell's length to its row's, and ask for its bytes. choices, rows: [cells]; lengths: [rows]."""
     for cell in range(len(choices)):
         lengths[rows[cell]] += bounds[choices[cell] + 1] - bounds[choices[cell]]
+        prefetch(pool, bounds[choices[cell]])
 
 
 @kernel

@@ -10,7 +10,7 @@ from hybridtag.text import fold
 
 SCRIPTS = ("latin", "cyrillic")
 _TWO_LETTERS = re.compile("нј|дж|лј")
-_ONLY_CYRILLIC = re.compile("(?!.*(?:[нНлЛ][јЈ]|[дД][жЖ]))[Ѐ-џ]+")  # and without such pairs
+_PLAIN_CYRILLIC = re.compile("(?:[Ѐ-ЇЉ-ЕЗ-ез-їљ-џ]++|(?<![нНлЛ])[јЈ]|(?<![дД])[жЖ])++")  # without such pairs
 _JOINED = {"нј": "њ", "дж": "џ", "лј": "љ"}
 _NOT_SERBIAN = re.compile(r"[^\W\d_a-pr-vzčćđšžA-PR-VZČĆĐŠŽ]")
 
@@ -21,7 +21,7 @@ def in_script(lemmas: Sequence[str], forms: Sequence[str], script: str | None) -
         return list(lemmas)
     result = list(lemmas)
     for index, (form, cyrillic) in enumerate(zip(forms, fold.each(fold.cyrillic, lemmas), strict=True)):
-        if _ONLY_CYRILLIC.fullmatch(form):
+        if _PLAIN_CYRILLIC.fullmatch(form):
             result[index] = cyrillic
         elif fold.is_cyrillic(form):
             # The form shows where `nj`, `dž` and `lj` are two letters: инјекција.

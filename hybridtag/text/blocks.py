@@ -13,7 +13,7 @@ _CLOSERS = r"""["'”“’«»)]*"""
 _PLACES = [
     re.compile(pattern)
     for pattern in (
-        rf"{_LINE_END}[^\S\r\n]*+{_LINE_END}|\u2029",
+        rf"[\r\n\u2029](?:(?<=\u2029)|(?:(?<=\r)\n)?+[^\S\r\n]*+{_LINE_END})",  # one set first, to be found fast
         rf"[.?!…](?<=[^\W\d]{{6}}.){_CLOSERS}[^\S\r\n]*+{_LINE_END}(?=\W{{0,3}}[A-ZČĆĐŠŽЂ-Я])",
         rf"[.?!…](?<=[^\W\d]{{6}}.){_CLOSERS}\s++(?=[\"„»“—–-]? ?[A-ZČĆĐŠŽЂ-Я])",
         r"[.?!…]\s++",
