@@ -82,6 +82,7 @@ class Batch:
     base_forms: Callable[[Spans], list[str]]
     family: str | None  # `hbs` or `sl` when the tags are MSDs
     confidence: Confidence | None = None
+    rendered: dict[str, Any] = field(default_factory=dict, init=False)  # what its documents' output shares
 
 
 def join_tokens(texts: Sequence[str], cuts: Sequence[Tokens]) -> tuple[Tokens, Array]:

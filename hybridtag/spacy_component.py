@@ -14,10 +14,10 @@ import hybridtag
 from hybridtag.arrays import Array
 from hybridtag.batch import Batch, Block, Spans, Tokens
 from hybridtag.formats.passages import likely_sentence_starts
-from hybridtag.formats.tagged import each_span
 from hybridtag.resources import FAMILY
 from hybridtag.text.blocks import cut_blocks
 from hybridtag.text.tokenizer import Tokenizer
+from hybridtag.units.spans import listed
 
 _DEFAULTS: dict[str, Any] = {"lang": None, "model": None, "dialect": None, "lemma_script": None, "rescore": False}
 
@@ -131,9 +131,7 @@ def _annotate(doc: Doc, words: Sequence[int], batch: Batch, first: int) -> None:
     def own(spans: Spans) -> list[Span]:
         run = slice(*np.searchsorted(spans.starts, [first, last]))
         spans = Spans(spans.starts[run] - first, spans.ends[run] - first, spans.labels[run], spans.names)
-        return [
-            Span(doc, words[start], words[end - 1] + 1, spans.names[label]) for start, end, label in each_span(spans)
-        ]
+        return [Span(doc, words[start], words[end - 1] + 1, label) for start, end, label in listed(spans)]
 
     taken = {token.i for entity in doc.ents for token in entity}
     doc.ents = [*doc.ents, *(span for span in own(batch.entities) if taken.isdisjoint(range(span.start, span.end)))]

@@ -9,8 +9,9 @@ from hybridtag.arrays import Array
 from hybridtag.batch import Spans, Tag, Words
 from hybridtag.formats.joining import Draft
 from hybridtag.formats.pieces import Column, Pieces, between, cells, choice, constant, join, numbers
-from hybridtag.formats.tagged import Tagged, each_span, probability_column
+from hybridtag.formats.tagged import Tagged, probability_column
 from hybridtag.formats.word_columns import tag_column, word_column
+from hybridtag.units.spans import listed
 
 OUR_KEYS = ("sentences", "entities", "compounds", "nested")
 
@@ -62,11 +63,10 @@ def _whole_objects(heads: Pieces, lists: list[Pieces], documents: Array) -> Piec
 
 def _subtypes(flat: Spans, nested: Spans) -> tuple[Spans, Spans]:
     """The flat entities under their full labels, such as `LOC.city`, and the other nested spans."""
-    types = [name.partition(".")[0] for name in nested.names]
     places: dict[tuple[int, int, str], int] = {}
-    for index, (start, end, label) in enumerate(each_span(nested)):
-        places.setdefault((start, end, types[label]), index)
-    same = np.array([places.get((start, end, flat.names[label]), -1) for start, end, label in each_span(flat)], int)
+    for index, (start, end, label) in enumerate(listed(nested)):
+        places.setdefault((start, end, label.partition(".")[0]), index)
+    same = np.array([places.get(span, -1) for span in listed(flat)], int)
     labels = flat.labels.copy()
     labels[same >= 0] = nested.labels[same[same >= 0]] + len(flat.names)
     others = np.setdiff1d(np.arange(len(nested.starts)), same)

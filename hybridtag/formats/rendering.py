@@ -9,6 +9,7 @@ from hybridtag.errors import InputError
 from hybridtag.excerpts import select
 from hybridtag.formats.joining import Joiner
 from hybridtag.formats.passages import text_passages
+from hybridtag.formats.pieces import Pieces
 from hybridtag.formats.tagged import Tagged, Writing
 
 
@@ -16,12 +17,34 @@ def render(parts: Sequence[tuple[Batch, range]], to: str, offsets: bool, model: 
     if to not in formats.OUTPUTS:
         raise InputError(f"unknown format '{to}': use one of {', '.join(formats.OUTPUTS)}")
     writing = Writing(offsets=offsets, model=model, fragment=True)
+    if (
+        to == "conllu"
+        and not offsets
+        and len(parts) == 1
+        and len(parts[0][1]) == 1 < len(parts[0][0].block_offsets) - 1
+    ):
+        return _conllu_of_block(parts[0][0], parts[0][1].start, writing)
     batches = [select(batch, blocks) for batch, blocks in parts if blocks]
-    edges = [(batch, batch.block_offsets.tolist()) for batch in batches]
-    texts = [batch.text[start:end] for batch, at in edges for start, end in pairwise(at)]
-    placed = text_passages("document", texts)
+    placed = text_passages("document", [text for batch in batches for text in _texts(batch)])
     write, joiner, chunks = formats.writer("text", to), Joiner(), list[bytes | memoryview]()
     for batch in batches:
         chunks += joiner.join(write(Tagged(batch, [next(placed) for _ in batch.block_offsets[1:]], writing)))
     header, footer = formats.frame("text", to, writing)
     return b"".join([header, *chunks, footer]).decode() if batches else ""
+
+
+def _conllu_of_block(batch: Batch, block: int, writing: Writing) -> str:
+    """Writing a short document is mostly fixed costs, so a batch of them is written once and cut into sentences."""
+    if "conllu" not in batch.rendered:
+        alone = [next(text_passages("document", [text])) for text in _texts(batch)]
+        text = formats.writer("text", "conllu")(Tagged(batch, alone, writing))[0].text
+        assert isinstance(text, Pieces)
+        lead, *sentences = (text.piece(index).decode() for index in range(len(text.bounds) - 1))
+        batch.rendered["conllu"] = lead, [sentence.removesuffix(lead) for sentence in sentences]
+    lead, sentences = batch.rendered["conllu"]
+    own = sentences[batch.block_sentences[block] : batch.block_sentences[block + 1]]
+    return "".join([f"{lead}{number}{sentence}" for number, sentence in enumerate(own, 1)])
+
+
+def _texts(batch: Batch) -> list[str]:
+    return [batch.text[start:end] for start, end in pairwise(batch.block_offsets.tolist())]

@@ -1,6 +1,6 @@
 """A tagged batch with its passages, and the views of it that several writers share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from hybridtag.batch import Batch, Spans, Tag, Words
 from hybridtag.formats.passages import BLANK_LINE, Passage
 from hybridtag.formats.pieces import Column, Pieces, choice
 from hybridtag.formats.word_columns import tag_column, word_column
+from hybridtag.units.spans import listed
 
 
 class Writing(NamedTuple):
@@ -95,9 +96,9 @@ class Tagged:
     def spans(self) -> list[Span]:
         """Entities, the spans around and inside them, and compounds: properly nested, outer first."""
         found = [
-            Span(start, end, spans.names[label], base_form, spans is self.batch.compounds)
+            Span(start, end, label, base_form, spans is self.batch.compounds)
             for spans in (self.batch.nested(), self.batch.compounds)
-            for (start, end, label), base_form in zip(each_span(spans), self.batch.base_forms(spans), strict=True)
+            for (start, end, label), base_form in zip(listed(spans), self.batch.base_forms(spans), strict=True)
         ]
         found.sort(key=lambda span: (span.start, -span.end))
         nested: list[Span] = []
@@ -124,10 +125,6 @@ class Tagged:
         labels[spans.starts] -= 1
         strings = [outside, *[f"{prefix}{edge}-{name}" for name in spans.names for edge in "BI"]]
         return choice(strings, labels) if outside else choice(strings, labels[inside], inside)
-
-
-def each_span(spans: Spans) -> Iterator[tuple[int, int, int]]:
-    return zip(spans.starts.tolist(), spans.ends.tolist(), spans.labels.tolist(), strict=True)
 
 
 def probability_column(probabilities: Array, lead: str, rows: Array | None = None, end: str = "") -> Column:

@@ -9,10 +9,11 @@ from hybridtag.batch import Batch, Spans, Tag, Words
 from hybridtag.formats.escaping import printable
 from hybridtag.formats.joining import Draft
 from hybridtag.formats.pieces import Pieces, cells, choice, join
-from hybridtag.formats.tagged import Tagged, each_span
+from hybridtag.formats.tagged import Tagged
 from hybridtag.lexicon.dela import format_entry
 from hybridtag.lexicon.entry import Entry
 from hybridtag.tagsets.dela import codes_need_word, to_codes
+from hybridtag.units.spans import listed
 
 _Grammar = tuple[str, tuple[str, ...], tuple[str, ...]]  # part of speech, markers and inflection codes
 
@@ -47,8 +48,8 @@ def _simple_word(form: str, lemma: str, tag: Tag, family: str | None) -> str:
 def _units(tagged: Tagged, spans: Spans) -> list[str]:
     """Compounds and entities, with the inflection codes of their heads."""
     batch, units = tagged.batch, []
-    for (start, end, label), base_form in zip(each_span(spans), printable(batch.base_forms(spans)), strict=True):
-        name, is_compound = spans.names[label], spans is batch.compounds
+    for (start, end, label), base_form in zip(listed(spans), printable(batch.base_forms(spans)), strict=True):
+        name, is_compound = label, spans is batch.compounds
         forms = printable([batch.words.form[word] for word in batch.word[start:end].tolist()])
         spaced = [form if glued else form + " " for form, glued in zip(forms, tagged.glued[start:end], strict=True)]
         head = _head(batch, start, end, name if is_compound else "N")

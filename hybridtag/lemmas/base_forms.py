@@ -1,9 +1,10 @@
 """The base form of a name or compound: `Novom Sadu` gives `Novi Sad`, `reda vožnje` gives `red vožnje`."""
 
-from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
-from hybridtag.arrays import Array
+from hybridtag.arrays import Array, pick
 from hybridtag.batch import Spans, Tag, Tokens, Words
+from hybridtag.corpus import Span
 from hybridtag.features.summary import feature_values
 from hybridtag.lemmas.script import in_script
 from hybridtag.lemmas.suffix_rules import SuffixRules
@@ -28,37 +29,47 @@ class BaseForms:
         """A dictionary's lemma where one covers the span; else the words up to the head go into the nominative."""
         if len(self._known) > _MAX_REMEMBERED:
             self._known = {}
-        results, known = [], self._known
-        for first, last, kind in listed(spans):
+        keys, known, unlisted = [], self._known, {}
+        for first, last, label in listed(spans):
             text = source[tokens.starts.item(first) : tokens.ends.item(last - 1)]
-            key = (kind, text, word[first:last].tobytes())
-            if key not in known:
-                kind = kind.partition(".")[0]
-                lemmas = [] if kind in MEASURES else _entry_lemmas(compounds, first, last)
-                if lemmas:
+            keys.append(key := (label, text, word[first:last].tobytes()))
+            if key not in known and key not in unlisted:
+                kind = label.partition(".")[0]
+                if kind not in MEASURES and (lemmas := _entry_lemmas(compounds, first, last)):
                     known[key] = in_script([_cased(lemmas, text, kind)], [text], self._script)[0]
                 else:
-                    pieces = self._pieces(word[first:last].tolist(), kind)
-                    spaced = (tokens.starts[first + 1 : last] > tokens.ends[first : last - 1]).tolist()
-                    known[key] = "".join(" " * gap + piece for gap, piece in zip([0, *spaced], pieces, strict=True))
-            results.append(known[key])
+                    unlisted[key] = first, last, kind
+        if unlisted:
+            known.update(zip(unlisted, self._from_words(tokens, word, list(unlisted.values())), strict=True))
+        return [known[key] for key in keys]
+
+    def _from_words(self, tokens: Tokens, word: Array, spans: list[Span]) -> list[str]:
+        """All the spans' words change script together."""
+        table, places = self._table, [token for first, last, _ in spans for token in range(first, last)]
+        rows, edges = word.take(places), list(accumulate((last - first for first, last, _ in spans), initial=0))
+        forms, tags = pick(table.form, rows), [table.tags[tag] for tag in pick(table.tag, rows)]
+        latin, lemmas = fold.each(fold.latin, forms), fold.each(fold.latin, pick(table.lemma, rows))
+        runs = [(slice(*edge), span) for edge, span in zip(pairwise(edges), spans, strict=True)]
+        changed = [piece for run, span in runs for piece in self._pieces(latin[run], lemmas[run], tags[run], span[2])]
+        written, results = in_script(changed, forms, self._script), []
+        for run, (first, last, kind) in runs:
+            lead, *others = forms[run] if kind in _UNINFLECTED and not self._script else written[run]
+            gaps = (tokens.starts.item(token) > tokens.ends.item(token - 1) for token in range(first + 1, last))
+            results.append(lead + "".join(" " * gap + piece for gap, piece in zip(gaps, others, strict=True)))
         return results
 
-    def _pieces(self, words: Sequence[int], kind: str) -> list[str]:
-        table, inflects = self._table, kind not in _UNINFLECTED
-        forms, tags = [table.form[word] for word in words], [table.tags[table.tag[word]] for word in words]
-        if not inflects and not self._script:
-            return forms
-        pieces, lemmas = fold.each(fold.latin, forms), fold.each(fold.latin, [table.lemma[word] for word in words])
+    def _pieces(self, pieces: list[str], lemmas: list[str], tags: list[Tag], kind: str) -> list[str]:
+        """One span's words, in Latin script, with those that inflect put into the nominative."""
+        inflects = kind not in _UNINFLECTED
         for index, tag in enumerate(tags):
             if inflects and tag.pos in ("N", "A", "NUM", "PRO"):
-                pieces[index] = self._nominative(pieces[index], lemmas[index], tag, alone=len(words) == 1)
+                pieces[index] = self._nominative(pieces[index], lemmas[index], tag, alone=len(tags) == 1)
                 if tag.pos == "N" and kind != "PER":
                     # Past the head, only a name that agrees with it inflects: `Bosne i Hercegovine`.
                     inflects = kind == "LOC" and [each.pos for each in tags[index + 1 : index + 3]] == ["CONJ", "N"]
         if kind in COMPOUND_POS and lemmas[0].islower():
             pieces[0] = pieces[0].lower()
-        return in_script(pieces, forms, self._script)
+        return pieces
 
     def _nominative(self, word: str, lemma: str, tag: Tag, alone: bool) -> str:
         values = feature_values(tag)

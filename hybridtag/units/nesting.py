@@ -26,13 +26,14 @@ def nest(entities: Spans, compounds: Spans, matches: Sequence[Spans]) -> Spans:
             wanted = name != "pers" or any(holder.get(token, span)[2] == "PER" for token in range(start, end))
         else:
             wanted = is_inside
-        crosses = any(each[1] < end for each in around.get(start, ())) or any(
-            each[0] > start for each in around.get(end, ())
-        )
-        if wanted and not crosses and span not in done:
+        if wanted and span not in done and not _crosses(start, end, around):
             done.add(span)
             is_name_part = entity is not None and (start, end) == entity[:2] and name != "pers" and entity[2] == "PER"
             (inner if is_inside or is_name_part else outer).append(span)
             for gap in range(start + 1, end):
                 around.setdefault(gap, []).append(span)
     return packed(outer + [(span[0], span[1], subtypes.get(span, span[2])) for span in flat] + inner)
+
+
+def _crosses(start: int, end: int, around: dict[int, list[Span]]) -> bool:
+    return any(each[1] < end for each in around.get(start, ())) or any(each[0] > start for each in around.get(end, ()))

@@ -166,3 +166,8 @@ def test_bad_texts(sr):
     for call in (lambda: sr(None), lambda: sr(b"Da."), lambda: list(sr.pipe("Da.")), lambda: sr("Da.").render("pdf")):
         with pytest.raises(InputError):
             call()
+
+
+def test_documents_tagged_together_give_the_conllu_of_each_alone(sr, texts):
+    mixed = ["", *texts, "Bez razmaka", "na kraju.", " ", "# sent_id = "]
+    assert [doc.to_conllu() for doc in sr.pipe(mixed)] == [sr(text).to_conllu() for text in mixed]
