@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections.abc import Iterable, Iterator
 from itertools import product
 from pathlib import Path
@@ -46,7 +47,7 @@ class Case(NamedTuple):
     name: str
     tokens: int  # or words, or lemmas
     arguments: list[object]  # of hybridtag, or of Python if they start with -c
-    environment: tuple[tuple[str, str], ...] = ()
+    cache_in: Path | None = None  # where each run gets an empty cache of kernels
 
 
 def tag(inputs: Inputs, name: str, size: int, *options: object, source: str | None = None) -> Case:
@@ -107,7 +108,7 @@ def fixed(inputs: Inputs) -> Iterator[Case]:
     lang, work = ["-l", inputs.lang], inputs.work
     yield Case("`--help`", 0, ["--help"])
     yield tag(inputs, "one sentence", 0)
-    yield tag(inputs, "the first run", 0)._replace(environment=(("NUMBA_CACHE_DIR", tempfile.mkdtemp(dir=work)),))
+    yield tag(inputs, "the first run", 0)._replace(cache_in=work)
     path, tokens = inputs.tweets(10_000)
     yield Case("tweets one by one", tokens, ["-c", TWEETS, inputs.lang, path])
     sources = LEXICONS / FAMILY[inputs.lang]
@@ -134,10 +135,13 @@ def every_command(inputs: Inputs, divisor: int) -> Iterator[Case]:
 SIZED = {group.__name__: group for group in (headline, formats, options, api, commands)}
 
 
-def run(case: Case) -> tuple[float, float, str]:
-    """CPU seconds, peak megabytes, and the last line of standard error. A run that compiles kernels is repeated."""
-    before, result = _compiled_kernels(), _timed(case)
-    return result if _compiled_kernels() == before else _timed(case)
+def run(case: Case, runs: int = 1) -> tuple[float, float, str]:
+    """CPU seconds, peak megabytes, and the last line of standard error, of the fastest run.
+
+    A run that compiles kernels is repeated.
+    """
+    before, results = _compiled_kernels(), [_timed(case) for _ in range(runs)]
+    return min(results if _compiled_kernels() == before else [_timed(case), *results[1:]])
 
 
 def _compiled_kernels() -> set[tuple[Path, float]]:
@@ -147,7 +151,10 @@ def _compiled_kernels() -> set[tuple[Path, float]]:
 
 def _timed(case: Case) -> tuple[float, float, str]:
     command = [sys.executable, *([] if case.arguments[0] == "-c" else ["-m", "hybridtag"]), *map(str, case.arguments)]
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"} | dict(case.environment)
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package starts from bytecode
+    if case.cache_in:
+        environment["NUMBA_CACHE_DIR"] = tempfile.mkdtemp(dir=case.cache_in)
     with tempfile.NamedTemporaryFile("r") as report:
         # GNU time measures from a small process: a child of this one would inherit its peak memory.
         timed = ["time", "-f", "%U %S %M", "-o", report.name, *command]
@@ -158,27 +165,26 @@ def _timed(case: Case) -> tuple[float, float, str]:
     return user + system, kilobytes / 1000, done.stderr.strip().rpartition("\n")[2]
 
 
-def udpipe_rate(model: Path, inputs: Inputs) -> float:
+def udpipe_rate(model: Path, inputs: Inputs, runs: int) -> float:
     """Tokens a second on 50,000 ready-cut tokens, without the time to load the model."""
     loaded, text = udpipe.Model.load(str(model)), inputs.latin_vertical(50_000)
     pipeline = udpipe.Pipeline(loaded, "vertical", udpipe.Pipeline.DEFAULT, udpipe.Pipeline.NONE, "conllu")
-    start = time.process_time()
-    pipeline.process(text)
-    return len(text.split()) / (time.process_time() - start)
+    times = timeit.repeat(lambda: pipeline.process(text), timer=time.process_time, number=1, repeat=runs)
+    return len(text.split()) / min(times)
 
 
-def show_rates(lang: str, cases: Iterable[Case], peer: float) -> None:
+def show_rates(lang: str, cases: Iterable[Case], peer: float, runs: int) -> None:
     for case in cases:
-        seconds, megabytes, remark = run(case)
+        seconds, megabytes, remark = run(case, runs)
         name = f"{case.name}: {remark}" if case.arguments[0] == "-c" and remark else case.name
         rate = case.tokens / seconds
         rates = [f"{rate:,.0f}", f"{rate / peer:.1f}"] if case.tokens > 99 else ["", ""]
         show(lang, name, f"{case.tokens:,}" if case.tokens else "", f"{seconds:.2f}", *rates, f"{megabytes:.0f}")
 
 
-def show_scaling(inputs: Inputs) -> None:
+def show_scaling(inputs: Inputs, runs: int) -> None:
     for cases in zip(every_command(inputs, 10), every_command(inputs, 1), strict=True):
-        (small, _, _), (large, megabytes, _) = map(run, cases)
+        (small, _, _), (large, megabytes, _) = (run(case, runs) for case in cases)
         sizes = (f"{case.tokens:,}" for case in cases)
         show(
             inputs.lang,
@@ -206,22 +212,26 @@ def show_header(*figures: str) -> None:
 @click.option("--shared", required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("-l", "--lang", "langs", multiple=True, default=["sr"], type=click.Choice(list(FAMILY)))
 @click.option("--tokens", "sizes", multiple=True, default=[MILLION], help="0 is one sentence; repeatable.")
-def main(groups: tuple[str, ...], shared: Path, langs: tuple[str, ...], sizes: tuple[int, ...]) -> None:
+@click.option(
+    "--runs", default=1, type=click.IntRange(1), help="Report the fastest of so many; of UDPipe, of 3 or more."
+)
+def main(groups: tuple[str, ...], shared: Path, langs: tuple[str, ...], sizes: tuple[int, ...], runs: int) -> None:
     chosen = {*groups, *SIZED, "fixed"} if "all" in groups else set(groups or ["headline"])
     with tempfile.TemporaryDirectory() as work:
         languages = [Inputs(shared / "data", Path(work), lang) for lang in langs]
-        peer = udpipe_rate(shared / "peers" / "hbs.udpipe", Inputs(shared / "data", Path(work), "sr"))
+        peer = udpipe_rate(shared / "peers" / "hbs.udpipe", Inputs(shared / "data", Path(work), "sr"), max(runs, 3))
+        run(tag(languages[0], "compiling kernels and bytecode", 0))
         print(f"UDPipe: {peer:,.0f} tokens/s")
         if chosen != {"scaling"}:
             show_header("Tokens", "CPU s", "Tokens/s", "× UDPipe", "Peak MB")
         for inputs in languages:
             for size, group in product(sizes, filter(chosen.__contains__, SIZED)):
-                show_rates(inputs.lang, SIZED[group](inputs, size), peer)
-            show_rates(inputs.lang, fixed(inputs) if "fixed" in chosen else (), peer)
+                show_rates(inputs.lang, SIZED[group](inputs, size), peer, runs)
+            show_rates(inputs.lang, fixed(inputs) if "fixed" in chosen else (), peer, runs)
         if "scaling" in chosen:
             show_header("Small", "Large", "Small, CPU s", "Large, CPU s", "Ratio", "Peak MB")
             for inputs in languages:
-                show_scaling(inputs)
+                show_scaling(inputs, runs)
 
 
 if __name__ == "__main__":

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array
 from hybridtag.batch import Confidence
 from hybridtag.crf.lattice import Lattice
+from hybridtag.kernels import kernel
 from hybridtag.word_table import WordTable
 
 _READINGS = 3

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
-from hybridtag.batch import Batch, Spans, Words
+from hybridtag.batch import Batch, Confidence, Spans, Words
 from hybridtag.excerpts import detach, select
 from hybridtag.tagsets.msd import spell_out
 from hybridtag.units.spans import listed
@@ -200,24 +200,19 @@ def _tokens(part: Part, first: int, last: int) -> list[Token]:
     batch, words, rows, shift = part.batch, part.batch.words, slice(first, last), part.shift
     forms, lemmas, known, numbers, tags = words.form, words.lemma, words.lemma_known, words.tag, words.tags
     columns = (batch.word[rows].tolist(), batch.tokens.starts[rows].tolist(), batch.tokens.ends[rows].tolist())
-    make = tuple.__new__  # skips the argument handling of Token(), which is most of its cost
-    tokens = [
-        make(
-            Token, (forms[word], lemmas[word], *tags[numbers[word]], start + shift, end + shift, known[word], None, ())
-        )
-        for word, start, end in zip(*columns, strict=True)
-    ]
-    if batch.confidence is None:
-        return tokens
-    readings = (
-        _readings(words, *each) for each in zip(*(array[rows].tolist() for array in batch.confidence), strict=True)
-    )
+    make, spans = tuple.__new__, zip(*columns, strict=True)  # Token() would spend most of its time on its arguments
+    grades = repeat((None, ())) if batch.confidence is None else _grades(words, batch.confidence, rows)
     return [
-        token._replace(confidence=chosen.probability, alternatives=tuple(others))
-        for token, (chosen, *others) in zip(tokens, readings, strict=True)
+        make(Token, (forms[word], lemmas[word], *tags[numbers[word]], start + shift, end + shift, known[word], p, rest))
+        for (word, start, end), (p, rest) in zip(spans, grades, strict=False)
     ]
 
 
-def _readings(words: Words, rows: list[int], probabilities: list[float]) -> list[Reading]:
-    pairs = zip(rows, probabilities, strict=True)
-    return [Reading(words.lemma[row], words.tags[words.tag[row]].msd, p) for row, p in pairs if row >= 0]
+def _grades(words: Words, confidence: Confidence, tokens: slice) -> Iterator[tuple[float, tuple[Reading, ...]]]:
+    """Each token's probability, and its runners-up."""
+    lemmas, numbers, tags, make = words.lemma, words.tag, words.tags, tuple.__new__
+    for rows, shares in zip(confidence.word[tokens].tolist(), confidence.probability[tokens].tolist(), strict=True):
+        others: tuple[Reading, ...] = ()
+        for rank in range(1, len(rows) - rows.count(-1)):
+            others += (make(Reading, (lemmas[rows[rank]], tags[numbers[rows[rank]]].msd, shares[rank])),)
+        yield shares[0], others

@@ -5,7 +5,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from hybridtag.arrays import Array, code_points, kernel
+from hybridtag.arrays import Array, code_points
+from hybridtag.kernels import kernel
 from hybridtag.lanes import prefetch
 
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)

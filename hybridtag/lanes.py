@@ -13,7 +13,8 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import models, register_model
 
-from hybridtag.arrays import CACHE_LINE, Array, aligned, kernel
+from hybridtag.arrays import CACHE_LINE, Array, aligned
+from hybridtag.kernels import kernel
 
 LANES = 64
 

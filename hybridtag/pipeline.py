@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hybridtag.arrays import Array, bounds, has_compiled
+from hybridtag.arrays import Array, bounds
 from hybridtag.batch import Batch, Confidence, Spans, Tokens
 from hybridtag.confidence import likeliest_readings
 from hybridtag.crf.lattice import Lattice
@@ -18,6 +18,7 @@ from hybridtag.features.guesser import Guesser
 from hybridtag.features.segmentation import Observation, code, observe
 from hybridtag.features.word_types import WordTypes
 from hybridtag.grammar.recognizer import Recognizer
+from hybridtag.kernels import has_compiled
 from hybridtag.layers import MARGIN, OPENER_MARGIN, Layer
 from hybridtag.lemmas.base_forms import BaseForms
 from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries

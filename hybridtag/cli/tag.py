@@ -75,6 +75,6 @@ def command(
 @cache
 def _show_compiling() -> None:
     """A first run says why it takes long."""
-    log = logging.getLogger("hybridtag.arrays")
+    log = logging.getLogger("hybridtag.kernels")
     log.setLevel(logging.INFO)
     log.addHandler(logging.StreamHandler(sys.__stderr__))

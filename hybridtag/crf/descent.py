@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array
 from hybridtag.crf.rows import add_rows
+from hybridtag.kernels import kernel
 
 
 class Parameters:

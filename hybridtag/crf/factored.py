@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, bounds, kernel, ranges
+from hybridtag.arrays import Array, bounds, ranges
 from hybridtag.crf.descent import Parameters
 from hybridtag.crf.lattice import Lattice, Transitions
 from hybridtag.crf.weights import Weights, add_state_scores
+from hybridtag.kernels import kernel
 
 _FORBIDDEN = np.float32(-60)
 _SENTENCES_PER_STEP = 12

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array
+from hybridtag.kernels import kernel
 from hybridtag.lanes import LANES, at_least, load, lowest_bit, padded
 
 

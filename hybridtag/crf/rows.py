@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array
+from hybridtag.kernels import kernel
 from hybridtag.lanes import LANES, add_times, load, store
 
 

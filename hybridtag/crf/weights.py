@@ -11,10 +11,11 @@ from functools import cached_property
 import numpy as np
 
 from hybridtag.archive import Archive
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array
 from hybridtag.crf.lattice import Lattice, Transitions
 from hybridtag.files import StrPath
 from hybridtag.hashing import KeyIndex
+from hybridtag.kernels import kernel
 from hybridtag.lanes import padded
 
 _KIND, _VERSION = "set of weights", 1

@@ -9,7 +9,8 @@ import math
 
 import numpy as np
 
-from hybridtag.arrays import Array, allocating_kernel, kernel
+from hybridtag.arrays import Array
+from hybridtag.kernels import allocating_kernel, kernel
 
 Neighbours = tuple[Array, Array, Array]  # bounds [words + 1], then the neighbour and its count [pairs of words]
 

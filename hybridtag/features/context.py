@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array
 from hybridtag.batch import Tokens
 from hybridtag.features.columns import OFFSETS, POINTERS, POSITIONS, Attribute, Value
 from hybridtag.features.spelling import NO_LETTER
 from hybridtag.features.summary import Role
+from hybridtag.kernels import kernel
 from hybridtag.lanes import prefetch_rows
 
 _CLAUSE = Role.SUBORDINATOR | Role.PUNCTUATION

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, Growing, kernel
+from hybridtag.arrays import Array, Growing
 from hybridtag.features.columns import Attribute
 from hybridtag.features.spelling import ALL_CAPITALS, CAPITALISED
 from hybridtag.features.vocabulary import TagCounts
 from hybridtag.hashing import word_keys
+from hybridtag.kernels import kernel
 from hybridtag.lexicon.entry import Description, Hits, Match
 
 KINDS = 460  # evidence codes are below this; 0 is "nothing speaks for this tag"

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, aligned, kernel
+from hybridtag.arrays import Array, aligned
 from hybridtag.crf.weights import Weights
 from hybridtag.features import evidence as witnessed
 from hybridtag.features.evidence import Evidence
 from hybridtag.features.scorer import FeatureSums
 from hybridtag.features.templates import word_scene
+from hybridtag.kernels import kernel
 from hybridtag.lanes import LANES, add_times, at_least, load, lowest_bit, padded, store
 
 MAX_CANDIDATES = 20

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array
 from hybridtag.features.columns import Attribute, Value
 from hybridtag.features.spelling import ALL_CAPITALS, CAPITALISED, LOWER_CASE
+from hybridtag.kernels import kernel
 
 IN_LOWER_CASE, IN_PERSON = 2, 8  # two of the bits of `mention`
 _STEM, _CAPITAL = int(Attribute.stem), int(Attribute.capital)

@@ -1,9 +1,10 @@
 """How informal the text around a token is. In tweets a word is more often foreign, slurred or an imperative."""
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array
 from hybridtag.features.columns import Attribute, Value
 from hybridtag.features.spelling import LOWER_CASE
 from hybridtag.features.summary import Role
+from hybridtag.kernels import kernel
 
 _ROLES, _CAPITAL, _REGISTER, _TONE = map(int, (Attribute.roles, Attribute.capital, Value.register, Value.tone))
 _READINGS = int(Attribute.readings)

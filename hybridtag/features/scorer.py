@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from hybridtag.arrays import Array, Growing, aligned, bounds, kernel
+from hybridtag.arrays import Array, Growing, aligned, bounds
 from hybridtag.crf.rows import add_rows
 from hybridtag.crf.weights import Weights
 from hybridtag.features.templates import CHUNK, Scene, Templates, gather_atoms, mix, sole_position, word_scene
 from hybridtag.hashing import find_keys
+from hybridtag.kernels import kernel
 from hybridtag.lanes import prefetch_rows
 
 _CACHE_BYTES = 20 << 20
@@ -120,4 +121,4 @@ def _sum_states(
                 picks[group, index] = slots[positions[np.uint32(position), np.uint32(token)]] * len(cached) + group
             prefetch_rows(rows, picks[group, : len(chunk)])
         _sum_rows(tables, scene, chunk, own)
-        add_rows(rows, picks, own, np.intp(0))
+        add_rows(rows, picks, own, 0)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, code_points, kernel
+from hybridtag.arrays import Array, code_points
 from hybridtag.batch import Spans, Tokens
 from hybridtag.features.columns import Value
 from hybridtag.features.context import find_positions
@@ -14,6 +14,7 @@ from hybridtag.features.mentions import find_mentions
 from hybridtag.features.register import find_register
 from hybridtag.features.templates import Scene
 from hybridtag.features.word_types import WordTypes
+from hybridtag.kernels import kernel
 from hybridtag.lexicon.entry import CompoundHits, Description, Match
 
 NAME_TYPES = ("PER", "LOC", "ORG", "MISC")

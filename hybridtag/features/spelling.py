@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hybridtag.arrays import Array, code_points, kernel
+from hybridtag.arrays import Array, code_points
 from hybridtag.features.columns import Attribute
 from hybridtag.hashing import hash_lines, hash_span, line_end
+from hybridtag.kernels import kernel
 from hybridtag.text import fold
 from hybridtag.text.skeleton import strip
 

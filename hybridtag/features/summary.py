@@ -5,11 +5,12 @@ from enum import IntFlag
 
 import numpy as np
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array
 from hybridtag.batch import Tag
 from hybridtag.features.columns import Attribute
 from hybridtag.features.guesser import Candidates
 from hybridtag.features.spelling import QUOTE
+from hybridtag.kernels import kernel
 
 
 class Role(IntFlag):

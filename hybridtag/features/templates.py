@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, aligned, bounds, kernel
+from hybridtag.arrays import Array, aligned, bounds
 from hybridtag.errors import InputError
 from hybridtag.features.columns import ATTRIBUTES, POSITIONS, Attribute, Value
 from hybridtag.hashing import word_keys
+from hybridtag.kernels import kernel
 
 _ATOM = re.compile(r"(\w+)(?:\[\+?(-?\w+)\])?")
 _COLUMNS = {each.name: each.value for each in Attribute} | {each.name: ATTRIBUTES + each.value for each in Value}

@@ -7,13 +7,14 @@ from operator import is_not
 
 import numpy as np
 
-from hybridtag.arrays import Array, Growing, Runs, kernel
+from hybridtag.arrays import Array, Growing, Runs
 from hybridtag.crf.lattice import Lattice
 from hybridtag.features.analyser import Analyser
 from hybridtag.features.columns import ATTRIBUTES, Attribute
 from hybridtag.features.evidence import SOURCES
 from hybridtag.features.guesser import MAX_CANDIDATES, Guesser
 from hybridtag.hashing import KeyTable, span_keys
+from hybridtag.kernels import kernel
 from hybridtag.lanes import prefetch
 from hybridtag.lexicon.entry import Hits
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array
+from hybridtag.kernels import kernel
 from hybridtag.lanes import prefetch
 
 _STEP = 16  # bytes are copied this many at a time

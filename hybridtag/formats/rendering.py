@@ -17,13 +17,10 @@ def render(parts: Sequence[tuple[Batch, range]], to: str, offsets: bool, model: 
     if to not in formats.OUTPUTS:
         raise InputError(f"unknown format '{to}': use one of {', '.join(formats.OUTPUTS)}")
     writing = Writing(offsets=offsets, model=model, fragment=True)
-    if (
-        to == "conllu"
-        and not offsets
-        and len(parts) == 1
-        and len(parts[0][1]) == 1 < len(parts[0][0].block_offsets) - 1
-    ):
-        return _conllu_of_block(parts[0][0], parts[0][1].start, writing)
+    if to == "conllu" and not offsets and len(parts) == 1:
+        batch, blocks = parts[0]
+        if len(blocks) == 1 and len(batch.block_offsets) > 2:
+            return _conllu_of_block(batch, blocks.start, writing)
     batches = [select(batch, blocks) for batch, blocks in parts if blocks]
     placed = text_passages("document", [text for batch in batches for text in _texts(batch)])
     write, joiner, chunks = formats.writer("text", to), Joiner(), list[bytes | memoryview]()

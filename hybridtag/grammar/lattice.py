@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array
 from hybridtag.grammar import layout as at
+from hybridtag.kernels import kernel
 from hybridtag.lanes import prefetch_rows
 
 MAX_PIECES = 63  # a token with more is only read whole

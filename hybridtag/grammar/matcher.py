@@ -5,8 +5,9 @@ are the arcs that lead somewhere. `label_spans` follows one best path through th
 The work tables (`nodes`, `edges`, `stack`) are int64 and equally long; a kernel returns `FULL` if they are too short.
 """
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array
 from hybridtag.grammar import layout as at
+from hybridtag.kernels import kernel
 
 FULL = -2
 LONGEST, SHORTEST, ALL = range(3)

@@ -6,7 +6,8 @@ from itertools import compress, count
 
 import numpy as np
 
-from hybridtag.arrays import Array, Growing, Runs, bounds, kernel
+from hybridtag.arrays import Array, Growing, Runs, bounds
+from hybridtag.kernels import kernel
 from hybridtag.lemmas.lemmatiser import Lemmatiser
 from hybridtag.lexicon.entry import Description, Hits, Match
 

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hybridtag.arrays import Array, code_points, kernel
+from hybridtag.arrays import Array, code_points
+from hybridtag.kernels import kernel
 from hybridtag.lanes import prefetch_rows
 from hybridtag.lexicon.keys import key_points
 from hybridtag.text import fold

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from hybridtag.errors import LexiconError
-from hybridtag.files import StrPath, read_lines
+from hybridtag.files import StrPath
 from hybridtag.lexicon.entry import Entry
 
 Grammar = tuple[str, tuple[str, ...], tuple[str, ...]]  # part of speech, markers, codes
@@ -25,11 +25,6 @@ _CONTROL = re.compile("[\0\t\n\r\ud800-\udfff]")
 
 _ASCII_LETTERS = {"cx": "ć", "cy": "č", "sx": "š", "zx": "ž", "dx": "đ", "dy": "dž", "lx": "lj", "nx": "nj"}
 _ASCII_LETTER = re.compile("|".join(_ASCII_LETTERS), re.IGNORECASE | re.ASCII)
-
-
-def read_delaf(path: StrPath, encoding: str = "utf-8", on_error: OnError = None) -> Iterator[Entry]:
-    """The entries of a file. A bad line goes to `on_error`, or is raised."""
-    return parse_lines(enumerate(read_lines(path, encoding), 1), parse_line, path, on_error)
 
 
 def parse_lines(

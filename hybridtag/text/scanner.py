@@ -6,7 +6,8 @@ A function named `_x_end` returns where an x that begins at `start` ends, or `st
 
 import numpy as np
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array
+from hybridtag.kernels import kernel
 from hybridtag.text import conventions as lists
 from hybridtag.text.characters import (
     APOSTROPHE,

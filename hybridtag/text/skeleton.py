@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from hybridtag.arrays import Array, code_points, kernel, text_of
+from hybridtag.arrays import Array, code_points, text_of
+from hybridtag.kernels import kernel
 from hybridtag.text import fold
 
 _END, _MARK, _L, _N, _J = map(ord, "\n~lnj")

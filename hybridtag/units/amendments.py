@@ -4,13 +4,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array
 from hybridtag.batch import Spans
 from hybridtag.features.columns import Attribute, Value
 from hybridtag.features.mentions import IN_LOWER_CASE, IN_PERSON
 from hybridtag.features.segmentation import Observation
 from hybridtag.features.spelling import CAPITALISED
 from hybridtag.features.summary import Role
+from hybridtag.kernels import kernel
 from hybridtag.units.labels import MEASURES
 
 _MATCH, _MENTION, _CAPITAL, _ROLES = map(int, (Value.match, Value.mention, Attribute.capital, Attribute.roles))

@@ -5,10 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from hybridtag.arrays import Array, kernel
+from hybridtag.arrays import Array
 from hybridtag.batch import Spans
 from hybridtag.features.columns import Value
 from hybridtag.features.segmentation import code, paint
+from hybridtag.kernels import kernel
 
 MEASURES = ("TIME", "AMOUNT")
 COMPOUND_POS = ("N", "A", "ADV", "PREP", "CONJ", "PAR", "PRO", "NUM", "INT")

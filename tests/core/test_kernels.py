@@ -2,8 +2,8 @@ import os
 import subprocess
 import sys
 
-INNER = "from hybridtag.arrays import kernel\nFACTOR = {}\n@kernel\ndef inner(x):\n    return x + {}\n"
-OUTER = """from hybridtag.arrays import kernel
+INNER = "from hybridtag.kernels import kernel\nFACTOR = {}\n@kernel\ndef inner(x):\n    return x + {}\n"
+OUTER = """from hybridtag.kernels import kernel
 from inner import FACTOR, inner
 @kernel
 def outer(x):

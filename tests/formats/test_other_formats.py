@@ -6,7 +6,7 @@ from lxml import etree, html
 
 from hybridtag import files, formats
 from hybridtag.batch import Block
-from hybridtag.lexicon.dela import read_delaf
+from hybridtag.lexicon.dela import parse_line
 
 TEXT = "Red vožnje u Novom Sadu važi od 5. maja.\n\nIvo radi.\n"
 MARKUP = 'Piše <script>alert("x")</script> & {S} \\ a,b ]]> &lt; </s> kraj.'
@@ -124,14 +124,13 @@ def test_json_confidence_has_runners_up(tag):
     assert all(0 <= reading["confidence"] <= 1 and reading["msd"] and reading["lemma"] for reading in readings)
 
 
-def test_unitex_tags_are_dictionary_lines_whatever_the_text(tag, tmp_path):
+def test_unitex_tags_are_dictionary_lines_whatever_the_text(tag):
     assert "{Novom Sadu,Novi Sad.N+NProp+NE+LOC:ms7" in tag(TEXT, "--to", "unitex")
     output = tag(MARKUP, "--to", "unitex")
     assert output.count("{S}") == output.count("\n")
 
     def form(found):
-        (tmp_path / "line.dic").write_text(found[1], encoding="utf-8")
-        return next(iter(read_delaf(tmp_path / "line.dic"))).form
+        return parse_line(found[1])[0].form
 
     text = re.sub(r"\{((?:\\.|[^\\{}])+)\}", form, output.replace(" {S}\n", " "))
     assert text.split() == MARKUP.split()
