@@ -212,13 +212,12 @@ def show_header(*figures: str) -> None:
 @click.option("--shared", required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("-l", "--lang", "langs", multiple=True, default=["sr"], type=click.Choice(list(FAMILY)))
 @click.option("--tokens", "sizes", multiple=True, default=[MILLION], help="0 is one sentence; repeatable.")
-@click.option(
-    "--runs", default=1, type=click.IntRange(1), help="Report the fastest of so many; of UDPipe, of 3 or more."
-)
+@click.option("--runs", default=1, type=click.IntRange(1), help="Report the fastest of so many runs.")
 def main(groups: tuple[str, ...], shared: Path, langs: tuple[str, ...], sizes: tuple[int, ...], runs: int) -> None:
     chosen = {*groups, *SIZED, "fixed"} if "all" in groups else set(groups or ["headline"])
     with tempfile.TemporaryDirectory() as work:
         languages = [Inputs(shared / "data", Path(work), lang) for lang in langs]
+        # Every ratio rests on this figure, so it gets three runs or more.
         peer = udpipe_rate(shared / "peers" / "hbs.udpipe", Inputs(shared / "data", Path(work), "sr"), max(runs, 3))
         run(tag(languages[0], "compiling kernels and bytecode", 0))
         print(f"UDPipe: {peer:,.0f} tokens/s")

@@ -106,3 +106,12 @@ def test_the_models_stay_small_and_show_their_cards(run):
     assert sum(size for is_network, size in sizes if not is_network) <= 45
     assert sum(size for is_network, size in sizes if is_network) <= 30
     assert run("info").stdout.count("## Training data") == 2
+
+
+@pytest.mark.parametrize("lang", ["sr", "hr"])
+@pytest.mark.parametrize(
+    "period", ["1991-1995. godine", "1941-45. godine", "1941–45. godine", "5-7. maja", "5–7. maja"]
+)
+def test_a_range_is_one_time_however_it_is_cut(lang, period):
+    doc = hybridtag.load(lang)(f"To je bilo {period}, a broj je 1987-12.")
+    assert [(entity.text, entity.type) for entity in doc.entities] == [(period, "TIME")]
