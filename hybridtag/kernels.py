@@ -58,7 +58,7 @@ def has_compiled() -> bool:
 
 def _compiled_in(function: Callable[..., Any]) -> list[object]:
     """numba's cache misses changes to the constants and kernels of other files, so these go into its name."""
-    used = [function.__globals__.get(name) for name in function.__code__.co_names]
+    used = list(function.__globals__.values())
     called = [inspect.unwrap(each) for each in used if isinstance(each, Dispatcher | _Intrinsic)]
     sources = [(each.__qualname__, _checksum(each.__code__.co_filename)) for each in called]
     return [*(each for each in used if isinstance(each, int | float | np.number)), *sources]

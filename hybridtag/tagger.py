@@ -189,7 +189,8 @@ def _check(what: str, value: str | None, choices: Sequence[str]) -> None:
 def _user_lexicons(options: Options, family: str | None) -> list[Lexicon]:
     if not options.lexicons and not options.grammars:
         return []
-    from hybridtag.lexicon.sources import compile_sources, graphs_among
+    from hybridtag.lexicon.source_files import graphs_among
+    from hybridtag.lexicon.sources import compile_sources
 
     for graph in graphs_among(options.lexicons):
         raise InputError(_GRAPH_AS_DICTIONARY, graph)

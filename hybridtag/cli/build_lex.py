@@ -33,7 +33,8 @@ def command(
     A source is a DELAF, DELAS or DELAC, a table of form, lemma and MSD, a Unitex .bin, a compiled lexicon or a grammar.
     One named like name-.dic has high priority, and one like name+.dic low.
     """
-    from hybridtag.lexicon.sources import compile_sources, is_compiled
+    from hybridtag.lexicon.source_files import is_compiled
+    from hybridtag.lexicon.sources import compile_sources
 
     if os.path.isfile(output) and os.path.getsize(output) and not is_compiled(output):
         raise click.UsageError(f"{output} is not a compiled lexicon, and would be lost: give -o another name")

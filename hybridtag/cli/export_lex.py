@@ -12,7 +12,8 @@ from hybridtag.jobs.outputs import Output
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Priority
 from hybridtag.lexicon.export import delaf_lines, encode_lines, lexicon_lines
-from hybridtag.lexicon.sources import NAME_ENDINGS, compile_sources, is_compiled
+from hybridtag.lexicon.source_files import NAME_ENDINGS, is_compiled
+from hybridtag.lexicon.sources import compile_sources
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.resources import FAMILY, bundled_lexicon
 

@@ -23,11 +23,11 @@ class FeatureSums:
 
     def __init__(self, weights: Weights, groups: Sequence[Sequence[str]], by_word: bool = False) -> None:
         templates = Templates(list(chain(*groups)), by_word)
-        self._rows, self._edges = weights.padded_rows, bounds([len(group) for group in groups])
-        self.shape, self.dtype = (len(groups), self._rows.shape[1]), weights.state_type
+        rows, edges = weights.padded_rows, bounds([len(group) for group in groups])
+        self.shape, self.dtype = (len(groups), rows.shape[1]), weights.state_type
         room = max(map(len, groups), default=0)
         scratch = (templates.scratch(), aligned((room, CHUNK), np.uint64), aligned((room, CHUNK), np.int32))
-        self.tables = (*templates.tables, self._edges, *weights.table.tables, self._rows, *scratch)  # for `_sum_rows`
+        self.tables = (*templates.tables, edges, *weights.table.tables, rows, *scratch)  # for `_sum_rows`
 
     def of(self, scene: Scene, tokens: Array, sums: Array | None = None) -> Array:
         """[tokens, groups, width], in `sums` if that is given."""

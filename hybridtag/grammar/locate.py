@@ -20,7 +20,7 @@ from hybridtag.grammar.selection import Match, apply_matches, compose, leftmost,
 from hybridtag.grammar.sources import read_stages
 from hybridtag.grammar.symbols import Action, Do, Stage
 from hybridtag.lexicon.dela import parse_line
-from hybridtag.lexicon.sources import priority_of
+from hybridtag.lexicon.source_files import priority_of
 
 MAX_ROUNDS = 20  # of a stage that is repeated until nothing changes
 MAX_GROWTH = 100  # of the text in such a stage

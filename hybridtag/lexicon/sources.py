@@ -1,55 +1,25 @@
-"""Finding dictionaries and grammars among files and folders, telling their kinds apart, and compiling them."""
+"""Compiling dictionaries and grammars, of whatever kinds, into one lexicon."""
 
-import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hybridtag.archive import MAGIC, Archive
-from hybridtag.errors import LexiconError
-from hybridtag.files import StrPath, plain_name, read_bytes, read_lines
+from hybridtag.archive import Archive
+from hybridtag.files import StrPath, read_lines
 from hybridtag.lexicon import dela
 from hybridtag.lexicon.dictionaries import GRAMMARS, OPEN_CLASSES
 from hybridtag.lexicon.entry import Entry, Priority
-from hybridtag.lexicon.file_names import GRAMMAR_SUFFIXES, files_below, is_graph, suffix_of
+from hybridtag.lexicon.source_files import Kind, kind_of, priority_of, source_files
 from hybridtag.lexicon.store import Lexicon
 
 if TYPE_CHECKING:
     from hybridtag.lexicon.delas import DelasReader
 
-NAME_ENDINGS = {Priority.HIGH: "-", Priority.NORMAL: "", Priority.LOW: "+"}
 # In a DELAF, these comments set the priority of the lines after them.
 PRIORITY_COMMENTS = {priority: f"/ priority: {priority.name.lower()}" for priority in Priority}
-
-
-class Kind(Enum):
-    DELAF = auto()
-    DELAS = auto()
-    TABLE = auto()
-    UNITEX_BIN = auto()
-    COMPILED = auto()
-    OPEN_CLASSES = auto()
-    GRAMMAR = auto()
-
-
-# The files taken from a folder. The content tells the kind of those with none.
-_SUFFIXES = {
-    **dict.fromkeys([".dic", ".tbl"]),
-    **dict.fromkeys([".delaf", ".delacf"], Kind.DELAF),
-    **dict.fromkeys([".delas", ".delac"], Kind.DELAS),
-    **dict.fromkeys(GRAMMAR_SUFFIXES, Kind.GRAMMAR),
-    ".tsv": Kind.TABLE,
-    ".bin": Kind.UNITEX_BIN,
-    ".lex": Kind.COMPILED,
-    ".open": Kind.OPEN_CLASSES,
-}
-_DELAS_LINE = re.compile(r"(?:[^,\\]|\\.)*+, *[A-Z][^.:,+/]*+(?:[+/].*)?")
-_SAMPLE_LINES = 200
 
 
 @dataclass(frozen=True)
@@ -83,7 +53,7 @@ def compile_sources(
     A bad line goes to `on_error`, or is raised. Nothing is taken from a folder that lies in or at `exclude`.
     """
     skipped = [Path(path).resolve() for path in (*exclude, inflection_dir) if path is not None]
-    files = {file: _kind_of(file, encoding) for path in paths for file in _files(Path(path), skipped)}
+    files = {file: kind_of(file, encoding) for path in paths for file in source_files(Path(path), skipped)}
     compiled = {file: Lexicon.open(file) for file, kind in files.items() if kind == Kind.COMPILED}
     if len(files) == len(compiled) == 1 and priority_of(only := next(iter(files))) == Priority.NORMAL:
         return compiled[only].for_family(family)
@@ -93,60 +63,6 @@ def compile_sources(
         files, compiled, _ReaderOptions(family, encoding, inflection_dir, ascii_spelling, on_error), warn
     )
     return Lexicon(tables, extras, paths[0] if len(paths) == 1 else None)
-
-
-def graphs_among(paths: Iterable[StrPath]) -> list[Path]:
-    """The Unitex graphs that these files and folders hold."""
-    return [file for path in paths for file in _files(Path(path), []) if is_graph(file)]
-
-
-def priority_of(path: StrPath) -> Priority:
-    """`name-.dic` is high and `name+.dic` low."""
-    last = plain_name(path).stem[-1:]
-    return next((priority for priority, ending in NAME_ENDINGS.items() if ending == last), Priority.NORMAL)
-
-
-def is_compiled(path: StrPath) -> bool:
-    return next(read_bytes(path), b"").startswith(MAGIC)
-
-
-def _kind_of(path: Path, encoding: str = "utf-8") -> Kind:
-    """By the name, or else by what most of the first lines look like."""
-    if not path.is_file() and (path.exists() or str(path) == "-"):
-        raise LexiconError("a dictionary cannot be read from a pipe: save it in a file", path)
-    if is_compiled(path):
-        return Kind.COMPILED
-    suffix = suffix_of(path)
-    if suffix == ".inf":
-        raise LexiconError("an .inf is half a dictionary: name its .bin", path)
-    if is_graph(path):
-        return Kind.GRAMMAR
-    named = _SUFFIXES.get(suffix)
-    if named is not None and named != Kind.COMPILED:
-        return named
-    lines = (line.strip() for line in read_lines(path, encoding))
-    sample = islice((line for line in lines if line and line[0] not in "/#"), _SAMPLE_LINES)
-    votes = Counter(map(_kind_of_line, sample))
-    return max((Kind.DELAF, Kind.DELAS, Kind.TABLE), key=votes.__getitem__)
-
-
-def _kind_of_line(line: str) -> Kind:
-    if "\t" in line and "," not in line.partition("\t")[0]:
-        return Kind.TABLE
-    return Kind.DELAS if _DELAS_LINE.fullmatch(line) else Kind.DELAF
-
-
-def _files(path: Path, skipped: list[Path]) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    files = [file for file in files_below(path, _SUFFIXES) if not any(map(file.resolve().is_relative_to, skipped))]
-    # Inflection graphs may share a folder with the lemmas that use them.
-    if path.resolve() in skipped:
-        rest = [other for other in skipped if other != path.resolve()]
-        files = [file for file in _files(path, rest) if file.suffix.lower() != ".grf"]
-    if not files:
-        raise LexiconError(f"the folder holds no dictionary or grammar ({' '.join(_SUFFIXES)})", path)
-    return files
 
 
 def _compile_extras(

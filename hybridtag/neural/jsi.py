@@ -23,7 +23,7 @@ from hybridtag.neural.embeddings import Embeddings
 
 _ENDS = 20  # of a long word, so many characters at each end are read
 _SENTENCES_AT_ONCE = 64
-_UNTUNED, _UNKNOWN = 0, 1  # the rows of `Network.tuning` for a word that only training lacks, and one without a vector
+_UNTUNED, _UNKNOWN = 0, 1  # rows of `JsiNetwork.tuning`: a word that only training lacks; one without a vector
 
 
 def device() -> Any:
@@ -49,13 +49,13 @@ class Words(NamedTuple):
     characters: Any  # [words, longest], where 0 is padding or an unknown character
     lengths: Any  # [words]
     vectors: Any  # [words, dimensions]
-    rows: Any  # [words] in `Network.tuning`
+    rows: Any  # [words] in `JsiNetwork.tuning`
 
     def take(self, numbers: Any) -> "Words":
         return Words(*(each[numbers] for each in self))
 
 
-class Network(nn.Module):  # type: ignore[misc]
+class JsiNetwork(nn.Module):  # type: ignore[misc]
     def __init__(self, shape: Shape, embeddings: Embeddings) -> None:
         super().__init__()
         self.shape, self.embeddings = shape, embeddings
@@ -122,7 +122,7 @@ class Network(nn.Module):  # type: ignore[misc]
         return Archive({"shape": self.shape._asdict(), "words": self.embeddings.words}, arrays)
 
     @classmethod
-    def from_archive(cls, archive: Archive) -> "Network":
+    def from_archive(cls, archive: Archive) -> "JsiNetwork":
         meta, arrays = archive.meta, archive.arrays
         network = cls(Shape(**meta["shape"]), Embeddings(meta["words"], arrays["vectors"], arrays.get("ngrams")))
         network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})
@@ -134,7 +134,7 @@ class BilstmLayer:
     """Gives the decoder a lattice, as a CRF's `Layer` does."""
 
     def __init__(self, archive: Archive, types: WordTypes) -> None:
-        self._network, self._types = Network.from_archive(archive), types
+        self._network, self._types = JsiNetwork.from_archive(archive), types
 
     def lattice(self, seen: Observation) -> Lattice:
         distinct, tokens = np.unique(seen.scene.types[:-1], return_inverse=True)

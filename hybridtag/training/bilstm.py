@@ -16,7 +16,7 @@ from hybridtag.errors import InputError
 from hybridtag.features.raw_text import key, read_sentences
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.neural.embeddings import Embeddings, train_embeddings
-from hybridtag.neural.jsi import Network, Shape, device
+from hybridtag.neural.jsi import JsiNetwork, Shape, device
 from hybridtag.neural.jsi_settings import Bilstm, Embedding
 from hybridtag.text import fold
 from hybridtag.training.features import draw_sentences
@@ -44,7 +44,7 @@ def word_vectors(recipe: Recipe, options: Embedding, sentences: Sequence[Sequenc
 
 def train_bilstm(
     recipe: Recipe, passages: Sequence[Passage], tags: Sequence[Tag], lexicon: Lexicon | None, data: Path
-) -> Iterator[Network]:
+) -> Iterator[JsiNetwork]:
     """Yields the network at even intervals in the last epoch, as the paper evaluates it. The last time it is done."""
     options, random = recipe.bilstm, np.random.default_rng(recipe.seed)
     assert options
@@ -87,18 +87,20 @@ def train_bilstm(
                 yield network
 
 
-def _network(options: Bilstm, embeddings: Embeddings, words: Sequence[str], tags: int) -> Network:
+def _network(options: Bilstm, embeddings: Embeddings, words: Sequence[str], tags: int) -> JsiNetwork:
     if not options.embeddings.generate:
         embeddings = replace(embeddings, ngrams=None)
     alphabet = "".join(sorted(set("".join(words))))
     vocabulary = sorted({key(word) for word in words if word in embeddings})
     sizes = (options.character_dimensions, options.character_units, options.units, options.hidden)
-    network = Network(Shape(alphabet, vocabulary, tags, _DIRECTIONS[options.characters], *sizes), embeddings)
+    network = JsiNetwork(Shape(alphabet, vocabulary, tags, _DIRECTIONS[options.characters], *sizes), embeddings)
     network.to(device())
     return network
 
 
-def _pretrain(network: Network, examples: Sequence[tuple[str, int]], epochs: int, random: np.random.Generator) -> None:
+def _pretrain(
+    network: JsiNetwork, examples: Sequence[tuple[str, int]], epochs: int, random: np.random.Generator
+) -> None:
     """The encoder learns to tell a word's tag from its spelling, through a softmax that is then dropped."""
     words, gold = network.encode([word for word, _ in examples]), np.array([tag for _, tag in examples])
     output = torch.nn.Linear(network.spelling_width, network.shape.tags).to(device())
