@@ -55,7 +55,7 @@ class KeyTable:
             self._slots, self._size = np.zeros((2 << (self._size + len(keys)).bit_length(), 2), np.uint64), 0
             self.add(known)
         numbers, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
-        added = _insert(self._slots, self._size, np.array(keys), numbers, firsts)
+        added = _insert(self._slots, self._size, keys, numbers, firsts)
         self._size += added
         return numbers, firsts[:added]
 
@@ -69,15 +69,11 @@ class KeyIndex:
 
     def __init__(self, keys: Array) -> None:
         size = 4 << (len(keys) * 3 // 11).bit_length()  # at most 11/12 full
-        self._pilots, self._slots = np.zeros(size // 2, np.uint16), np.zeros(size, np.uint64)
+        pilots, slots = np.zeros(size // 2, np.uint16), np.zeros(size, np.uint64)
         heads, sizes = np.zeros((2, size // 2), np.uint32)
         numbered = np.concatenate([np.zeros(1, np.uint64), keys])
-        _place(numbered, self._pilots, self._slots, heads, sizes, np.zeros(len(numbered), np.uint32))
-
-    @property
-    def tables(self) -> tuple[Array, Array]:
-        """For `find_keys`."""
-        return self._pilots, self._slots
+        _place(numbered, pilots, slots, heads, sizes, np.zeros(len(numbered), np.uint32))
+        self.tables = pilots, slots  # for `find_keys`
 
     def find(self, keys: Array) -> Array:
         """The index of each key, or -1."""

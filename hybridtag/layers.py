@@ -34,11 +34,11 @@ class Layer:
             states = self._scorer.states(scene, scene.tokens)
             return prune(seen.sentences, states, self._pruning, weights.scale)
         lattice, _ = self._types.lattice(scene.types, seen.sentences, self._evidence)
-        tokens = (lattice.bounds[1:] - lattice.bounds[:-1] > 1).nonzero()[0].astype(np.int32)
+        tokens = lattice.ambiguous
         add_state_scores(lattice, tokens, self._scorer.states(scene, tokens), weights)
         return lattice
 
     def decode(self, lattice: Lattice) -> Array:
         """Each token's label."""
-        labels: Array = lattice.labels[lattice.best(self.weights.transitions)]
+        labels: Array = lattice.labels.take(lattice.best(self.weights.transitions))
         return labels

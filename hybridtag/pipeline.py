@@ -35,10 +35,11 @@ if TYPE_CHECKING:
     from hybridtag.neural.rescorer import Opinion, Rescorer
 
 # Past either limit the caches of word types start afresh, which bounds memory and changes no result.
-_MAX_TYPES, _MAX_BYTES = 240_000, 210 << 20
+_MAX_TYPES, _MAX_BYTES = 240_000, 200 << 20
 _COMPILER_BYTES, _NETWORK_BYTES, _MIN_BYTES = 155 << 20, 115 << 20, 20 << 20
 _TOKEN_BYTES = 1000  # kept free for each token of the coming batch, and as much again for its confidence
 _CHECK_EVERY = 10_000  # characters
+_NO_SPANS = Spans.empty()
 _ORIGIN = slice(int(Value.corpus), Value.variety + 1)
 
 
@@ -101,7 +102,7 @@ class Pipeline:
         self._unchecked += len(text)
         if len(self.types) > _MAX_TYPES or (self._unchecked > _CHECK_EVERY and self._is_full(len(tokens.starts))):
             self.forget()
-        seen = observe(self.types, text, tokens, tokens.sentences[block_sentences], bool(self._own_grammars))
+        seen = observe(self.types, text, tokens, tokens.sentences.take(block_sentences), bool(self._own_grammars))
         values = seen.scene.values
         values[:-1, _ORIGIN] = self._origin
 
@@ -113,11 +114,12 @@ class Pipeline:
         if opinion:
             lattice = opinion.rescore_tags(lattice)
         path = lattice.best(self.model.morphology.transitions)
+        tags = lattice.labels.take(path)
         if self.model.strategy == "pos-seg":
-            values[:-1, Value.predicted] = lattice.labels[path] + 1
+            values[:-1, Value.predicted] = tags + 1
             entities, compounds = self._find_units(seen, opinion)
 
-        word = self.table.number(seen.scene.types[:-1], lattice.labels[path])
+        word = self.table.number(seen.scene.types[:-1], tags)
         confidence = self._confidence(seen, lattice, path) if self._settings.confidence else None
         nested = _once(partial(nest, entities, compounds, seen.matches))
         base_forms = partial(self._base_forms, text, tokens, word, seen.compounds)
@@ -136,7 +138,7 @@ class Pipeline:
         return used + coming > max(room, _MIN_BYTES)
 
     def _find_units(self, seen: Observation, opinion: "Opinion | None") -> tuple[Spans, Spans]:
-        entities = compounds = Spans.empty()
+        entities = compounds = _NO_SPANS
         if self._units:
             lattice = self._units.lattice(seen)
             if opinion:

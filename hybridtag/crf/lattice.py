@@ -44,6 +44,12 @@ class Lattice(NamedTuple):
         return forward, backward
 
     @property
+    def ambiguous(self) -> Array:
+        """The tokens with several candidates."""
+        tokens = np.empty_like(self.bounds)
+        return tokens[: _list_ambiguous(self.bounds, tokens)]
+
+    @property
     def tokens(self) -> Array:
         """The token of each candidate."""
         return np.repeat(np.arange(len(self.bounds) - 1, dtype=np.int32), np.diff(self.bounds))
@@ -92,6 +98,15 @@ def _prune(
 @kernel
 def _low_bits(count: int) -> int:
     return -1 if count >= LANES else (1 << max(count, 0)) - 1
+
+
+@kernel
+def _list_ambiguous(bounds: Array, tokens: Array) -> int:
+    count = 0
+    for token in range(len(bounds) - 1):
+        tokens[count] = token
+        count += bounds[token + 1] - bounds[token] > 1
+    return count
 
 
 @kernel

@@ -50,7 +50,8 @@ class Witnesses:
         """`keys` are those of `describe_spelling`. Also fills the dictionary columns of `attributes`."""
         self._learn(hits)
         counts, descriptions = self._counts, self._descriptions.view.take(hits.description, axis=0)
-        seen, alike = counts.table.find(keys)
+        found = counts.table.find(keys)
+        seen, alike = found[0], found[1]
         size = _count_rows(descriptions, seen, alike, counts.bounds)
         evidence = Evidence(
             np.zeros(len(seen) + 1, np.int32),

@@ -41,7 +41,7 @@ from hybridtag.training.units import train_units
 from hybridtag.units.labels import UnitLabels, show_units
 
 if TYPE_CHECKING:
-    from hybridtag.neural.jsi import Network
+    from hybridtag.neural.jsi import JsiNetwork
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +74,7 @@ class Training:
         )
         return self._with_teacher(self._with_network(model)) if recipe.network else model
 
-    def checkpoints(self) -> Iterator["Network"]:
+    def checkpoints(self) -> Iterator["JsiNetwork"]:
         """The recipe's BiLSTM as it learns, in its last epoch."""
         require("torch", "train", "Training a BiLSTM")
         from hybridtag.training.bilstm import train_bilstm

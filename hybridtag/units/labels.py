@@ -20,6 +20,7 @@ class UnitLabels:
 
     def __init__(self, labels: Sequence[str], entity_types: Sequence[str], has_msds: bool) -> None:
         self.names = tuple(dict.fromkeys(label[2:] for label in labels))
+        self._none = Spans.empty()._replace(names=self.names)
         self.openers = sum(label.startswith("B-") for label in labels)
         self._classes = np.array([self.names.index(label[2:]) for label in labels], np.int32)
         compounds = COMPOUND_POS if has_msds else set(self.names) - {"O"}
@@ -29,8 +30,13 @@ class UnitLabels:
         """The entities, and the compounds."""
         found, sizes = np.empty((2, 3, len(labels)), np.int32), np.zeros(2, np.int32)
         _group(labels, sentences, self.openers, self._classes, self._kinds, found, sizes)
-        (starts, ends, classes), (first, last, parts) = found[1, :, : sizes[1]], found[0, :, : sizes[0]]
-        return Spans(starts, ends, classes, self.names), Spans(first, last, parts, self.names)
+        compounds, entities = (
+            Spans(found[kind, 0, :size], found[kind, 1, :size], found[kind, 2, :size], self.names)
+            if size
+            else self._none
+            for kind, size in enumerate(sizes.tolist())
+        )
+        return entities, compounds
 
 
 @kernel
