@@ -37,6 +37,14 @@ class Spans(NamedTuple):
         none = np.zeros(0, np.int32)
         return cls(none, none, none, ())
 
+    def within(self, start: int, end: int) -> "Spans":
+        """Those that start in this run of tokens."""
+        run = slice(*self.starts.searchsorted((start, end)).tolist())
+        return Spans(self.starts[run], self.ends[run], self.labels[run], self.names)
+
+    def shifted(self, tokens: int) -> "Spans":
+        return self._replace(starts=self.starts + tokens, ends=self.ends + tokens)
+
 
 @dataclass
 class Words:

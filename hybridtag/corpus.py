@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from hybridtag.errors import InputError
-from hybridtag.files import StrPath, plain_name, read_lines
+from hybridtag.files import StrPath, read_lines, suffix_of
 
 Span = tuple[int, int, str]  # first token, token after the last, label
 
@@ -48,7 +48,7 @@ def read_corpus(path: StrPath, encoding: str = "utf-8") -> list[Sentence]:
 
 def stream_corpus(path: StrPath, encoding: str = "utf-8") -> Iterator[Sentence]:
     """Every sentence of a file. Lines of ten columns or more are CoNLL-U; shorter ones are IOB columns."""
-    suffix, starts_document = plain_name(path).suffix.lower(), False
+    suffix, starts_document = suffix_of(path), False
     for first, lines in _paragraphs(read_lines(path, encoding)):
         starts_document |= "\n# newdoc" in "\n" + "\n".join(lines)
         rows = [row for row in enumerate(lines, first) if row[1][0] != "#" or not _is_comment(row[1])]

@@ -38,10 +38,8 @@ class Part(NamedTuple):
 
     def own(self, spans: Spans) -> Spans | None:
         """Those of the batch's spans that lie here, if any."""
-        first, last = spans.starts.searchsorted(self.extent).tolist()
-        if first == last:
-            return None
-        return Spans(spans.starts[first:last], spans.ends[first:last], spans.labels[first:last], spans.names)
+        own = spans.within(*self.extent)
+        return own if len(own.starts) else None
 
 
 class Reading(NamedTuple):

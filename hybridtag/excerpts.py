@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from hybridtag.arrays import pick
 from hybridtag.batch import Batch, Confidence, Spans, Tokens, Words
 from hybridtag.units.spans import listed
 
@@ -19,8 +20,7 @@ def select(batch: Batch, blocks: range) -> Batch:
     first, tokens = sentences[0], slice(sentences[0], sentences[-1])
 
     def inside(spans: Spans) -> Spans:
-        run = slice(*np.searchsorted(spans.starts, [tokens.start, tokens.stop]))
-        return Spans(spans.starts[run] - first, spans.ends[run] - first, spans.labels[run], spans.names)
+        return spans.within(first, tokens.stop).shifted(-first)
 
     starts, ends = batch.tokens.starts[tokens] - offsets[0], batch.tokens.ends[tokens] - offsets[0]
     return Batch(
@@ -33,7 +33,7 @@ def select(batch: Batch, blocks: range) -> Batch:
         entities=inside(batch.entities),
         compounds=inside(batch.compounds),
         nested=lambda: inside(batch.nested()),
-        base_forms=lambda spans: batch.base_forms(spans._replace(starts=spans.starts + first, ends=spans.ends + first)),
+        base_forms=lambda spans: batch.base_forms(spans.shifted(first)),
         family=batch.family,
         confidence=batch.confidence and Confidence(*(column[tokens] for column in batch.confidence)),
     )
@@ -43,13 +43,13 @@ def detach(batch: Batch) -> Batch:
     """The same without the tagger's tables and caches, so that it can be pickled."""
     readings = batch.confidence.word if batch.confidence else batch.word
     rows, words = np.unique(readings[readings >= 0]), batch.words
-    tags, numbers = np.unique(np.array([words.tag[row] for row in rows], np.int32), return_inverse=True)
+    tags, numbers = np.unique(np.array(pick(words.tag, rows), np.int32), return_inverse=True)
     own = Words(
-        form=[words.form[row] for row in rows],
-        lemma=[words.lemma[row] for row in rows],
-        lemma_known=[words.lemma_known[row] for row in rows],
+        form=pick(words.form, rows),
+        lemma=pick(words.lemma, rows),
+        lemma_known=pick(words.lemma_known, rows),
         tag=numbers.tolist(),
-        tags=[words.tags[tag] for tag in tags],
+        tags=pick(words.tags, tags),
     )
     renumbered = np.where(readings < 0, -1, rows.searchsorted(readings)).astype(np.int32)
     nested = batch.nested()

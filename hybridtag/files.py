@@ -33,6 +33,11 @@ def plain_name(path: StrPath) -> Path:
     return path.with_suffix("") if path.suffix.lower() in COMPRESSORS else path
 
 
+def suffix_of(path: StrPath) -> str:
+    """In small letters, and without `.gz` or `.xz`."""
+    return plain_name(path).suffix.lower()
+
+
 def read_bytes(path: StrPath, on_read: OnRead = None) -> Iterator[bytes]:
     """The content of a file, `.gz`, `.xz` or `-`, in chunks."""
     compressor = COMPRESSORS.get(Path(path).suffix.lower())

@@ -129,8 +129,7 @@ def _annotate(doc: Doc, words: Sequence[int], batch: Batch, first: int) -> None:
         token.set_morph(tag.feats)  # type: ignore[attr-defined]
 
     def own(spans: Spans) -> list[Span]:
-        run = slice(*np.searchsorted(spans.starts, [first, last]))
-        spans = Spans(spans.starts[run] - first, spans.ends[run] - first, spans.labels[run], spans.names)
+        spans = spans.within(first, last).shifted(-first)
         return [Span(doc, words[start], words[end - 1] + 1, label) for start, end, label in listed(spans)]
 
     taken = {token.i for entity in doc.ents for token in entity}

@@ -22,7 +22,7 @@ from hybridtag.lexicon.store import Lexicon
 from hybridtag.model import Model
 from hybridtag.pipeline import Pipeline, Settings
 from hybridtag.resources import FAMILY, MODELS
-from hybridtag.text.blocks import MAX_BLOCK, cut_blocks
+from hybridtag.text.blocks import MAX_BLOCK, blocks_of
 from hybridtag.text.tokenizer import Tokenizer
 
 BATCH_CHARACTERS = 100_000
@@ -134,7 +134,7 @@ class Tagger:
                 raise InputError(f"expected a text as str, found {type(text).__name__}")
             waiting.append((text, []))
             offset = 0
-            for piece in cut_blocks([text]) if len(text) > MAX_BLOCK else (text,):
+            for piece in blocks_of(text):
                 if size >= BATCH_CHARACTERS:
                     flush()
                     yield from (Doc(*each, self.name) for each in waiting[:-1])

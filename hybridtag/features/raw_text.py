@@ -11,7 +11,7 @@ import numpy as np
 from hybridtag.arrays import Array, bounds
 from hybridtag.corpus import stream_corpus
 from hybridtag.errors import InputError
-from hybridtag.files import StrPath, plain_name, read_chunks
+from hybridtag.files import StrPath, read_chunks, suffix_of
 from hybridtag.text import fold
 
 
@@ -25,7 +25,7 @@ def read_sentences(
 ) -> Iterator[list[str]]:
     """The tokens of each sentence in text files, or in CoNLL-U and `.cupt` files."""
     for path in paths:
-        if plain_name(path).suffix.lower() in (".conllu", ".cupt"):
+        if suffix_of(path) in (".conllu", ".cupt"):
             sentences: Iterable[list[str]] = (sentence.forms for sentence in stream_corpus(path, encoding))
         else:
             sentences = _cut(path, family, encoding)

@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from hybridtag.files import StrPath, plain_name
+from hybridtag.files import StrPath, suffix_of
 
 if TYPE_CHECKING:
     from hybridtag.batch import Batch
@@ -35,7 +35,7 @@ _EXTENSIONS |= {".cupt": "conllu", ".vrt": "vertical", ".vertical": "vertical", 
 
 
 def input_format(path: StrPath) -> str:
-    return _EXTENSIONS.get(plain_name(path).suffix.lower(), "text")
+    return _EXTENSIONS.get(suffix_of(path), "text")
 
 
 def reader(name: str) -> "Reader":

@@ -9,7 +9,7 @@ from hybridtag.errors import InputError
 from hybridtag.files import BadLine, StrPath, read_lines
 from hybridtag.formats.jsonl import OUR_KEYS
 from hybridtag.formats.passages import Reading, Record, document_name, failing, passages
-from hybridtag.text.blocks import cut_blocks
+from hybridtag.text.blocks import blocks_of
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -40,6 +40,6 @@ def _document(line: str, path: StrPath, name: str, number: int) -> Record:
     head = line[:-1].encode("utf-8", "backslashreplace")
     given = fields.get("id")
     name = str(given) if isinstance(given, str | int) else f"{name}.{number}"
-    first, *others = [*cut_blocks([text])] or [""]
+    first, *others = blocks_of(text)
     blocks = [(Block(first), head, len(head))]
     yield from passages(name, blocks + [(Block(other), b"", 0) for other in others])

@@ -48,8 +48,8 @@ def _simple_word(form: str, lemma: str, tag: Tag, family: str | None) -> str:
 def _units(tagged: Tagged, spans: Spans) -> list[str]:
     """Compounds and entities, with the inflection codes of their heads."""
     batch, units = tagged.batch, []
-    for (start, end, label), base_form in zip(listed(spans), printable(batch.base_forms(spans)), strict=True):
-        name, is_compound = label, spans is batch.compounds
+    is_compound = spans is batch.compounds
+    for (start, end, name), base_form in zip(listed(spans), printable(batch.base_forms(spans)), strict=True):
         forms = printable([batch.words.form[word] for word in batch.word[start:end].tolist()])
         spaced = [form if glued else form + " " for form, glued in zip(forms, tagged.glued[start:end], strict=True)]
         head = _head(batch, start, end, name if is_compound else "N")

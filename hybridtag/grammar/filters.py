@@ -59,10 +59,8 @@ class Haystack:
 
     def search(self, pattern: re.Pattern[str]) -> set[int]:
         """The indices of the words that hold a match."""
-        if not (first := pattern.search(self.text)):
-            return set()
         ends = self._ends = self._ends or list(accumulate([len(word) + 2 for word in self._words]))
-        found = set(map(partial(bisect_right, ends), map(re.Match.start, pattern.finditer(self.text, first.start()))))
+        found = set(map(partial(bisect_right, ends), map(re.Match.start, pattern.finditer(self.text))))
         return {index for index in found if index < len(ends) and self._words[index]}
 
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from hybridtag.errors import GrammarError
-from hybridtag.files import StrPath, plain_name, read_lines
+from hybridtag.files import StrPath, plain_name, read_lines, suffix_of
 from hybridtag.grammar.boxes import GraphReader, find_graph
 from hybridtag.grammar.masks import Syntax
 from hybridtag.grammar.notation import TextReader
 from hybridtag.grammar.symbols import Place, Stage
-from hybridtag.lexicon.file_names import GRAMMAR_SUFFIXES, files_below, is_graph, suffix_of
+from hybridtag.lexicon.file_names import GRAMMAR_SUFFIXES, files_below, is_graph
 
 _CASCADE_LINE = re.compile(
     r'(?:"([^"]+)"|(\S+))\s+(merge|replace|m|r)(?:\s+(enabled|disabled))?(?:\s+(1|\*))?(\s+@)?\s*(?:#.*)?', re.I

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hybridtag.archive import Archive
-from hybridtag.arrays import Array, bounds
+from hybridtag.arrays import Array, bounds, pick
 from hybridtag.lexicon import compound_filter
 from hybridtag.lexicon.entry import CompoundHits, Description, Entry, Hits, Match, Priority
 from hybridtag.lexicon.store import Lexicon, Query
@@ -126,7 +126,7 @@ class Dictionaries:
         if generated:
             table = np.concatenate([table, self._generated_rows(generated, lemmas)], axis=1)
         word, match, description, lemma = table.take(np.argsort(table[0], kind="stable"), axis=1)
-        edges, lemmas = bounds(np.bincount(word, minlength=len(words))), list(map(lemmas.__getitem__, lemma.tolist()))
+        edges, lemmas = bounds(np.bincount(word, minlength=len(words))), pick(lemmas, lemma)
         return Hits(edges, description, match.astype(np.uint8), lemmas, self.descriptions)
 
     def _generated_rows(self, generated: list[tuple[int, Lexicon, Entry]], lemmas: list[str]) -> Array:

@@ -3,14 +3,9 @@
 from collections.abc import Container
 from pathlib import Path
 
-from hybridtag.files import StrPath, plain_name
+from hybridtag.files import StrPath, suffix_of
 
 GRAMMAR_SUFFIXES = (".grammar", ".grf", ".csc")
-
-
-def suffix_of(path: StrPath) -> str:
-    """In small letters, and without `.gz` or `.xz`."""
-    return plain_name(path).suffix.lower()
 
 
 def is_graph(path: StrPath) -> bool:

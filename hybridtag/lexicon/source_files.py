@@ -9,9 +9,9 @@ from pathlib import Path
 
 from hybridtag.archive import MAGIC
 from hybridtag.errors import LexiconError
-from hybridtag.files import StrPath, plain_name, read_bytes, read_lines
+from hybridtag.files import StrPath, plain_name, read_bytes, read_lines, suffix_of
 from hybridtag.lexicon.entry import Priority
-from hybridtag.lexicon.file_names import GRAMMAR_SUFFIXES, files_below, is_graph, suffix_of
+from hybridtag.lexicon.file_names import GRAMMAR_SUFFIXES, files_below, is_graph
 
 NAME_ENDINGS = {Priority.HIGH: "-", Priority.NORMAL: "", Priority.LOW: "+"}
 

@@ -15,7 +15,7 @@ from hybridtag.arrays import Array
 from hybridtag.errors import InputError
 from hybridtag.extras import require
 from hybridtag.features.raw_text import NumberedText, key, number
-from hybridtag.files import COMPRESSORS, StrPath, atomic_write, plain_name, read_lines
+from hybridtag.files import COMPRESSORS, StrPath, atomic_write, read_lines, suffix_of
 
 METHODS = ("fasttext", "word2vec")
 ARCHITECTURES = ("skipgram", "cbow")
@@ -84,7 +84,7 @@ class Embeddings:
 
 
 def is_vec(path: StrPath) -> bool:
-    return plain_name(path).suffix.lower() == ".vec"
+    return suffix_of(path) == ".vec"
 
 
 def train_embeddings(

@@ -38,6 +38,11 @@ def cut_blocks(chunks: Iterable[str]) -> Iterator[str]:
         yield rest
 
 
+def blocks_of(text: str) -> Iterable[str]:
+    """The blocks of a whole text. An empty text is one block."""
+    return cut_blocks([text]) if len(text) > MAX_BLOCK else (text,)
+
+
 def _leading_blocks(text: str) -> Generator[str, None, tuple[str, int]]:
     """Yield the blocks that no further text can change. Return the rest, and the size that it must pass to be cut."""
     start = 0

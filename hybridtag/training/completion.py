@@ -12,10 +12,8 @@ from hybridtag.features.segmentation import name_type
 from hybridtag.lexicon.entry import Description, Match
 from hybridtag.training.folds import Fold
 from hybridtag.training.passages import UNKNOWN
-from hybridtag.units.labels import COMPOUND_POS
+from hybridtag.units.labels import COMPOUND_POS, MEASURES
 from hybridtag.units.spans import flat_entities, listed, packed
-
-GRAMMAR_TYPES = ("TIME", "AMOUNT")
 
 
 def complete_tags(fold: Fold, predicted: Array, tags: Sequence[Tag]) -> None:
@@ -40,7 +38,7 @@ def complete_from_lexicon(fold: Fold) -> None:
 
     The fold must have been observed with the whole lexicon, and its entity layer must be complete.
     """
-    matches = [span for each in fold.seen.matches for span in flat_entities(each) if span[2] in GRAMMAR_TYPES]
+    matches = [span for each in fold.seen.matches for span in flat_entities(each) if span[2] in MEASURES]
     measures = _by_sentence(fold, matches)
     hits, descriptions = fold.seen.compounds, fold.types.analyser.dictionaries.descriptions
     msds = [msd for sentence in fold.sentences for msd in sentence.msds]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hybridtag.corpus import read_corpus
 from hybridtag.errors import InputError
-from hybridtag.files import plain_name, read_chunks
+from hybridtag.files import read_chunks, suffix_of
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.neural.jsi_settings import Pretraining
 from hybridtag.resources import FAMILY
@@ -32,7 +32,7 @@ def tagged_words(recipe: Recipe, options: Pretraining, lexicon: Lexicon | None, 
 
 
 def _tokens(recipe: Recipe, path: Path) -> Iterator[tuple[str, str]]:
-    if plain_name(path).suffix.lower() in (".conllu", ".cupt"):
+    if suffix_of(path) in (".conllu", ".cupt"):
         for sentence in read_corpus(path):
             tags = [upos if msd == UNKNOWN else msd for msd, upos in zip(sentence.msds, sentence.upos, strict=True)]
             yield from zip(fold.each(fold.latin, sentence.forms), tags, strict=True)

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from hybridtag.arrays import pick
 from hybridtag.batch import Spans
 from hybridtag.corpus import Span, without_overlaps
 
 
 def listed(spans: Spans) -> list[Span]:
-    labels = map(spans.names.__getitem__, spans.labels.tolist())
+    labels = pick(spans.names, spans.labels)
     return list(zip(spans.starts.tolist(), spans.ends.tolist(), labels, strict=True))
 
 
