@@ -22,6 +22,9 @@ class Block(NamedTuple):
 
     text: str
     tokens: Tokens | None = None  # given by tokenised input
+    # What the input's markup says of runs of code points, each as (start, end), in order and without overlaps.
+    foreign: Sequence[tuple[int, int]] = ()  # words of another language
+    names: Sequence[tuple[int, int, str]] = ()  # an editor's names, with their entity type, or "" for none
 
 
 class Spans(NamedTuple):

@@ -150,7 +150,7 @@ class Tagger:
         """The array interface that the file formats use."""
         texts = [block.text for block in blocks]
         if any(block.tokens for block in blocks):
-            cut = join_tokens(texts, [tokens or self.tokenizer.cut(text) for text, tokens in blocks])
+            cut = join_tokens(texts, [block.tokens or self.tokenizer.cut(block.text) for block in blocks])
         else:
             cut = self.tokenizer.cut_blocks(texts)
         with self._caches():

@@ -29,6 +29,8 @@ class Passage(NamedTuple):
     glued: bool = False  # the next passage follows without a space
     source: Any = None  # what a writer of the input's own format needs to keep the input as it was
     bulk: int = 0  # about how many characters `source` holds
+    lang: str | None = None  # from a reader, what the input declares, such as `sr-Latn`; for a writer, what was used
+    meta: Sequence[tuple[str, str]] = ()  # the document's metadata, on its first passage, without `id` and `lang`
 
 
 class Reading(NamedTuple):
@@ -39,6 +41,8 @@ class Reading(NamedTuple):
     model: str = ""  # for a TEI header
     confidence: bool = False  # a TEI word's `cert` is replaced
     on_read: OnRead = None
+    skip: frozenset[str] = frozenset()  # TEI elements to leave untagged
+    text_key: str = "text"  # where JSONL holds the text
 
 
 # A reader yields records, each of which is tagged whole or left out: a document, or a TEI file.
