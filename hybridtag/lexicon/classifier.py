@@ -87,7 +87,7 @@ class Classifier:
             priors[ending] = own, own + (chance(0, ending) if ending in branches else -_LETTER_COST)
         return priors
 
-    def _prior(self, lemma: str, class_name: str) -> float:
+    def prior(self, lemma: str, class_name: str) -> float:
         """The log probability of a lemma with its class: a Witten-Bell model of its letters, from the last."""
         priors, ending = self._priors[class_name], lemma[-_ENDING:].lower()
         seen = ending
@@ -97,6 +97,10 @@ class Classifier:
         for _ in range(len(ending) - len(seen) - 1):
             score -= _LETTER_COST
         return score - _LETTER_COST * (len(lemma) - len(ending))
+
+    @property
+    def classes(self) -> list[str]:
+        return list(self._sizes)
 
     def _hypotheses(self, word: str) -> Iterator[Hypothesis]:
         """The lemmas and classes that a word's ending suggests. Not all of them generate the word."""
@@ -150,7 +154,7 @@ class Classifier:
         # A frequent lemma should show its common forms.
         frequency = sum(words[form] for form in explained)
         missing = [math.log1p(frequency * (weight / total)) for form, weight in weights.items() if form not in words]
-        return _Evidence(self._prior(*hypothesis) - sum(missing), gains)
+        return _Evidence(self.prior(*hypothesis) - sum(missing), gains)
 
     def _shortlist(self, words: Collection[str], tagged: Tagged) -> list[Hypothesis]:
         """Each word's best hypotheses, by their priors and the number of words that lead to them."""
@@ -161,7 +165,7 @@ class Classifier:
         for group in groups.values():
             options = [set(self._hypotheses(word)) for word in group]
             votes = Counter(hypothesis for hypotheses in options for hypothesis in hypotheses)
-            scores = {h: (self._prior(*h) + count * _WORD_GAIN / 2, h) for h, count in votes.items()}
+            scores = {h: (self.prior(*h) + count * _WORD_GAIN / 2, h) for h, count in votes.items()}
             for word, hypotheses in zip(group, options, strict=True):
                 lemmas = {lemma for lemma, _ in tagged.get(word, ())}
                 for some in (hypotheses, [h for h in hypotheses if h[0] in lemmas]):

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from importlib.util import find_spec
 from itertools import islice, pairwise
 from math import log
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hybridtag.batch import Batch, Spans
+from hybridtag.lexicon.lemma_lists import try_build
 from hybridtag.tagsets.msd import attributes
 from hybridtag.text import fold
 
@@ -102,6 +104,8 @@ class Collocations:
                 line = f"{candidate.base_form},{class_name}{'-pl' if candidate.quality < 2 else ''}"
                 examples = tuple(form for form, _ in Counter(candidate.forms).most_common(_EXAMPLES))
                 found.append(Collocation(line, count, _likelihood(count, firsts[first], rests[rest], total), examples))
+        if find_spec("pynini"):  # without it nothing can be inflected, here or by `build-lex`
+            found = [each for each in found if try_build(each.line, self._family)]
         return sorted(found, key=lambda each: (-each.score, -each.count, each.line))
 
     def _name(self, batch: Batch, phrases: list[tuple[int, int, _Candidate]]) -> None:

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from hybridtag.arrays import bounds
 from hybridtag.batch import Batch, Spans, Tag, Tokens, Words
@@ -68,3 +69,8 @@ def test_the_rarest_candidates_are_forgotten_at_the_limit(monkeypatch):
     assert suggested(tagged(TAX, BENCH, BENCH, "red/red/Ncmsn reči/reč/Ncfpg"), tagged(TAX)) == [
         ("solarna klupa,NC_AN", 2)
     ]
+
+
+def test_a_phrase_that_would_not_build_is_left_out():
+    pytest.importorskip("pynini")
+    assert suggested(tagged(*["ukočena/ukočen/Agpnsny oko/oko/Ncnsn"] * 2)) == []

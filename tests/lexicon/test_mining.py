@@ -1,0 +1,87 @@
+import pytest
+
+from hybridtag.corpus import Sentence, spans_of
+from hybridtag.lexicon.delas_syntax import parse_lemma
+from hybridtag.lexicon.dictionaries import Dictionaries
+from hybridtag.lexicon.evidence import Evidence
+from hybridtag.lexicon.lemma_lists import bundled_lines, try_build
+from hybridtag.lexicon.long_names import long_names
+from hybridtag.lexicon.mining import Miner
+from hybridtag.lexicon.store import Lexicon
+from hybridtag.resources import bundled_lexicon
+
+pytest.importorskip("pynini")
+
+# Each line is a document of `form/lemma/MSD/entity` words.
+CORPUS = """
+Zorbadžija/zorbadžija/Ncmsn zorbadžiju/zorbadžija/Ncmsay zorbadžije/zorbadžija/Ncmpn
+glorbator/glorbator/Ncmsn glorbatora/glorbator/Ncmsay glorbatori/glorbator/Ncmpn
+frumbator/frumbator/Ncmsan frumbatora/frumbator/Ncmsg frumbatori/frumbator/Ncmpn
+zorbaju/zorbati/Vmr3p kuću/kuća/Ncfsa zorbam/zorbati/Vmr1s ga/on/Pp3msa zorban/zorbati/Appmsnn zorbao/zorbati/Vmp-sm
+mleko/mleko/Ncnsn zvrlesak/zvrlesak/Ncmsn zvrleska/zvrlesak/Ncmsg
+mlijeko/mlijeko/Ncnsn zvrlijesak/zvrlijesak/Ncmsn zvrlijeska/zvrlijesak/Ncmsg
+Glorbomir/Glorbomir/Npmsn/B-PER Zorbić/Zorbić/Npmsn/I-PER Glorbomira/Glorbomir/Npmsg/B-PER Zorbića/Zorbić/Npmsg/I-PER
+Glorbovac/Glorbovac/Npmsn/B-LOC Glorbovcu/Glorbovac/Npmsl/B-LOC
+Gradski/gradski/Agpmsny/B-ORG zavod/zavod/Ncmsn/I-ORG za/za/Sa/I-ORG puževe/puž/Ncmpa/I-ORG
+Gradskom/gradski/Agpmsly/B-ORG zavodu/zavod/Ncmsl/I-ORG za/za/Sa/I-ORG puževe/puž/Ncmpa/I-ORG
+mleko/mleko/Ncnsn premijer/premijer/Ncmsn premijera/premijer/Ncmsay
+mlijeko/mlijeko/Ncnsn premijer/premijer/Ncmsn premijera/premijer/Ncmsay
+"""
+
+
+def sentence(line):
+    forms, lemmas, msds, labels = map(list, zip(*([*w.split("/"), "O"][:4] for w in line.split()), strict=True))
+    return Sentence(forms, lemmas, [], msds, [], [], spans_of(labels), starts_document=True)
+
+
+@pytest.fixture(scope="module")
+def evidence():
+    counted = Evidence()
+    counted.add(map(sentence, CORPUS.strip().splitlines() * 4), {"mleko": "Ek", "mlijeko": "Ijk"})
+    return counted
+
+
+@pytest.fixture(scope="module")
+def dictionaries():
+    return Dictionaries(Lexicon.open(bundled_lexicon("sr")), [], "hbs")
+
+
+@pytest.fixture(scope="module")
+def miner(evidence):
+    return Miner("hbs", evidence, bundled_lines("hbs")[::5])
+
+
+def test_tags_and_contexts_settle_the_lines(miner, dictionaries):
+    lines = {each.line for each in miner.words(dictionaries)}
+    assert lines == {
+        "zorbadžija,Nma",
+        "glorbator,Nm-anim",
+        "frumbator,Nm",
+        "zorbati,Va-ipf",
+        "zvrlesak,Nm-fleet+Ek",
+        "zvrlijesak,Nm-fleet+Ijk",
+        "Glorbomir,Nm-anim-sg+NProp+Hum+First",
+        "Zorbić,Nm-anim+NProp+Hum+Last",
+        "Glorbovac,Nm-fleet-sg+NProp+Top",
+    }
+    assert all(try_build(line, "hbs") for line in lines)
+
+
+def test_the_cases_of_a_long_name_add_up(evidence, dictionaries):
+    found = long_names("hbs", evidence, dictionaries)
+    assert [(each.line, each.frequency) for each in found] == [("Gradski zavod za puževe,NC_ANX+NProp+Org", 8)]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("zorbadžija,Nf", [("class", "zorbadžija,Nma")]),
+        ("zorbadžija,Nma", []),
+        ("zorbati,Va-ipf-intr", [("class", "zorbati,Va-ipf")]),
+        ("Glorbovcu,Nmv-sg+NProp+Top", [("form", "Glorbovac")]),
+        ("premijer,Nm-anim+Ijk", [("dialect", "premijer,Nm-anim")]),
+        ("zorbanost,Nfi", [("unattested", "")]),
+    ],
+)
+def test_doubts(miner, line, expected):
+    assert [(doubt.reason, doubt.better) for doubt in miner.doubts([parse_lemma(line)])] == expected
