@@ -43,6 +43,12 @@ class CompoundClasses:
         kind = "Np" if "NProp" in lemma.markers else "Nc"
         return [(form, kind + msd[2:] if msd[0] == "N" else msd) for form, msd in forms]
 
+    def head(self, lemma: Lemma) -> str:
+        """The noun that a compound declines by: as written, or the lemma in its brackets. Empty for other classes."""
+        roles = self._roles.get(_split_number(lemma.class_name)[0])
+        heads = (word for word in _cut(lemma, roles)[0] if word.role == "H") if roles else ()
+        return next((fold.latin(word.note.lemma) if word.note and word.note.lemma else word.text for word in heads), "")
+
     def _decline(self, lemma: Lemma) -> list[tuple[str, str]]:
         name, limit = _split_number(lemma.class_name)
         words, frozen = _cut(lemma, self._roles[name])

@@ -16,6 +16,7 @@ from hybridtag.lexicon.delas_syntax import Lemma, Note, content_lines, parse_lem
 from hybridtag.lexicon.entry import Entry
 from hybridtag.lexicon.inflection_graphs import InflectionGraphs
 from hybridtag.lexicon.listed_nouns import ListedNouns, NounList
+from hybridtag.lexicon.markers import NounMarkers
 from hybridtag.lexicon.multiflex import CompoundGraph, Morphology, Unit, is_compound_graph
 from hybridtag.lexicon.operators import SimpleGraph
 from hybridtag.lexicon.paradigms import Paradigms, part_of_speech
@@ -23,6 +24,7 @@ from hybridtag.text import fold
 
 _UNIT = re.compile(r"[^\W\d_]+|.")
 _COMPOUND_POS = {"NC": "N", "AC": "A", "ADVC": "ADV", "VC": "V"}
+_NO_MARKERS = NounMarkers()
 
 
 class DelasReader:
@@ -33,7 +35,7 @@ class DelasReader:
         self._graphs = UnitexInflection(inflection_dir, encoding) if inflection_dir is not None else None
         self._nouns = ListedNouns(family, encoding) if family else None
 
-    def read(self, path: StrPath, on_error: OnError = None) -> Iterator[Entry]:
+    def read(self, path: StrPath, on_error: OnError = None, markers: NounMarkers = _NO_MARKERS) -> Iterator[Entry]:
         """Every form of every lemma in a file. A bad line goes to `on_error`, or is raised."""
         graphs, nouns = self._graphs, self._nouns
         classes = OwnInflection(nouns.family, nouns.for_file(Path(path))) if nouns else None
@@ -41,9 +43,9 @@ class DelasReader:
         def inflect(line: str) -> list[Entry]:
             lemma = parse_lemma(line)
             if graphs and lemma.class_name in graphs.folder:
-                return graphs.inflect(lemma)
+                return markers.mark(graphs.inflect(lemma))
             if classes and classes.has(lemma):
-                return classes.inflect(lemma)
+                return markers.mark(classes.inflect(lemma), classes.head(lemma))
             raise _unknown_class(lemma.class_name, self._family, self._inflection_dir)
 
         return parse_lines(content_lines(path, self._encoding), inflect, path, on_error)
@@ -79,6 +81,9 @@ class OwnInflection:
 
     def has(self, lemma: Lemma) -> bool:
         return lemma.class_name in self._paradigms or lemma.class_name in self._compounds
+
+    def head(self, lemma: Lemma) -> str:
+        return self._compounds.head(lemma)
 
     def inflect(self, lemma: Lemma) -> list[Entry]:
         text, markers = fold.latin(lemma.text), lemma.markers

@@ -24,6 +24,7 @@ class Kind(Enum):
     COMPILED = auto()
     OPEN_CLASSES = auto()
     GRAMMAR = auto()
+    MARKERS = auto()
 
 
 # The files taken from a folder. The content tells the kind of those with none.
@@ -36,6 +37,7 @@ _SUFFIXES = {
     ".bin": Kind.UNITEX_BIN,
     ".lex": Kind.COMPILED,
     ".open": Kind.OPEN_CLASSES,
+    ".markers": Kind.MARKERS,
 }
 _DELAS_LINE = re.compile(r"(?:[^,\\]|\\.)*+, *[A-Z][^.:,+/]*+(?:[+/].*)?")
 _SAMPLE_LINES = 200

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hybridtag.archive import Archive
+from hybridtag.errors import LexiconError
 from hybridtag.files import StrPath, read_lines
 from hybridtag.lexicon import dela
 from hybridtag.lexicon.dictionaries import GRAMMARS, OPEN_CLASSES
 from hybridtag.lexicon.entry import Entry, Priority
+from hybridtag.lexicon.markers import NounMarkers
 from hybridtag.lexicon.source_files import Kind, kind_of, priority_of, source_files
 from hybridtag.lexicon.store import Lexicon
 
@@ -29,6 +31,7 @@ class _ReaderOptions:
     inflection_dir: StrPath | None
     ascii_spelling: bool
     on_error: dela.OnError
+    markers: NounMarkers
 
     @cached_property
     def delas(self) -> "DelasReader":
@@ -58,9 +61,13 @@ def compile_sources(
     if len(files) == len(compiled) == 1 and priority_of(only := next(iter(files))) == Priority.NORMAL:
         return compiled[only].for_family(family)
 
+    labels = [file for file, kind in files.items() if kind == Kind.MARKERS]
+    if labels and Kind.DELAS not in files.values():
+        raise LexiconError("markers go to the nouns of DELAS and DELAC files: build them together", labels[0])
+    markers = NounMarkers(labels, encoding, on_error)
     extras = _compile_extras(files, list(compiled.values()), family, encoding)
     tables = _compile_entries(
-        files, compiled, _ReaderOptions(family, encoding, inflection_dir, ascii_spelling, on_error), warn
+        files, compiled, _ReaderOptions(family, encoding, inflection_dir, ascii_spelling, on_error, markers), warn
     )
     return Lexicon(tables, extras, paths[0] if len(paths) == 1 else None)
 
@@ -118,7 +125,7 @@ def _read_dela(path: Path, kind: Kind, options: _ReaderOptions) -> Iterator[tupl
 
         yield Priority.NORMAL, read_bin(path, options.encoding)
     elif kind == Kind.DELAS:
-        yield Priority.NORMAL, options.delas.read(path, options.on_error)
+        yield Priority.NORMAL, options.delas.read(path, options.on_error, options.markers)
     elif kind == Kind.DELAF:
         comments = {comment: priority for priority, comment in PRIORITY_COMMENTS.items()}
         current = Priority.NORMAL
