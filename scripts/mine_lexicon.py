@@ -8,6 +8,7 @@ A word is known if the compiled lexicon has it, so run scripts/refresh_lexicons.
 """
 
 import argparse
+import gc
 import pickle
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -59,6 +60,7 @@ def main() -> None:
     parser.add_argument("--min-count", type=int, default=3)
     parser.add_argument("--only", choices=["count", "words", "doubts"])
     args = parser.parse_args()
+    gc.disable()  # the tables are millions of small objects without cycles
     args.work.mkdir(parents=True, exist_ok=True)
     evidence = count(args.data, args.work, args.family)
     if args.only == "count":

@@ -10,11 +10,12 @@ from hybridtag.lexicon.lemma_lists import try_build
 from hybridtag.lexicon.suggest import Suggestion
 from hybridtag.tagsets.msd import attributes, is_valid
 
-# A name's shape has a letter a word: A and N for adjectives and nouns in the nominative, and X for the rest.
+# A name's shape has a letter a word: A and N for adjectives and nouns in the nominative, O for those in another case, and
+# X for the rest.
 # Of the classes that fit, the one whose forms are attested most often is taken, or else the first.
 _SHAPES = {
     "NC_AN": "AN", "NC_AAN": "AAN", "NC_AAAN": "AAAN", "NC_ANX": "AN.+", "NC_AANX": "AAN.+", "NC_AAANX": "AAAN.+",
-    "NC_AXAN": "AXAN", "NC_AXANX": "AXAN.+", "NC_NX": "NX.*", "NC_XN": "[NX]+N|X+", "NC_NN": "NN", "NC_NXN": "NXN",
+    "NC_AXAN": "AXAN", "NC_AXANX": "AXAN.+", "NC_NX": "N[OX].*|NN.+", "NC_XN": "[NX]+N|X+", "NC_NN": "NN", "NC_NXN": "NXN",
     "NC_ANN": "ANN", "NC_NAN": "NAN", "NC_X": "N+",
 }  # fmt: skip
 
@@ -23,7 +24,8 @@ def long_names(family: str, evidence: Evidence, dictionaries: Dictionaries, min_
     """One line for each unknown name that occurs in the nominative, the most frequent first."""
     readings: dict[str, Counter[Name]] = defaultdict(Counter)
     for name, count in evidence.names.items():
-        if name.label in ENTITY_MARKERS and name.forms[0][0].isupper() and all(map(_is_word, name.forms)):
+        is_whole = not name.msds[-1].startswith(("S", "C"))
+        if is_whole and name.label in ENTITY_MARKERS and name.forms[0][0].isupper() and all(map(_is_word, name.forms)):
             readings[" ".join(name.forms)][name] += count
     texts = [text for text in readings if not text.isupper()]
     hits = dictionaries.lookup(texts)
@@ -67,6 +69,8 @@ def _lines(family: str, text: str, readings: Counter[Name], counts: dict[str, in
 
 def _letter(msd: str, family: str) -> str:
     declines = msd.startswith(("N", "A", "Mlo")) and is_valid(msd, family)
-    if declines and attributes(msd, family).get("Case") == "nominative":
-        return "N" if msd[0] == "N" else "A"
-    return "X"
+    if not declines:
+        return "X"
+    if attributes(msd, family).get("Case") != "nominative":
+        return "O"
+    return "N" if msd[0] == "N" else "A"

@@ -70,8 +70,8 @@ class Miner:
             if kind in _NAMES:
                 known = any(lemma[0].isupper() for lemma, _ in readings)
             else:  # a known form may also be a noun or a verb that is not listed
-                parts = {description.pos for _, description in readings}
-                known = bool(parts) and (kind in parts or kind not in ("N", "V") or uses.total() < _ENOUGH)
+                parts = {self._parts.get(msd[:2]) for _, description in readings for msd in description.msds}
+                known = bool(readings) and (kind in parts or kind not in ("N", "V") or uses.total() < _ENOUGH)
             # A rare form matters only as one of several forms of a lemma.
             lemma = uses.most_common(1)[0][0].lemma
             if kind and not known and (lemma == "_" or self._by_lemma[lemma].total() >= min_count):
@@ -111,9 +111,13 @@ class Miner:
         for proposal in self._classifier(kind).classify(counts, counts.keys() - words.keys(), tagged):
             uses = self._uses_of(proposal.forms) | self._guessed(proposal.lemma, kind)
             scores = self._scores(proposal.lemma, kind, uses, [proposal.class_name])
+            class_name = max(scores, key=scores.__getitem__)
+            cells = self._cells(proposal.lemma, class_name)
+            if not any((use.form, common_msd(use.msd)) in cells or use.msd[0] == "X" for use in uses):
+                continue  # the class gives the forms, but never with the tags that they have
             dialect = self._dialect(proposal.lemma, uses)
             markers = _name_markers(kind, uses) + (f"+{dialect}" if dialect else "")
-            line = f"{proposal.lemma},{max(scores, key=scores.__getitem__)}{markers}"
+            line = f"{proposal.lemma},{class_name}{markers}"
             yield Suggestion(line, proposal.frequency, proposal.score, proposal.forms)
 
     def _scores(self, lemma: str, kind: str, uses: Counter[Use], also: Sequence[str]) -> dict[str, float]:
@@ -153,7 +157,7 @@ class Miner:
             twins = {lemma[:at] + jat + lemma[at + 1 :] for at in places for jat in ("ije", "je")}
         else:
             return None
-        for twin in twins.intersection(self._by_lemma):
+        for twin in twins & self._by_lemma.keys():
             theirs = _by_dialect(self._by_lemma[twin])
             if (theirs[0] - theirs[1]) * (ekavian - ijekavian) < 0:
                 return "Ek" if ekavian > ijekavian else "Ijk"
