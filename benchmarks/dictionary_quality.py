@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from hybridtag.corpus import read_corpus
+from hybridtag.corpus import read_corpus, stream_corpus
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Match
 from hybridtag.lexicon.store import Lexicon
@@ -19,6 +19,7 @@ from hybridtag.resources import FAMILY, bundled_lexicon
 from hybridtag.text import fold
 
 Cell = tuple[str, str]  # form, MSD
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _LENGTH_MARK = re.compile("[\u0302\u0304]")
 _KINDS = {
     "V.a": "aorist",
@@ -54,6 +55,28 @@ def coverage(lexicon: Lexicon, family: str, corpus: Path, examples: int) -> None
     right = words.total() - sum(counts.total() for counts in misses.values())
     print(f"{corpus.parent.name}: right lemma and MSD for {right / words.total():.2%} of {words.total():,} words")
     _print_kinds(misses, words.total(), examples)
+
+
+def held_back(lexicon: Lexicon, family: str, corpus: Path, examples: int) -> None:
+    """The share of known words in every tenth document, which scripts/mine_lexicon.py leaves out.
+
+    Words are the tokens of letters and inner hyphens. One is known if it has a reading with its diacritics.
+    """
+    words: Counter[str] = Counter()
+    document = -1
+    for sentence in stream_corpus(corpus):
+        document += sentence.starts_document
+        if document % 10 == 0:
+            words.update(filter(_WORD.fullmatch, fold.each(fold.latin, sentence.forms)))
+    hits = Dictionaries(lexicon, [], family).lookup(list(words))
+    inexact = Match.CASE | Match.DIACRITICS
+    known = {word for at, word in enumerate(words) if any(not match & inexact for _, _, match in hits.readings(at))}
+    for kind, has_case in (("lower-case", str.islower), ("capitalised", str.isupper)):
+        counts = Counter({word: count for word, count in words.items() if has_case(word[0])})
+        unknown = Counter({word: count for word, count in counts.items() if word not in known})
+        share = 1 - unknown.total() / counts.total()
+        print(f"{corpus.name}: {share:.2%} of {counts.total():,} held-back {kind} words are known")
+        _print_kinds({"unknown": unknown} if examples else {}, counts.total(), examples)
 
 
 def agreement(lexicon: Lexicon, table: Path, examples: int) -> None:
@@ -99,19 +122,22 @@ def _print_kinds(misses: dict[str, Counter[str]], total: int, examples: int) -> 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path, help="the folder that holds corpora/ and lexicons/")
+    parser.add_argument("data", type=Path, help="the folder that holds corpora/, silver/ and lexicons/")
     parser.add_argument("--lang", choices=list(FAMILY), action="append", help="default: all")
     parser.add_argument("--lexicon", type=Path, help="a compiled lexicon instead of the bundled one")
     parser.add_argument("--split", default="dev")
-    parser.add_argument("--only", choices=["coverage", "agreement"])
+    parser.add_argument("--only", choices=["coverage", "held-back", "agreement"])
     parser.add_argument("--examples", type=int, default=0, help="how many misses of each kind to show")
     args = parser.parse_args()
     for lang in args.lang or FAMILY:
         lexicon = Lexicon.open(args.lexicon or bundled_lexicon(lang))
-        if args.only != "agreement":
+        if args.only in (None, "coverage"):
             corpus = args.data / "corpora" / f"{lang}-news" / f"{args.split}.conllu.gz"
             coverage(lexicon, FAMILY[lang], corpus, args.examples)
-        if args.only != "coverage" and lang == "sr":
+        if args.only in (None, "held-back"):
+            for name in [lang, "bs"] if lang == "hr" else [lang]:
+                held_back(lexicon, FAMILY[lang], args.data / "silver" / f"{name}-news.conllu.xz", args.examples)
+        if args.only in (None, "agreement") and lang == "sr":
             agreement(lexicon, args.data / "lexicons" / "sr-languagetool.tsv.xz", args.examples)
 
 

@@ -76,7 +76,9 @@ class Miner:
             lemma = uses.most_common(1)[0][0].lemma
             if kind and not known and (lemma == "_" or self._by_lemma[lemma].total() >= min_count):
                 unknown[kind][form] = uses
+        unknown.pop("acronym", None)
         found = [each for kind, words in unknown.items() for each in self._propose(kind, words)]
+        found += self._acronyms(dictionaries)
         return sorted((each for each in found if each.frequency >= min_count), key=lambda e: (-e.frequency, e.line))
 
     def doubts(self, lines: Iterable[Lemma]) -> Iterator[Doubt]:
@@ -119,6 +121,17 @@ class Miner:
             markers = _name_markers(kind, uses) + (f"+{dialect}" if dialect else "")
             line = f"{proposal.lemma},{class_name}{markers}"
             yield Suggestion(line, proposal.frequency, proposal.score, proposal.forms)
+
+    def _acronyms(self, dictionaries: Dictionaries) -> Iterator[Suggestion]:
+        """The dictionary FSTs accept any acronym, so only a listed one is known. A hyphen parts it from its ending."""
+        uses: dict[str, Counter[Use]] = defaultdict(Counter)
+        for form, readings in self._by_form.items():
+            if (stem := form.partition("-")[0]).isupper():
+                uses[stem].update({use: count for use, count in readings.items() if self._kind(use) == "acronym"})
+        for (lemma, own), listed in zip(uses.items(), dictionaries.readings(list(uses), generate=False), strict=True):
+            if own and not listed and (scores := self._scores(lemma, "acronym", own, [])):
+                line = f"{lemma},{max(scores, key=scores.__getitem__)}{_name_markers('acronym', own)}"
+                yield Suggestion(line, own.total(), 0.0, tuple(dict.fromkeys(use.form for use, _ in own.most_common())))
 
     def _scores(self, lemma: str, kind: str, uses: Counter[Use], also: Sequence[str]) -> dict[str, float]:
         """The log probability, roughly, of each class that fits a lemma, given the lemma's uses."""
@@ -168,8 +181,8 @@ class Miner:
         part = self._parts.get(use.msd[:2], "")
         if use.form.islower():
             return part if not use.msd.startswith("Np") else ""
-        if use.form.isupper():
-            return "acronym" if len(use.form) <= MAX_ACRONYM and use.msd.startswith("Np") else ""
+        if (stem := use.form.partition("-")[0]).isupper():
+            return "acronym" if len(stem) <= MAX_ACRONYM and use.msd.startswith("Np") else ""
         if use.msd.startswith("As"):
             return "possessive"
         label = use.context.partition(" ")[0]

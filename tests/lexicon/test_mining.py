@@ -22,6 +22,7 @@ mleko/mleko/Ncnsn zvrlesak/zvrlesak/Ncmsn zvrleska/zvrlesak/Ncmsg
 mlijeko/mlijeko/Ncnsn zvrlijesak/zvrlijesak/Ncmsn zvrlijeska/zvrlijesak/Ncmsg
 Glorbomir/Glorbomir/Npmsn/B-PER Zorbić/Zorbić/Npmsn/I-PER Glorbomira/Glorbomir/Npmsg/B-PER Zorbića/Zorbić/Npmsg/I-PER
 Glorbovac/Glorbovac/Npmsn/B-LOC Glorbovcu/Glorbovac/Npmsl/B-LOC
+ZGZP/ZGZP/Npmsn/B-ORG ZGZP-a/ZGZP/Npmsg/B-ORG
 Gradski/gradski/Agpmsny/B-ORG zavod/zavod/Ncmsn/I-ORG za/za/Sa/I-ORG puževe/puž/Ncmpa/I-ORG
 Gradskom/gradski/Agpmsly/B-ORG zavodu/zavod/Ncmsl/I-ORG za/za/Sa/I-ORG puževe/puž/Ncmpa/I-ORG
 mleko/mleko/Ncnsn premijer/premijer/Ncmsn premijera/premijer/Ncmsay
@@ -57,6 +58,7 @@ def test_tags_and_contexts_settle_the_lines(miner, dictionaries):
         "zorbadžija,Nma",
         "glorbator,Nm-anim",
         "frumbator,Nm",
+        "ZGZP,Nacr+NProp+Org+Acr",
         "zorbati,Va-ipf",
         "zvrlesak,Nm-fleet+Ek",
         "zvrlijesak,Nm-fleet+Ijk",
