@@ -88,6 +88,8 @@ def is_seen(codes: Array) -> Array:
 
 def _marker_bits(description: Description) -> int:
     bits = sum(1 << bit for bit, marker in enumerate(_MARKERS) if marker in description.markers)
+    if "HumColl" in description.markers:  # a common noun for an organisation, such as banka, is no name
+        bits &= ~(1 << _MARKERS.index("Org"))
     bits |= any(msd.startswith("Np") for msd in description.msds)
     return bits if bits & _NAME_BITS else bits | _COMMON
 

@@ -43,7 +43,7 @@ def name_type(description: Description) -> str | None:
     if "Top" in markers:
         return "LOC"
     if "NProp" not in markers and "NPropre" not in markers and not {"First", "Last"} & set(markers):
-        return "ORG" if "Org" in markers and "Comp" not in markers and "Conc" not in markers else None
+        return "ORG" if "Org" in markers and {"Comp", "Conc", "HumColl"}.isdisjoint(markers) else None
     return "ORG" if "Org" in markers else "PER" if {"Hum", "First", "Last"} & set(markers) else "MISC"
 
 

@@ -6,7 +6,6 @@ See docs/markers.md.
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from hybridtag.errors import LexiconError
 from hybridtag.files import StrPath
@@ -18,18 +17,9 @@ from hybridtag.text import fold
 _SELECTOR = re.compile(r"N([mfn]?)(?:-(anim|inanim))?")
 
 
-class _Label(NamedTuple):
-    """A line of a markers file. An empty gender or animacy fits every noun."""
-
-    lemma: str
-    gender: str
-    animacy: str
-    markers: tuple[str, ...]
-
-
 class NounMarkers:
     def __init__(self, paths: Iterable[StrPath] = (), encoding: str = "utf-8", on_error: OnError = None):
-        self._labels: dict[str, list[_Label]] = defaultdict(list)
+        self._labels: dict[str, list[Entry]] = defaultdict(list)
         self._in_use: set[str] = set()
         for path in paths:
             for label in parse_lines(content_lines(path, encoding), _parse_label, path, on_error):
@@ -43,25 +33,26 @@ class NounMarkers:
         own = entries[0].markers
         if "NProp" in own or not self._in_use.isdisjoint(own):
             return entries
-        labels = self._labels.get(fold.latin(entries[0].lemma)) or self._labels.get(head, ())
+        labels = self._labels.get(fold.latin(entries[0].lemma)) or self._labels.get(head, [])
         if not any(label.markers for label in labels):
             return entries
         traits = _traits(entries)
-        added = [marker for label in labels if {label.gender, label.animacy} <= traits for marker in label.markers]
+        added = [marker for label in labels if traits.issuperset(label.codes) for marker in label.markers]
         return [entry._replace(markers=tuple(dict.fromkeys([*entry.markers, *added]))) for entry in entries]
 
 
-def _parse_label(line: str) -> list[_Label]:
+def _parse_label(line: str) -> list[Entry]:
+    """A line as an entry whose codes are the gender and animacy that a noun must have."""
     lemma = parse_lemma(line)
     selector = _SELECTOR.fullmatch(lemma.class_name)
     if not selector or lemma.notes or lemma.pos:
         raise LexiconError("expected a lemma, then N, Nm, Nf, Nn, Nm-anim or Nm-inanim, such as žena,N+Hum")
-    return [_Label(fold.latin(lemma.text), selector[1], selector[2] or "", lemma.markers)]
+    return [Entry(lemma.text, fold.latin(lemma.text), "N", lemma.markers, tuple(filter(None, selector.groups())))]
 
 
 def _traits(entries: Sequence[Entry]) -> set[str]:
-    """A noun's genders and animacy, from its MSDs or Belgrade codes, and the empty trait that every noun has."""
+    """A noun's genders and animacy, from its MSDs or Belgrade codes."""
     msds = [msd for entry in entries for msd in entry.msds]
     letters = {letter for entry in entries for code in entry.codes for letter in code}
     animate = "v" in letters or any(msd[2:] == "msay" for msd in msds)
-    return {"", "anim" if animate else "inanim", *(msd[2:3] for msd in msds), *(letters & set("mfn"))}
+    return {"anim" if animate else "inanim", *(msd[2:3] for msd in msds), *(letters & set("mfn"))}

@@ -3,9 +3,11 @@
 import pytest
 
 from hybridtag.errors import LexiconError
+from hybridtag.features.evidence import _marker_bits
+from hybridtag.features.segmentation import name_type
 from hybridtag.lexicon.delas import DelasReader
 from hybridtag.lexicon.delas_syntax import content_lines, parse_lemma
-from hybridtag.lexicon.entry import Entry
+from hybridtag.lexicon.entry import Description, Entry
 from hybridtag.lexicon.markers import NounMarkers
 from hybridtag.lexicon.sources import compile_sources
 from hybridtag.resources import LEXICONS
@@ -77,3 +79,10 @@ def test_bundled_labels(tmp_path, family, doctor):
     woman = next(entry for entry in entries if entry.form == "ženo")
     codes = [code for coded in to_codes("ženo", "žena", woman.msds, family, woman.markers) for code in coded.codes]
     assert {code[-1] for code in codes} == {"v"}
+
+
+def test_a_common_noun_for_an_organisation_is_no_name():
+    common = Description("N", ("Org", "HumColl"), (), ("Ncfsn",))
+    assert name_type(common) is None
+    assert _marker_bits(common) == _marker_bits(common._replace(markers=()))
+    assert name_type(common._replace(markers=("Org",))) == "ORG"

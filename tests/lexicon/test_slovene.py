@@ -89,3 +89,64 @@ def test_compounds_agree_with_their_heads() -> None:
     assert ("človekovih pravic", "človekove pravice", "Ncfpg") in readings
     assert ("predsednika vlade", "predsednik vlade", "Ncmsay") in readings
     assert ("v skladu z", "v skladu z", "Si") in readings
+
+
+@pytest.fixture(scope="module")
+def lines():
+    return [parse_lemma(line) for path in FOLDER.glob("*.delas") for _, line in content_lines(path)]
+
+
+def forms_of(line):
+    return Paradigms.load("sl").inflect(line.text, line.class_name)
+
+
+def test_masculine_names_of_people_are_animate(lines):
+    people = [line for line in lines if "Hum" in line.markers and line.class_name.split("-")[0] == "Nm"]
+    assert len(people) > 5_000
+    assert [line.text for line in people if "anim" not in line.class_name] == []
+
+
+def test_nouns_labelled_as_people_or_animals_have_an_animate_class(lines):
+    labels = (parse_lemma(line) for _, line in content_lines(FOLDER / "nouns.markers"))
+    living = {label.text for label in labels if {"Hum", "Zool"} & set(label.markers)}
+    masculine = [line for line in lines if line.text in living and line.class_name.split("-")[0] == "Nm"]
+    assert len(masculine) > 1_000
+    assert {line.text for line in masculine} == {line.text for line in masculine if "anim" in line.class_name}
+
+
+def test_no_place_is_listed_under_an_inflected_form(lines):
+    places = [line for line in lines if "Top" in line.markers]
+    masculine = [line for line in places if line.class_name.startswith("Nm")]
+    inflected = {form for line in masculine for form, _ in forms_of(line) if form != line.text}
+    # These three are places of their own, beside Krk, Miren and Trento.
+    assert {line.text for line in places} & inflected == {"Krka", "Mirna", "Trenta"}
+
+
+def test_every_possessive_comes_from_a_listed_name(lines):
+    possessives = [line for line in lines if line.class_name == "Apos" and "NProp" in line.markers]
+    names = [line for line in lines if line.class_name.startswith("N") and line.text[0].isupper()]
+    stems = {form[:-2].replace("c", "č") for line in names for form, _ in forms_of(line)}
+    stems |= {line.text[:-1].replace("c", "č") for line in names if line.text.endswith("a")}
+    assert len(possessives) > 2_000
+    assert [line.text for line in possessives if line.text[:-2].replace("c", "č") not in stems] == []
+
+
+@pytest.mark.parametrize(
+    ("lemma", "form", "msd"),
+    [
+        ("Mengeš", "Mengša", "Npmsg"),
+        ("Biden", "Bidna", "Npmsay"),
+        ("Kardelj", "Kardelja", "Npmsg"),
+        ("Grosuplje", "Grosuplja", "Npnsg"),
+        ("obrazec", "obrazec", "Ncmsan"),
+        ("prevoznik", "prevoznika", "Ncmsay"),
+        ("najeti", "najame", "Vmer3s"),
+        ("ribariti", "ribari", "Vmpr3s"),
+        ("koronavirus", "koronavirusom", "Ncmsi"),
+    ],
+)
+def test_listed_classes(lines, lemma, form, msd):
+    paradigms, found = Paradigms.load("sl"), set()
+    for line in (line for line in lines if line.text == lemma):
+        found.update(paradigms.inflect(lemma, line.class_name + "+NProp" * ("NProp" in line.markers)))
+    assert (form, msd) in found
