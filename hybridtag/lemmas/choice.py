@@ -12,6 +12,7 @@ from hybridtag.lemmas.lemmatiser import Lemmatiser
 from hybridtag.lexicon.entry import Description, Hits, Match
 
 _FOREIGN_DIALECT = {"ekavian": {"Ijk", "Ik"}, "ijekavian": {"Ek", "Ik"}}
+_VARIETIES = {"Ek", "Ijk", "Ik", "Sr", "Cr"}
 _CASE, _DIACRITICS, _USER, _PRIORITY = (int(flag) for flag in Match)
 # Where a lemma comes from. The training text's exceptions override all before `_OVERRIDING`.
 _READING, _RIVALS, _GUESS, _OVERRIDING, _OVERRIDING_RIVALS, _VERBATIM = range(6)
@@ -45,7 +46,9 @@ class LemmaChooser:
         known = (found[1] >= 0).tolist()
         for at in compress(count(), map(self._exceptional.__contains__, map(str.lower, words))):
             lemma = self._exceptions.get(f"{words[at].lower()} {self._msds[tags[at]]}")
-            if lemma is not None and sources[at] < _OVERRIDING:
+            if lemma is None or sources[at] >= _OVERRIDING:
+                continue
+            if not _changes_variety(lemma, hits, places.item(at), firsts[at]):
                 lemmas[at], known[at], sources[at] = lemma, True, _READING
         guessed = []
         for at in compress(count(), sources):
@@ -54,6 +57,9 @@ class LemmaChooser:
             elif sources[at] in (_RIVALS, _OVERRIDING_RIVALS):
                 rivals = rows[found[2, at] : found[3, at]].tolist()
                 lemmas[at] = listed[max(rivals, key=partial(self._merit, words[at], hits))]
+        for at in compress(count(), map(str.isupper, lemmas)):
+            if len(lemmas[at]) > 1 and words[at].istitle() and sources[at] <= _RIVALS:
+                lemmas[at] = words[at][: len(lemmas[at])]  # the Sad of Novi Sad is not the acronym SAD
         if guessed:
             guesses = self._lemmatiser.guess([words[at] for at in guessed], [self._msds[tags[at]] for at in guessed])
             for at, guess in zip(guessed, guesses, strict=True):
@@ -72,6 +78,13 @@ class LemmaChooser:
             offers = [self._tags[msd] for msd in description.msds if msd in self._tags]
             offers += [self._classes[start] for start in starts if start in self._classes]
             self._offers.extend(bounds([len(offers)]), offers)
+
+
+def _changes_variety(lemma: str, hits: Hits, place: int, row: int) -> bool:
+    """Whether a corpus has put the word of another variety for this one, as a Croatian one puts tko for ko."""
+    if row < 0 or _VARIETIES.isdisjoint(hits.descriptions[hits.description[row]].markers):
+        return False
+    return lemma not in hits.lemmas[hits.bounds[place] : hits.bounds[place + 1]]
 
 
 def _word_class(msd: str) -> str:
