@@ -10,13 +10,12 @@ from hybridtag.lexicon.lemma_lists import try_build
 from hybridtag.lexicon.suggest import Suggestion
 from hybridtag.tagsets.msd import attributes, is_valid
 
-# A name's shape has a letter a word: A and N for adjectives and nouns in the nominative, O for those in another case, and
-# X for the rest.
-# Of the classes that fit, the one whose forms are attested most often is taken, or else the first.
+# A name's shape has a letter a word: A and N for adjectives and nouns in the nominative, O for those in another case,
+# and X for the rest. Of the classes that fit, the one whose forms are attested most often is taken, or else the first.
 _SHAPES = {
     "NC_AN": "AN", "NC_AAN": "AAN", "NC_AAAN": "AAAN", "NC_ANX": "AN.+", "NC_AANX": "AAN.+", "NC_AAANX": "AAAN.+",
-    "NC_AXAN": "AXAN", "NC_AXANX": "AXAN.+", "NC_NX": "N[OX].*|NN.+", "NC_XN": "[NX]+N|X+", "NC_NN": "NN", "NC_NXN": "NXN",
-    "NC_ANN": "ANN", "NC_NAN": "NAN", "NC_X": "N+",
+    "NC_AXAN": "AXAN", "NC_AXANX": "AXAN.+", "NC_NX": "N[OX].*|NN.+", "NC_XN": "[NX]+N|X+", "NC_NN": "NN",
+    "NC_NXN": "NXN", "NC_ANN": "ANN", "NC_NAN": "NAN", "NC_X": "N+",
 }  # fmt: skip
 
 
@@ -39,7 +38,7 @@ def long_names(family: str, evidence: Evidence, dictionaries: Dictionaries, min_
         for text in counts
         if (options := list(_lines(family, text, readings[text], counts)))
     ]
-    found, taken = [], set()
+    found, taken = [], set[str]()
     for each in sorted(candidates, key=lambda each: (-each.frequency, each.line)):
         if each.frequency >= min_count and each.line.partition(",")[0] not in taken:
             found.append(each)

@@ -59,7 +59,7 @@ def annotate(tmp_path_factory):
             for path in sorted((LEXICONS / family).glob("*.dela[sc]"))
             for line in path.read_text("utf-8").splitlines()
             if path.stem == "closed"
-            or any(re.split("[ ,]", line.lower())[0][: -cut or None] in stems for cut in (0, 1, 2))
+            or any(re.split("[ ,]", line.lower())[0][: -cut or None] in stems for cut in (0, 1, 2, 3))
         ]
         source = tmp_path_factory.mktemp(family) / "needed.delas"
         source.write_text("\n".join(lines), "utf-8")
