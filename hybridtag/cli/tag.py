@@ -25,6 +25,8 @@ _INTERRUPTED = 130
 @click.option("--to", type=click.Choice(list(formats.OUTPUTS)), help="Default: the input's format; conllu for text.")
 @click.option("-o", "--output", metavar="PATH", help="A file (.gz and .xz are compressed) or a folder/.")
 @click.option("--encoding", default="utf-8", show_default=True, help="Of files without a byte order mark.")
+@click.option("--skip", metavar="ELEMENT", multiple=True, help="Leave this TEI element untagged; repeatable.")
+@click.option("--text-key", metavar="KEY", default="text", show_default=True, help="The JSONL key that holds the text.")
 @click.option("--offsets", is_flag=True, help="Add each token's place in its document, in code points.")
 @click.option("--confidence", is_flag=True, help="Add each tag's probability, and the runners-up.")
 @click.option("--lemma-script", type=click.Choice(["latin", "cyrillic"]), help="Default: each word's own script.")
@@ -38,6 +40,8 @@ def command(
     source: str | None,
     to: str | None,
     output: str | None,
+    skip: tuple[str, ...],
+    text_key: str,
     offsets: bool,
     jobs: int,
     scheduler: str | None,
@@ -53,12 +57,14 @@ def command(
         model = loading["model"] or MODELS / FAMILY[loading["lang"] or "sr"]
         options = Options(
             encoding=loading["encoding"],
+            skip=frozenset(skip),
+            text_key=text_key,
             offsets=offsets,
             confidence=loading["confidence"],
             jobs=jobs,
             scheduler=scheduler,
             resume=resume,
-            settings=sorted(loading.items()),
+            settings=(sorted(loading.items()), sorted(skip), text_key),
             resources=[*loading["lexicons"], *loading["grammars"], model],
         )
         failures = run(hybridtag.load(**loading), work, options)

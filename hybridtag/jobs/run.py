@@ -31,6 +31,8 @@ CHECKPOINT_SECONDS = 1.0
 
 class Options(NamedTuple):
     encoding: str = "utf-8"
+    skip: frozenset[str] = frozenset()
+    text_key: str = "text"
     offsets: bool = False
     confidence: bool = False
     jobs: int = 1
@@ -111,7 +113,7 @@ class _Run:
         first, done = self.state.target, self.state.steps
         reading = Reading(
             self.options.encoding, self.tagger.tokenizer.cut, self.tagger.name, self.options.confidence, self._on_read
-        )
+        )._replace(skip=self.options.skip, text_key=self.options.text_key)
         self.bytes_read = sum(entry.size for target in self.plan.targets[:first] for entry in target.inputs)
         for index, target in enumerate(self.plan.targets[first:], first):
             for step in islice(steps(target, reading, self._writing(target)), done if index == first else 0, None):
