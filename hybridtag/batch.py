@@ -22,6 +22,7 @@ class Block(NamedTuple):
 
     text: str
     tokens: Tokens | None = None  # given by tokenised input
+    lang: str | None = None  # if it is not the document's or the tagger's
     # What the input's markup says of runs of code points, each as (start, end), in order and without overlaps.
     foreign: Sequence[tuple[int, int]] = ()  # words of another language
     names: Sequence[tuple[int, int, str]] = ()  # an editor's names, with their entity type, or "" for none

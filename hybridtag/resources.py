@@ -9,10 +9,11 @@ GRAMMARS = _ROOT / "grammars"
 LEXICONS = _ROOT / "lexicons"
 MODELS = _PACKAGE / "models"
 
-# Serbian and Croatian share a tagset, resources and weights, under their macrolanguage's code.
-FAMILY = {"sr": "hbs", "hr": "hbs", "sl": "sl"}
+# Serbian, Croatian, Bosnian and Montenegrin share a tagset, resources and weights, under their macrolanguage's code.
+FAMILY = {"sr": "hbs", "hr": "hbs", "bs": "hbs", "me": "hbs", "sl": "sl"}
+AUTO = "auto"  # in place of a language: find each document's own
 
 
 def bundled_lexicon(lang: str) -> Path:
-    """The compiled dictionaries and grammars of `sr`, `hr` or `sl`."""
+    """The compiled dictionaries and grammars of a language."""
     return MODELS / FAMILY[lang] / "lexicon.lex"

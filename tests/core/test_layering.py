@@ -6,7 +6,7 @@ import pytest
 import hybridtag
 
 PACKAGE = Path(hybridtag.__file__).parent
-BASE = {"archive", "arrays", "batch", "errors", "extras", "files", "hashing", "kernels", "lanes", "resources"}
+BASE = {"archive", "arrays", "batch", "errors", "extras", "files", "hashing", "kernels", "lanes", "locks", "resources"}
 
 
 def imported_by(part):

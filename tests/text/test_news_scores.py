@@ -12,7 +12,7 @@ def f1(found, gold):
     return 200 * len(found & gold) / (len(found) + len(gold))
 
 
-@pytest.mark.parametrize("lang", FAMILY)
+@pytest.mark.parametrize("lang", ["sr", "hr", "sl"])
 def test_running_text_is_cut_as_the_news_corpus_cuts_it(shared, lang):
     folder = shared / "data" / "corpora" / f"{lang}-news"
     text = (folder / "dev.txt").read_text("utf-8")
