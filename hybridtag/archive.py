@@ -10,13 +10,15 @@ import struct
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hybridtag.errors import ModelError
-from hybridtag.files import StrPath, atomic_write
+from hybridtag.files import COMPRESSORS, StrPath, note_read, read_bytes
+from hybridtag.outputs import write_whole
 
 MAGIC = b"\x89HYBTAG\n"
 _PREAMBLE = struct.Struct("<8sII")
@@ -39,16 +41,17 @@ class Archive:
         pieces = [struct.pack("<I", len(header)), header]
         pieces += [array.tobytes().ljust(_padded(array.nbytes), b"\0") for array in self.arrays.values()]
         body = b"".join(pieces)
-        with atomic_write(path) as stream:
-            stream.write(MAGIC + struct.pack("<I", zlib.crc32(body)))
-            stream.write(body)
+        write_whole(path, [MAGIC + struct.pack("<I", zlib.crc32(body)), body])
 
     @classmethod
     def load(cls, path: StrPath, kind: str, version: int) -> "Archive":
         """Map a file of this kind, in this format version or an earlier one. Its arrays are read-only."""
+        note_read(path)
         try:
             with open(path, "rb") as stream:
                 data = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
+            if data[: len(MAGIC)] != MAGIC and Path(path).suffix.lower() in COMPRESSORS:
+                data = memoryview(b"".join(read_bytes(path)))
             magic, checksum, size = _PREAMBLE.unpack_from(data)
         except OSError as error:
             raise ModelError(f"cannot read: {error.strerror}", path) from error
@@ -77,6 +80,7 @@ def _padded(size: int) -> int:
 
 def stated_checksum(path: StrPath) -> str:
     """The checksum that a file claims, which `Archive.load` verifies."""
+    note_read(path)
     try:
         with open(path, "rb") as stream:
             return stream.read(len(MAGIC) + 4)[len(MAGIC) :][::-1].hex()

@@ -1,14 +1,16 @@
-"""Reading users' files, and writing files whole or not at all."""
+"""Reading users' files, and keeping note of which were read."""
 
 import gzip
 import io
 import lzma
 import os
 import shutil
+import stat
 import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -19,12 +21,52 @@ from hybridtag.errors import InputError, OutputError
 
 StrPath = str | os.PathLike[str]
 OnRead = Callable[[int], None] | None  # told of each read's size, in bytes of the file as it is stored
+Identity = tuple[int, int]  # a device and an inode
 
 STDIN = "-"
 COMPRESSORS: dict[str, Any] = {".gz": gzip, ".xz": lzma}
 _CHUNK_BYTES = 1 << 18
 MAX_LINE = 1 << 24
 _UNDECODABLE = "not valid {}: name the file's encoding with --encoding, such as windows-1250"
+_HAS_NUL = "NUL (U+0000) is no text: save the file as UTF-8, or name its encoding with --encoding, such as utf-16le"
+
+_read: ContextVar[dict[Identity, str]] = ContextVar("read")
+_begun: dict[str, Iterator[bytes]] = {}  # the pipes that `peek` has started to read
+
+
+@contextmanager
+def noting_reads() -> Iterator[None]:
+    """Within the block, remember each file that is read, so that no output replaces it."""
+    token = _read.set({})
+    try:
+        yield
+    finally:
+        _read.reset(token)
+        _begun.clear()
+
+
+def note_read(path: StrPath) -> None:
+    """Count a file as read, now or later."""
+    if (read := _read.get(None)) is not None and (found := identity(sys.stdin if path == STDIN else path)):
+        read.setdefault(found, os.fspath(path))
+
+
+def was_read(file: Identity | None) -> str | None:
+    """The name under which a file was read, if it was."""
+    return _read.get({}).get(file) if file else None
+
+
+def files_read() -> list[str]:
+    return list(_read.get({}).values())
+
+
+def identity(file: StrPath | IO[Any]) -> Identity | None:
+    """What names a regular file under any link or spelling, or behind a redirected stream."""
+    with suppress(OSError, ValueError):
+        status = os.stat(file if isinstance(file, str | os.PathLike) else file.fileno())
+        if stat.S_ISREG(status.st_mode):
+            return status.st_dev, status.st_ino
+    return None
 
 
 def plain_name(path: StrPath) -> Path:
@@ -40,6 +82,28 @@ def suffix_of(path: StrPath) -> str:
 
 def read_bytes(path: StrPath, on_read: OnRead = None) -> Iterator[bytes]:
     """The content of a file, `.gz`, `.xz` or `-`, in chunks."""
+    note_read(path)
+    return _begun.pop(os.fspath(path), None) or _stored_bytes(path, on_read, _CHUNK_BYTES)
+
+
+def peek(path: StrPath, encoding: str = "utf-8", size: int = 1 << 13) -> str:
+    """About `size` bytes from the start, decoded as far as they can be. A pipe keeps them for its reader."""
+    if path != STDIN and os.path.isfile(path):
+        start = next(_stored_bytes(path, None, size), b"")
+    else:
+        chunks = read_bytes(path)
+        start = next(chunks, b"")
+        _begun[os.fspath(path)] = chain([start], chunks)
+    return str(webencodings.decode(start[:size], _known(encoding), "replace")[0])
+
+
+def _known(encoding: str) -> str:
+    if webencodings.lookup(encoding) is None:
+        raise InputError(f"unknown encoding '{encoding}': give --encoding a name such as windows-1250")
+    return encoding
+
+
+def _stored_bytes(path: StrPath, on_read: OnRead, size: int) -> Iterator[bytes]:
     compressor = COMPRESSORS.get(Path(path).suffix.lower())
     position = 0
     try:
@@ -47,7 +111,7 @@ def read_bytes(path: StrPath, on_read: OnRead = None) -> Iterator[bytes]:
             nullcontext(sys.stdin.buffer) if path == STDIN else open(path, "rb") as stored,
             compressor.open(stored) if compressor else nullcontext(stored) as stream,
         ):
-            while chunk := stream.read(_CHUNK_BYTES):
+            while chunk := stream.read(size):
                 if on_read and stored.seekable():
                     on_read(stored.tell() - position)
                     position = stored.tell()
@@ -60,11 +124,13 @@ def read_chunks(
     path: StrPath, encoding: str = "utf-8", on_read: OnRead = None, errors: str = "strict"
 ) -> Iterator[str]:
     """A file's text in chunks, with its line ends as saved. A byte order mark overrides `encoding`."""
-    if webencodings.lookup(encoding) is None:
-        raise InputError(f"unknown encoding '{encoding}': give --encoding a name such as windows-1250")
     line = 1
     try:
-        for chunk in webencodings.iter_decode(read_bytes(path, on_read), encoding, errors)[0]:
+        for chunk in webencodings.iter_decode(read_bytes(path, on_read), _known(encoding), errors)[0]:
+            nul = chunk.find("\0") if errors != "replace" else -1
+            # A reader that goes on after bad lines stops only for a file that is no text from its start.
+            if nul >= 0 and (errors == "strict" or line + chunk.count("\n", 0, max(nul - 1, 0)) == 1):
+                raise InputError(_HAS_NUL, path, line + chunk.count("\n", 0, nul))
             line += chunk.count("\n")
             yield chunk
     except UnicodeDecodeError as error:
@@ -105,12 +171,16 @@ def _lines_by_chunk(path: StrPath, encoding: str, on_read: OnRead, go_on: bool) 
         if overlong:
             _, line_end, text = text.partition("\n")
             overlong = not line_end
-        undecodable = undecodable or (go_on and _has_escapes(text))
+        undecodable = undecodable or (go_on and _is_no_text(text))
         *lines, rest = (rest + text).split("\n")
         if undecodable:
-            message, numbered = _UNDECODABLE.format(encoding), enumerate(lines, count + 1)
-            lines = [bad(line, message, number) if _has_escapes(line) else line for number, line in numbered]
-            undecodable = _has_escapes(rest)
+            lines = [
+                bad(line, _HAS_NUL if "\0" in line else _UNDECODABLE.format(encoding), number)
+                if _is_no_text(line)
+                else line
+                for number, line in enumerate(lines, count + 1)
+            ]
+            undecodable = _is_no_text(rest)
         count += len(lines)
         yield lines
         if len(rest) > MAX_LINE:
@@ -118,12 +188,12 @@ def _lines_by_chunk(path: StrPath, encoding: str, on_read: OnRead, go_on: bool) 
             yield [bad("?", f"the line is longer than {MAX_LINE:,} characters: split it", count)]
 
 
-def _has_escapes(text: str) -> bool:
+def _is_no_text(text: str) -> bool:
     try:
         text.encode()
     except UnicodeEncodeError:
         return True
-    return False
+    return "\0" in text
 
 
 @contextmanager

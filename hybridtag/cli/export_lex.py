@@ -8,13 +8,13 @@ import click
 from hybridtag.cli._lexicon_options import encoding_option, lang_option
 from hybridtag.errors import OutputError
 from hybridtag.files import plain_name, read_chunks
-from hybridtag.jobs.outputs import Output
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Priority
 from hybridtag.lexicon.export import delaf_lines, encode_lines, lexicon_lines
 from hybridtag.lexicon.source_files import NAME_ENDINGS, is_compiled
 from hybridtag.lexicon.sources import compile_sources
 from hybridtag.lexicon.store import Lexicon
+from hybridtag.outputs import Output
 from hybridtag.resources import FAMILY, bundled_lexicon
 
 

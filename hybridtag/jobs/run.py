@@ -17,11 +17,11 @@ from hybridtag.formats.joining import Joiner
 from hybridtag.formats.passages import Reading
 from hybridtag.formats.tagged import Writing
 from hybridtag.jobs.journal import Journal, Place, State
-from hybridtag.jobs.outputs import Output, beside, is_stream
 from hybridtag.jobs.progress import Progress
 from hybridtag.jobs.steps import Failure, Mark, Result, Task, steps
 from hybridtag.jobs.targets import Plan, Target, UsageError
 from hybridtag.jobs.workers import Workers, workers
+from hybridtag.outputs import Output, beside, is_stream
 
 if TYPE_CHECKING:
     from hybridtag.tagger import Tagger

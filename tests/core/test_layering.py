@@ -6,7 +6,20 @@ import pytest
 import hybridtag
 
 PACKAGE = Path(hybridtag.__file__).parent
-BASE = {"archive", "arrays", "batch", "errors", "extras", "files", "hashing", "kernels", "lanes", "locks", "resources"}
+BASE = {
+    "archive",
+    "arrays",
+    "batch",
+    "errors",
+    "extras",
+    "files",
+    "hashing",
+    "kernels",
+    "lanes",
+    "outputs",
+    "locks",
+    "resources",
+}
 
 
 def imported_by(part):

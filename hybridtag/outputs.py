@@ -3,23 +3,63 @@
 import gzip
 import lzma
 import os
+import re
 import shutil
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO
 
 from hybridtag.errors import OutputError
+from hybridtag.files import STDIN, StrPath, identity, was_read
 
 # Each chunk is compressed alone, which both formats allow, so that threads share the work and a run can resume.
 _COMPRESS: dict[str, Callable[[bytes | memoryview], bytes]] = {
     ".gz": partial(gzip.compress, compresslevel=3, mtime=0),
     ".xz": partial(lzma.compress, preset=1),
 }
+_CHUNK_BYTES = 1 << 18
+# These name a stream that is already open, even where that leads to a regular file.
+_DESCRIPTOR = re.compile(r"/dev/std(?:out|err)|/(?:dev|proc/self)/fd/\d+")
+_STDOUT = ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
+
+
+def write_whole(path: StrPath | None, pieces: Iterable[bytes]) -> None:
+    """Write to a file, which appears whole or not at all, or to a stream. None and `-` are standard output."""
+    target = None if path is None or path == STDIN else Path(path)
+    with write_errors(target), closing(Output(target)) as output:
+        output.truncate(0)
+        chunk = bytearray()
+        for piece in pieces:
+            chunk += piece
+            if len(chunk) >= _CHUNK_BYTES:
+                output.write(memoryview(chunk))
+                chunk = bytearray()
+        output.write(memoryview(chunk))
+        output.commit()
+
+
+@contextmanager
+def write_errors(path: Path | None) -> Iterator[None]:
+    """Turn the system's errors into messages. A reader that has closed its pipe needs none."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        remedy = "create its folder" if isinstance(error, FileNotFoundError) else "mend that, or change -o"
+        raise OutputError(f"cannot write: {error.strerror or error}: {remedy}", path or "<stdout>") from error
+
+
+def refuse_if_read(path: Path | None) -> None:
+    """No output replaces or extends a file that the command reads, under any name."""
+    if read := was_read(identity(path or sys.stdout)):
+        name = "standard input" if read == STDIN else read
+        raise OutputError(f"the output would replace an input ({name}): name another with -o", path or "<stdout>")
 
 
 def beside(path: Path, suffix: str) -> Path:
@@ -30,23 +70,26 @@ def beside(path: Path, suffix: str) -> Path:
 
 def is_stream(path: Path | None) -> bool:
     """Whether this is standard output, a pipe or a device."""
-    return path is None or (path.exists() and not path.is_file())
+    return path is None or bool(_DESCRIPTOR.fullmatch(str(path))) or (path.exists() and not path.is_file())
 
 
 class Output:
     """A file is written under a hidden name, which a later run can continue, and renamed when it is whole."""
 
-    def __init__(self, path: Path | None, threads: int) -> None:
-        self.path = path
+    def __init__(self, path: Path | None, threads: int = 1) -> None:
+        self.path = path = None if str(path) in _STDOUT else path
+        refuse_if_read(path)
         self.partial = beside(path, ".part") if path and not is_stream(path) else None
         self._compress = _COMPRESS.get(path.suffix.lower()) if path else None
         self._threads, self._pool = threads, ThreadPoolExecutor(threads)
         self._compressing: deque[Future[bytes]] = deque()
         self._stream: IO[bytes]
+        self._is_empty = True
         if self.partial:
+            refuse_if_read(self.partial)
             self._stream = _open_locked(self.partial)
         else:
-            self._stream = open(path, "wb") if path else sys.stdout.buffer  # noqa: SIM115
+            self._stream = open(path, "ab") if path else sys.stdout.buffer  # noqa: SIM115
 
     def write(self, data: bytes | memoryview) -> None:
         if not self._compress:
@@ -72,9 +115,10 @@ class Output:
 
     def commit(self) -> None:
         self._drain(0)
+        if self._compress and (not self.size() if self.partial else self._is_empty):
+            self._put(self._compress(b""))
         if self.path and self.partial:
-            if self._compress and not self.size():
-                self._put(self._compress(b""))
+            refuse_if_read(self.path)  # more may have been read since it was opened
             self.sync()
             real = os.path.realpath(self.path)
             with suppress(FileNotFoundError):
@@ -99,6 +143,7 @@ class Output:
     def _put(self, data: bytes | memoryview) -> None:
         self._stream.write(data)
         self._stream.flush()
+        self._is_empty = False
 
 
 def _open_locked(path: Path) -> IO[bytes]:
