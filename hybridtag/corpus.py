@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 
+from hybridtag import conllu_parser as conllu
 from hybridtag.errors import InputError
 from hybridtag.files import StrPath, read_lines, suffix_of
 
@@ -48,14 +49,16 @@ def read_corpus(path: StrPath, encoding: str = "utf-8") -> list[Sentence]:
 
 def stream_corpus(path: StrPath, encoding: str = "utf-8") -> Iterator[Sentence]:
     """Every sentence of a file. Lines of ten columns or more are CoNLL-U; shorter ones are IOB columns."""
-    suffix, starts_document = suffix_of(path), False
-    for first, lines in _paragraphs(read_lines(path, encoding)):
-        starts_document |= "\n# newdoc" in "\n" + "\n".join(lines)
-        rows = [row for row in enumerate(lines, first) if row[1][0] != "#" or not _is_comment(row[1])]
-        if not rows:
-            continue
-        is_conllu = suffix in (".conllu", ".cupt") or rows[0][1].count("\t") >= 9
-        if sentence := _from_conllu(rows, path, suffix == ".cupt") if is_conllu else _from_columns(rows, path):
+    lines, head = read_lines(path, encoding), []
+    for line in lines:
+        head.append(line)
+        if (line := line.strip()) and not _is_comment(line):
+            break
+    is_conllu = suffix_of(path) in (".conllu", ".cupt") or any(map(_shows_conllu, head))
+    starts_document = False
+    for comments, sentence in (_conllu_sentences if is_conllu else _iob_sentences)(path, chain(head, lines)):
+        starts_document |= any(map(conllu.NEW_DOCUMENT.match, comments))
+        if sentence:
             sentence.starts_document, starts_document = starts_document, False
             yield sentence
 
@@ -84,43 +87,40 @@ def without_overlaps(spans: Iterable[Span], taken: Iterable[Span] = ()) -> list[
     return kept
 
 
+def _shows_conllu(line: str) -> bool:
+    return line.strip().count("\t") >= 9 or line.startswith("# global.columns")
+
+
 def _is_comment(line: str) -> bool:
-    """Of a line that starts with `#`, which in IOB columns may be a hashtag."""
+    """In IOB columns, a line that starts with `#` may be a hashtag."""
+    if line[0] != "#":
+        return False
     cells = line.split(maxsplit=5)
     is_row = len(cells) in (2, 5) and cells[-1][:2] in ("B-", "I-") and cells[2:3] != ["="]
     return not is_row and (line.startswith("# ") or "\t" not in line)
 
 
-def _paragraphs(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
-    """Each run of lines that are not blank, stripped, after the number of its first."""
-    number = 1
-    for has_text, group in groupby(map(str.strip, lines), bool):
-        run = list(group)
+def _iob_sentences(path: StrPath, lines: Iterable[str]) -> Iterator[tuple[list[str], Sentence | None]]:
+    """The comments and the sentence in each run of lines that are not blank."""
+    for has_text, group in groupby(enumerate(map(str.strip, lines), 1), lambda row: bool(row[1])):
         if has_text:
-            yield number, run
-        number += len(run)
+            run = list(group)
+            rows = [row for row in run if not _is_comment(row[1])]
+            yield [line for _, line in run if _is_comment(line)], _from_columns(rows, path) if rows else None
 
 
-def _from_conllu(lines: Sequence[tuple[int, str]], path: StrPath, is_cupt: bool) -> Sentence | None:
-    rows: list[list[str]] = []
-    wanted = 11 if is_cupt else 10
-    for number, line in lines:
-        row = line.split("\t")
-        if len(row) < wanted:
-            raise InputError(f"expected {wanted} tab-separated columns, found {len(row)}", path, number)
-        word = row[0].rstrip()
-        if word == str(len(rows) + 1):
-            rows.append(row)
-        elif not word.replace("-", "").replace(".", "").isdigit() or word.isdigit():
-            raise InputError(f"expected word {len(rows) + 1}, found '{word}': is a blank line missing?", path, number)
-    if not rows:
-        return None
-    columns = list(zip(*rows, strict=False))
-    forms, lemmas, upos, msds, feats = map(_cells, columns[1:6])
-    misc = list(map(dict.copy, map(_misc, columns[9])))
+def _conllu_sentences(path: StrPath, lines: Iterable[str]) -> Iterator[tuple[list[str], Sentence]]:
+    for sentence in conllu.split_sentences(path, lines):
+        yield sentence.comments, _from_conllu(conllu.parse(path, sentence).columns, sentence.added)
+
+
+def _from_conllu(columns: Sequence[Sequence[str]], added: list[str]) -> Sentence:
+    forms, lemmas, upos, msds, feats = map(_cells, columns[conllu.FORM : conllu.HEAD])
+    misc = list(map(dict.copy, map(_misc, columns[conllu.MISC])))
     sentence = Sentence(forms, lemmas, upos, msds, feats, misc)
-    if is_cupt:
-        _read_expressions(sentence, _cells(columns[10]))
+    # A `.cupt` that we have tagged still holds its own expressions, which must not pass for our predictions.
+    if conllu.EXPRESSIONS in added and not all(cell.startswith("NER=") for cell in columns[conllu.MISC]):
+        _read_expressions(sentence, _cells(columns[len(conllu.COLUMNS) + added.index(conllu.EXPRESSIONS)]))
         return sentence
     present = set[str]().union(*misc)
     if "NER" in present:

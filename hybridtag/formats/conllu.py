@@ -1,4 +1,4 @@
-"""CoNLL-U out. Tagging a CoNLL-U file keeps its comments, multiword tokens, syntax and other MISC keys."""
+"""CoNLL-U out. CoNLL-U input keeps its comments, multiword tokens, syntax, other MISC keys and added columns."""
 
 import re
 from collections.abc import Iterator
@@ -7,25 +7,26 @@ import numpy as np
 
 from hybridtag.arrays import Array
 from hybridtag.batch import Tag, Words
+from hybridtag.conllu_parser import NO_SPACE
+from hybridtag.formats import metadata
 from hybridtag.formats.escaping import printable
 from hybridtag.formats.joining import Draft
 from hybridtag.formats.pieces import Column, Pieces, cells, choice, constant, join, numbers
 from hybridtag.formats.tagged import Tagged, probability_column
 from hybridtag.formats.word_columns import forms, tag_column
 
-NO_SPACE = "SpaceAfter=No"
 _ID_KEY, _TEXT_KEY = "# sent_id = ", "# text = "
 _SENTENCE_ID = re.compile(r"^#\s*sent_id\s*=", re.MULTILINE)
-_SENTENCE_TEXT = re.compile(r"^#\s*text\s*=", re.MULTILINE)
+SENTENCE_TEXT = re.compile(r"^#\s*text\s*=", re.MULTILINE)
 _OUR_KEYS = ("NER=", "MWE=", "Confidence=", "Alternatives=")
 
 
 def write(tagged: Tagged) -> list[Draft]:
     firsts, lasts = tagged.sentence_firsts, tagged.sentence_lasts
     places = tagged.every_token - np.repeat(firsts, lasts + 1 - firsts)
-    documents = _document_lines(tagged)
+    openings = _opening_lines(tagged)
     columns = [
-        cells(documents, firsts),
+        cells(openings, firsts),
         constant(f"{_ID_KEY}\n{_TEXT_KEY}", firsts),
         cells(_sentence_texts(tagged), firsts),
         choice([f"\n{place + 1}\t" for place in range(places.max(initial=0) + 1)], places),
@@ -36,7 +37,7 @@ def write(tagged: Tagged) -> list[Draft]:
         constant("\n\n", lasts),
     ]
     text = join(len(tagged), columns)
-    return [Draft.of(text, text.bounds[firsts] + np.diff(documents.bounds) + len(_ID_KEY))]
+    return [Draft.of(text, text.bounds[firsts] + np.diff(openings.bounds) + len(_ID_KEY))]
 
 
 def annotate(tagged: Tagged) -> list[Draft]:
@@ -50,9 +51,10 @@ def annotate(tagged: Tagged) -> list[Draft]:
             comments.append("")
     firsts, lasts, count = tagged.sentence_firsts, tagged.sentence_lasts, len(tagged)
     no_id = np.flatnonzero([not _SENTENCE_ID.search(each) for each in comments[:-1]])
-    no_text = np.flatnonzero([not _SENTENCE_TEXT.search(each) for each in comments[:-1]])
+    no_text = np.flatnonzero([not SENTENCE_TEXT.search(each) for each in comments[:-1]])
     given, fields = Pieces.of(comments), _fields(Pieces.of(rows), firsts)
     lead, _, syntax, misc, tail = (Column(fields, 5 * tagged.every_token + field) for field in range(5))
+    kept_keys, added_columns = _kept_cells(tagged, misc)
     columns = [
         cells(given, np.append(firsts, count)),
         constant(f"{_ID_KEY}\n", firsts[no_id]),
@@ -63,8 +65,9 @@ def annotate(tagged: Tagged) -> list[Draft]:
         *_word_columns(tagged),
         syntax,
         *_span_keys(tagged, ""),
-        _kept_keys(tagged, misc),
+        kept_keys,
         *_optional_keys(tagged),
+        added_columns,
         Column(fields, tail.choices[lasts], lasts),
     ]
     text = join(count + 1, columns)
@@ -72,7 +75,7 @@ def annotate(tagged: Tagged) -> list[Draft]:
 
 
 def _fields(sentences: Pieces, firsts: Array) -> Pieces:
-    """Five pieces for each word: all before its form, our columns, syntax, MISC, and the rest of a sentence."""
+    """Five pieces for each word: all before its form, our columns, syntax, MISC on, and the rest of a sentence."""
     data = sentences.data
     tabs, line_ends = np.flatnonzero(data == ord("\t")), np.flatnonzero(data == ord("\n"))
     starts = np.append(0, line_ends + 1)[:-1]
@@ -89,26 +92,32 @@ def _fields(sentences: Pieces, firsts: Array) -> Pieces:
     return Pieces(data, np.append(0, np.column_stack(edges)))
 
 
-def _kept_keys(tagged: Tagged, misc: Column) -> Column:
-    """What each word's MISC holds besides the keys that we write."""
+def _kept_cells(tagged: Tagged, misc: Column) -> tuple[Column, Column]:
+    """What each word's MISC holds besides the keys that we write, and the columns after MISC."""
     replaced = (*_OUR_KEYS, "_", *(["TokenRange="] if tagged.writing.offsets else []))
     given = str(join(len(tagged), [misc, constant("\n", tagged.every_token)]).view(), "utf-8").split("\n")[:-1]
     distinct = {each: number for number, each in enumerate(dict.fromkeys(given))}
-    keys = (each.partition("\t")[0].strip().split("|") for each in distinct)
+    parts = [each.partition("\t") for each in distinct]
+    keys = (own.strip().split("|") for own, _, _ in parts)
     kept = ["".join([f"|{key}" for key in each if key and not key.startswith(replaced)]) for each in keys]
-    return choice(kept, np.fromiter(map(distinct.__getitem__, given), np.int32, len(given)))
+    choices = np.fromiter(map(distinct.__getitem__, given), np.int32, len(given))
+    return choice(kept, choices), choice([tab + added for _, tab, added in parts], choices)
 
 
-def _document_lines(tagged: Tagged) -> Pieces:
-    """For each sentence: `# newdoc` if it is a document's first, in output that may hold several documents."""
+def _opening_lines(tagged: Tagged) -> Pieces:
+    """For each sentence, the comments that open its document and its paragraph."""
     starts = tagged.batch.block_sentences.tolist()
-    opening = [
-        (starts[block], passage.document)
-        for block, passage in enumerate(tagged.passages)
-        if tagged.writing.several and passage.first and starts[block] < starts[block + 1]
-    ]
-    lines = [f"# newdoc id = {name}\n" for name in printable([name for _, name in opening])]
-    return join(starts[-1], [cells(lines, [sentence for sentence, _ in opening])])
+    documents: dict[int, str] = {}  # one without sentences cannot be written, and gives way to the next
+    paragraphs = set(np.searchsorted(tagged.sentence_firsts, tagged.paragraph_gaps()[0] + 1).tolist())
+    for sentence, passage in zip(starts, tagged.passages, strict=False):
+        if passage.first:
+            name = f"# newdoc id = {printable([passage.document])[0].strip() or '_'}\n"
+            documents[sentence] = name * (tagged.writing.several or bool(passage.meta))
+            documents[sentence] += metadata.as_comments(metadata.stated(passage))
+        if passage.first or passage.opens_paragraph:
+            paragraphs.add(sentence)
+    rows = sorted(paragraphs - {starts[-1]})
+    return join(starts[-1], [cells([documents.get(row, "") + "# newpar\n" for row in rows], rows)])
 
 
 def _sentence_texts(tagged: Tagged) -> Pieces:

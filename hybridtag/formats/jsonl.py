@@ -1,13 +1,16 @@
 """JSON lines out: one document a line. The keys of JSON input pass through."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from json.encoder import encode_basestring as quote
+from typing import NamedTuple
 
 import numpy as np
 
 from hybridtag.arrays import Array
 from hybridtag.batch import Spans, Tag, Words
+from hybridtag.formats import metadata
 from hybridtag.formats.joining import Draft
+from hybridtag.formats.passages import Passage
 from hybridtag.formats.pieces import Column, Pieces, between, cells, choice, constant, join, numbers
 from hybridtag.formats.tagged import Tagged, probability_column
 from hybridtag.formats.word_columns import tag_column, word_column
@@ -16,17 +19,41 @@ from hybridtag.units.spans import listed
 OUR_KEYS = ("sentences", "entities", "compounds", "nested")
 
 
+class Source(NamedTuple):
+    """What is kept of a line of JSON input, on its first passage."""
+
+    head: bytes  # the object, still open for more keys
+    has_lang: bool
+
+
+def set_aside(key: str, taken: Container[str]) -> str:
+    """The name for a user's key when we write one of the same name: `input_entities`."""
+    key = f"input_{key}"
+    return set_aside(key, taken) if key in taken else key
+
+
 def write(tagged: Tagged) -> list[Draft]:
     heads = []
     for passage in tagged.passages:
-        opening = f'{{"id":{quote(passage.document)},"text":"' if passage.first else ""
+        opening = _opening(passage) if passage.first else ""
         head = opening + quote(passage.block.text)[1 : None if passage.last else -1]
         heads.append(head.encode("utf-8", "backslashreplace"))
     return _objects(tagged, heads)
 
 
 def annotate(tagged: Tagged) -> list[Draft]:
-    return _objects(tagged, [passage.source for passage in tagged.passages])
+    heads = []
+    for passage in tagged.passages:
+        head, has_lang = passage.source or (b"", True)
+        heads.append(head if has_lang or not passage.lang else b'%b,"lang":%b' % (head, quote(passage.lang).encode()))
+    return _objects(tagged, heads)
+
+
+def _opening(passage: Passage) -> str:
+    """A new object, as far as the start of its text."""
+    pairs = [("id", passage.document), *metadata.stated(passage)]
+    named = metadata.renamed(pairs, lambda key: set_aside(key, ()) if key in ("text", *OUR_KEYS) else key)
+    return "{" + "".join([f"{quote(key)}:{quote(value)}," for key, value in named.items()]) + '"text":"'
 
 
 def _objects(tagged: Tagged, heads: list[bytes]) -> list[Draft]:

@@ -31,6 +31,8 @@ class Passage(NamedTuple):
     bulk: int = 0  # about how many characters `source` holds
     lang: str | None = None  # from a reader, what the input declares, such as `sr-Latn`; for a writer, what was used
     meta: Sequence[tuple[str, str]] = ()  # the document's metadata, on its first passage, without `id` and `lang`
+    own_lang: str | None = None  # the document's own `lang` key, which writers state in place of the language used
+    opens_paragraph: bool = False  # a blank line ends the passage before it
 
 
 class Reading(NamedTuple):
@@ -56,15 +58,27 @@ def document_name(path: StrPath, number: int | None = None) -> str:
     return name if number is None else f"{name}.{number}"
 
 
-def passages(document: str, blocks: Iterable[tuple[Block, Any, int]]) -> Record:
-    """Place the blocks of one document, each given with its source and the source's bulk."""
-    offset, first = 0, True
+def passages(document: str, blocks: Iterable[tuple[Block, Any, int]], meta: Iterable[tuple[str, str]] = ()) -> Record:
+    """Place the blocks of one document, each given with its source and the source's bulk.
+
+    `meta` is what the input says of the document, with any `lang`.
+    """
+    lang, others = None, []
+    for key, value in meta:
+        if key == "lang" and not lang:
+            lang = value or None
+        else:
+            others.append((key, value))
+    offset, first, opens = 0, True, False
     for current, following in pairwise(chain(blocks, [None])):
         assert current
         block, source, bulk = current
         glued = bool(following and following[0].text[:1].strip())
-        yield Passage(block, document, offset, first, following is None, glued, source, bulk)
-        offset, first = offset + len(block.text), False
+        if first and others:
+            bulk += sum([len(key) + len(value) for key, value in others])
+        yield Passage(block, document, offset, first, not following, glued, source, bulk, lang, others, lang, opens)
+        offset, first, others = offset + len(block.text), False, []
+        opens = bool(following and BLANK_LINE.search(block.text, len(block.text.rstrip())))
 
 
 def failing(error: InputError) -> Record:

@@ -36,11 +36,11 @@ def _conllu_of_block(batch: Batch, block: int, writing: Writing) -> str:
         alone = [next(text_passages("document", [text])) for text in _texts(batch)]
         text = formats.writer("text", "conllu")(Tagged(batch, alone, writing))[0].text
         assert isinstance(text, Pieces)
-        lead, *sentences = (text.piece(index).decode() for index in range(len(text.bounds) - 1))
-        batch.rendered["conllu"] = lead, [sentence.removesuffix(lead) for sentence in sentences]
-    lead, sentences = batch.rendered["conllu"]
-    own = sentences[batch.block_sentences[block] : batch.block_sentences[block + 1]]
-    return "".join([f"{lead}{number}{sentence}" for number, sentence in enumerate(own, 1)])
+        # A sentence's number is missing between each two pieces, and a blank line ends the sentence.
+        pieces = [text.piece(index).decode().rpartition("\n\n") for index in range(len(text.bounds) - 1)]
+        batch.rendered["conllu"] = [(before[2], after[0]) for before, after in pairwise(pieces)]
+    own = batch.rendered["conllu"][batch.block_sentences[block] : batch.block_sentences[block + 1]]
+    return "".join([f"{lead}{number}{rest}\n\n" for number, (lead, rest) in enumerate(own, 1)])
 
 
 def _texts(batch: Batch) -> list[str]:

@@ -89,9 +89,11 @@ class Tagged:
         ends_block = lasts + 1 == self.block_tokens[blocks + 1]
         ends_document = ends_block & np.array([passage.last for passage in self.passages], bool)[blocks]
         gap_ends = np.where(ends_block, self.batch.block_offsets[blocks + 1], starts.take(lasts + 1, mode="clip"))
-        gaps = zip(ends[lasts].tolist(), gap_ends.tolist(), strict=True)
-        blank = np.array([bool(BLANK_LINE.search(self.batch.text, *gap)) for gap in gaps], bool)
-        return lasts[blank & ~ends_document], gap_ends[blank & ~ends_document]
+        # Nearly all gaps are one space, and the only blank line of that length is U+2029.
+        wide = np.flatnonzero((gap_ends - ends[lasts] > ("\u2029" not in self.batch.text)) & ~ends_document)
+        gaps = zip(ends[lasts[wide]].tolist(), gap_ends[wide].tolist(), strict=True)
+        blank = wide[np.array([bool(BLANK_LINE.search(self.batch.text, *gap)) for gap in gaps], bool)]
+        return lasts[blank], gap_ends[blank]
 
     def spans(self) -> list[Span]:
         """Entities, the spans around and inside them, and compounds: properly nested, outer first."""

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter
 
 import numpy as np
 
@@ -25,17 +25,41 @@ from hybridtag.formats.passages import (
 )
 from hybridtag.formats.vertical import Source
 
-_STRUCTURE = re.compile(r"\s*<(?:(/?)([^\W\d][\w.:-]*)(?:\s[^\t]*|/)?|[?!][^\t]*)>\s*")
-_ID = re.compile(r"""\s(?:xml:)?id\s*=\s*(["'])(.*?)\1""")
+_TAG = re.compile(r"\s*<(?:(/?)([^\W\d][\w.:-]*)(?:\s.*|/)?|[?!].*)>\s*")
+_ATTRIBUTE = re.compile(r"""\s([^\s=<>"']++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))""")
 _DOCUMENTS = {"doc", "text"}
 _PARAGRAPHS = {"p", "head", "div", *_DOCUMENTS}
+_USUAL = {"s", "g", "corpus", *_PARAGRAPHS}
+
+
+class _Document:
+    """Its attributes are those of its start tag, and of a `<text>` or `<meta>` line before its first word."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._values: dict[str, list[str]] = {}
+
+    def add(self, tag: str, line: str) -> None:
+        pairs = [(name, unescape("".join(value))) for name, *value in _ATTRIBUTE.findall(line)]
+        if tag != "meta":
+            for name, value in pairs:
+                self._values.setdefault(name, [value])
+        elif [name for name, _ in pairs] == ["key", "value"]:
+            self._values.setdefault(pairs[0][1], []).append(pairs[1][1])
+
+    def passages(self, blocks: Iterable[tuple[Block, Source, int]]) -> Record:
+        meta = {name: "".join(parts) for name, parts in self._values.items()}
+        for name in ("id", "lang"):
+            if name not in meta and f"xml:{name}" in meta:
+                meta[name] = meta.pop(f"xml:{name}")
+        return passages(meta.pop("id", self.name), blocks, meta.items())
 
 
 class _Stretch:
     """The lines of one block."""
 
-    def __init__(self, document: tuple[int, str], in_sentence: bool) -> None:
-        self.document = document  # its number and id
+    def __init__(self, document: _Document, in_sentence: bool) -> None:
+        self.document = document
         self.words: list[str] = []
         self.structure: defaultdict[int, list[str]] = defaultdict(list)
         self.gaps: dict[int, str] = {}
@@ -63,7 +87,7 @@ class _Stretch:
             raise self.error
         self.gaps.pop(-1, None)
         written = "\n".join([*self.words, ""])
-        forms = [unescape(word) for word in self.words] if "&" in written else self.words
+        forms = [unescape(word).strip() or word for word in self.words] if "&" in written else self.words
         block = given_block(forms, self.gaps, self.breaks)
         if block.tokens and not self.marks_sentences:
             guessed = np.flatnonzero(likely_sentence_starts(block.tokens.starts, reading.cut(block.text)))
@@ -74,17 +98,20 @@ class _Stretch:
 
 def read(path: StrPath, reading: Reading) -> Iterator[Record]:
     stretches = _stretches(path, read_lines(path, reading.encoding, reading.on_read, go_on=True))
-    for (_, name), group in groupby(((stretch.document, stretch) for stretch in stretches), itemgetter(0)):
-        yield passages(name, (stretch.block(reading) for _, stretch in group))
+    for document, group in groupby(stretches, attrgetter("document")):
+        yield document.passages(stretch.block(reading) for stretch in group)
 
 
 def _stretches(path: StrPath, lines: Iterable[str]) -> Iterator[_Stretch]:
-    stretch = _Stretch((0, document_name(path)), False)
+    stretch = _Stretch(_Document(document_name(path)), False)
     size, limit, in_sentence = 0, MAX_BLOCK_SIZE, False
+    count, opening = 0, None  # how many documents have opened, and the stretch that opened the last
     document_tag = None  # the first of `doc` and `text` that the file uses
     for number, line in enumerate(lines, 1):
         word, structure = line.partition("\t")[0].strip(), None
-        if word and ("<" not in word or (structure := _COMMON.get(line) or _structure(line)) is None):
+        if "<" in (word or line):
+            structure = _COMMON.get(line) or _structure(line)
+        if word and not structure:
             if size > limit:
                 yield stretch
                 stretch, size = _Stretch(stretch.document, in_sentence), 0
@@ -93,19 +120,22 @@ def _stretches(path: StrPath, lines: Iterable[str]) -> Iterator[_Stretch]:
                 stretch.error = stretch.error or line.error
             size, limit = size + len(word) + 1, MAX_BLOCK_SIZE
             continue
-        if not word and line.strip() and not stretch.error:
+        if not structure and line.strip() and not stretch.error:
             stretch.error = InputError("the first column is empty: write the word there", path, number)
         closing, name = structure or (False, None)
         if name in _DOCUMENTS and not closing and name == (document_tag := document_tag or name):
-            count, given = stretch.document[0] + 1, _ID.search(line)
-            document = (count, unescape(given[2]) if given else document_name(path, count))
-            if stretch.words or stretch.document[0] or stretch.error:
+            count += 1
+            document = _Document(document_name(path, count))
+            if stretch.words or count > 1 or stretch.error:
                 yield stretch
                 stretch, size = _Stretch(document, False), 0
-            stretch.document, in_sentence = document, False
+            stretch.document, in_sentence, opening = document, False, stretch
         elif size > MAX_BLOCK_SIZE and (not closing or size > 2 * MAX_BLOCK_SIZE):
             yield stretch
             stretch, size = _Stretch(stretch.document, in_sentence), 0
+        if stretch is opening and not stretch.words and name in ("doc", "text", "meta"):
+            stretch.document.add(name, line)
+            size = 0  # the document is given out with its first stretch, which must hold all of these
         if name == "s":
             in_sentence = not closing
         size += 1 + len(line) // 8
@@ -118,8 +148,16 @@ def _stretches(path: StrPath, lines: Iterable[str]) -> Iterator[_Stretch]:
 
 
 def _structure(line: str) -> tuple[bool, str] | None:
-    """Whether a structure line is an end tag, and its name."""
-    found = _STRUCTURE.fullmatch(line)
+    """Whether a structure line is an end tag, and its name.
+
+    A line with tabs may be a token such as `<b>` with its columns, unless it shows attributes or a usual name.
+    """
+    found = _TAG.fullmatch(line)
+    if "\t" in line.strip():
+        found = found or _TAG.fullmatch(line.lstrip().partition("\t")[0])
+        is_comment = line.lstrip().startswith("<!--") and line.rstrip().endswith("-->")
+        if found and not (found[2] in _USUAL or _ATTRIBUTE.search(found[0]) or is_comment):
+            return None
     return (bool(found[1]), found[2] or "") if found else None
 
 

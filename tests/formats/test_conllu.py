@@ -8,6 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ufal import udpipe
 
+from hybridtag import formats
+from hybridtag.batch import Block
+from hybridtag.corpus import read_corpus
+from hybridtag.formats.passages import given_block
+
 TEXT = "Red vožnje u Novom Sadu važi od 5. maja.\n\nIvo radi u Čačku, 100% sigurno.\n"
 PARSED = """\
 # newdoc id = first
@@ -35,9 +40,9 @@ def tokens(output):
 
 def test_text_gives_numbered_sentences_with_tags(tag):
     output = tag(TEXT)
-    assert output.startswith("# sent_id = 1\n# text = Red vožnje u Novom Sadu važi od 5. maja.\n1\tRed\t")
+    assert "# newpar\n# sent_id = 1\n# text = Red vožnje u Novom Sadu važi od 5. maja.\n1\tRed\t" in output
     assert "\n3\tu\tu\tADP\tSl\tCase=Loc\t_\t_\t_\tNER=O\n" in output
-    assert "\n\n# sent_id = 2\n# text = Ivo radi u Čačku, 100% sigurno.\n" in output
+    assert "\n\n# newpar\n# sent_id = 2\n# text = Ivo radi u Čačku, 100% sigurno.\n" in output
     misc = {token["form"]: token["misc"] for token in tokens(output)}
     assert (misc["Novom"]["NER"], misc["Sadu"]["NER"], misc["maja"]["SpaceAfter"]) == ("B-LOC", "I-LOC", "No")
 
@@ -97,10 +102,48 @@ def test_files_as_people_save_them_give_the_clean_result(tag, saved, content, na
     assert tag(saved(content), name=name) == tag(content, name=name)
 
 
-def test_cupt_is_read_as_conllu(tag):
-    header = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE\n"
-    rows = [f"{line}\t*" if "\t" in line else line for line in PARSED.split("\n")]
-    assert tag(header + "\n".join(rows), name="in.cupt") == tag(PARSED, name="in.conllu")
+@pytest.mark.parametrize("has_header", [True, False])
+def test_a_cupt_keeps_its_column(tag, has_header, tmp_path):
+    header = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC PARSEME:MWE\n" * has_header
+
+    def with_column(text):
+        cells = {"1\tN": "1:VID", "2\tć": "1"}
+        return header + "\n".join(
+            f"{row}\t{cells.get(row[:3], '*')}" if "\t" in row else row for row in text.split("\n")
+        )
+
+    output = tag(with_column(PARSED), "--offsets", name="in.cupt")
+    assert output == with_column(tag(PARSED, "--offsets", name="in.conllu"))
+    assert tag(output, "--offsets", name="in.conllu") == output
+    for name, content in (("gold.cupt", with_column(PARSED)), ("ours.cupt", output)):
+        (tmp_path / name).write_text(content, "utf-8")
+    assert read_corpus(tmp_path / "gold.cupt")[0].compounds == [(0, 2, "X")]
+    assert not read_corpus(tmp_path / "ours.cupt")[0].compounds
+
+
+def test_conllu_plus_may_have_any_columns_in_any_order(tag):
+    header, *_, row = tag("# global.columns = ID SEM FORM HEAD\n1\tyes\tDa\t0\n", name="in.conllu").strip().split("\n")
+    named = dict(zip(header.split()[3:], row.split("\t"), strict=True))
+    assert [named[name] for name in ("FORM", "LEMMA", "HEAD", "SEM")] == ["Da", "da", "0", "yes"]
+
+
+def test_an_added_text_comment_shows_multiword_tokens(tag):
+    rows = ["1-2\tZanj", "1\tZa", "2\tnjega", "3\tje", "4-5\tnanj", "4\tna", "5\tnjega", "6\t."]
+    given = "".join(row + "\t_" * 7 + ("\tSpaceAfter=No\n" if row[:2] == "4-" else "\t_\n") for row in rows)
+    assert "# text = Zanj je nanj.\n" in tag(given, name="in.conllu")
+
+
+@pytest.mark.parametrize("gap", ["\n\n", "\r\n \r\n", "\u2029"])
+def test_each_paragraph_is_marked_once_across_blocks_and_batches(tag, gap):
+    sentences = conllu.parse(tag(f"Pas spava. Ona radi u velikoj kući.{gap}" * 4000 + " " * 60_000))
+    assert ["newpar" in sentence.metadata for sentence in sentences] == [True, False] * 4000
+
+
+@pytest.mark.parametrize("to", ["conllu", "vertical", "units", "unitex"])
+def test_a_word_broken_at_a_line_end_stays_on_one_line(tagger, to):
+    batch = tagger.tag([given_block(["Živi", "u", "Za-\r\n  grebu"], {}, [0]), Block("")])
+    output = formats.render([(batch, range(2))], to)
+    assert output.count("Za-grebu") >= 1 + (to == "conllu") and " grebu" not in output
 
 
 def test_decomposed_text_keeps_its_forms_and_gets_the_same_tags(tag):

@@ -48,7 +48,34 @@ def test_vertical_keeps_its_structure_lines(tag):
     assert re.sub("\t.*", "", output) == VERTICAL
     assert "\n.\tZ\t.\tPUNCT\t_\tO\tO\n" in output
     assert "old" not in output
-    assert "# newdoc id = a\n# sent_id = 1\n# text = Spi.\n" in tag(VERTICAL, "--to", "conllu", name="in.vert")
+    assert "\n# newpar\n# sent_id = 1\n# text = Spi.\n" in tag(VERTICAL, "--to", "conllu", name="in.vert")
+
+
+@pytest.mark.parametrize(
+    "line", ['<doc id="a"\tn="1">', '<doc id="a" title="x\ty">', "\t<p>", "<s>\t_\t_", "<!-- a\tb -->", '<x n="1">\t']
+)
+def test_a_structure_line_with_a_tab_is_kept(tag, line):
+    kept, token, _ = tag(f"{line}\n<b>\tX\t<b>\n", name="in.vert").split("\n")
+    assert (kept, token.split("\t")[0], token.count("\t")) == (line, "<b>", 6)
+
+
+def test_vertical_reads_numeric_references(tag):
+    words = ["&#269;aj", "&#x10D;aj", "&amp;#269;", "&#0;", "&#xD800;", "&#10;", "AT&T"]
+    document = json.loads(tag("\n".join(words), "--to", "jsonl", name="in.vert"))
+    assert document["text"].split() == ["čaj", "čaj", "&#269;", *words[3:]]
+    assert tag(words[0], name="in.vert").split("\t")[:3:2] == ["&#269;aj", "čaj"]
+
+
+@pytest.mark.parametrize("name", ["in.txt", "in.vert"])
+@pytest.mark.parametrize("length", [1500, 4000])
+def test_no_vertical_line_is_too_long_for_cwb(tag, name, length):
+    text = "Evo\n" + "č" * length + "\nkraj"
+    output = tag(text, "--to", "vertical", "--offsets", name=name)
+    assert max(map(len, output.encode().split(b"\n"))) < 4096
+    rows = [line.split("\t") for line in output.split("\n") if "\t" in line]
+    assert [text[int(row[7]) : int(row[8])] for row in rows] == [row[0] for row in rows]
+    assert (len(rows) == 3) == (length == 1500)
+    assert json.loads(tag(output, "--to", "jsonl", name="in.vert"))["text"].split() == text.split()
 
 
 def test_vertical_sentences_are_marked_or_else_found(tag):

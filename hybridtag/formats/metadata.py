@@ -1,0 +1,74 @@
+"""A document's metadata, as the attributes of a vertical file's `<doc>` and as CoNLL-U's `# meta::` comments."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+
+from hybridtag.formats.escaping import printable
+from hybridtag.formats.passages import Passage
+
+Pairs = Iterable[tuple[str, str]]
+
+_LETTERS = "A-Za-z_\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u1fff\u3001-\ud7ff"
+_NOT_IN_NAMES = re.compile(f"[^{_LETTERS}0-9.\u0300-\u036f-]")  # in XML; a colon would mean a namespace
+_NAME_START = re.compile(f"[{_LETTERS}]")
+_MAX_NAME = 200
+_COMMENT = re.compile(r"#\s*meta::([^=]*)=(.*)")
+
+
+def stated(passage: Passage) -> list[tuple[str, str]]:
+    """What output says of a document besides its id: its own `lang` or else the one used, and its metadata."""
+    lang = passage.own_lang or passage.lang
+    return [("lang", lang), *passage.meta] if lang else list(passage.meta)
+
+
+def as_attributes(pairs: Pairs) -> dict[str, str]:
+    """Under XML names: `first seen` becomes `first_seen`, and `2nd` becomes `_2nd`."""
+
+    def name(key: str) -> str:
+        key = _NOT_IN_NAMES.sub("_", key[:_MAX_NAME])
+        return key if _NAME_START.match(key) and key != "xmlns" else f"_{key}"
+
+    return renamed(pairs, name)
+
+
+def as_comments(pairs: Pairs) -> str:
+    named = renamed(pairs, lambda key: printable([key])[0].strip().replace("=", "_") or "_")
+    return "".join([f"# meta::{key} = {_quoted(value)}".rstrip() + "\n" for key, value in named.items()])
+
+
+def from_comments(comments: Iterable[str]) -> list[tuple[str, str]]:
+    return [(found[1].strip(), _unquoted(found[2].strip())) for found in map(_COMMENT.match, comments) if found]
+
+
+def renamed(pairs: Pairs, name: Callable[[str], str]) -> dict[str, str]:
+    """Each value under its key's `name`. Keys that need no change come first in the claim to a name, and the
+    later claimants are numbered: `title_2`.
+    """
+    named = [(key, name(key), value) for key, value in pairs]
+    unchanged = {key for key, wanted, _ in named if key == wanted}
+    result: dict[str, str] = {}
+    numbers: dict[str, int] = {}
+    for key, wanted, value in named:
+        free = wanted
+        while free in result or (free != key and free in unchanged):
+            numbers[wanted] = numbers.get(wanted, 1) + 1
+            free = f"{wanted}_{numbers[wanted]}"
+        result[free] = value
+    return result
+
+
+def _quoted(value: str) -> str:
+    """A value that a line cannot hold as it is, or that would be read as such a one, becomes a JSON string."""
+    if printable([value])[0] == value == value.strip() and _unquoted(value) == value:
+        return value
+    quoted = json.dumps(value, ensure_ascii=False)
+    return "".join([each if each.isprintable() else json.dumps(each)[1:-1] for each in quoted])
+
+
+def _unquoted(written: str) -> str:
+    try:
+        value: str = json.loads(written) if written.startswith('"') else written
+    except ValueError:
+        return written
+    return value if value != written and _quoted(value) != value else written
