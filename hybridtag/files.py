@@ -124,12 +124,16 @@ def read_chunks(
     path: StrPath, encoding: str = "utf-8", on_read: OnRead = None, errors: str = "strict"
 ) -> Iterator[str]:
     """A file's text in chunks, with its line ends as saved. A byte order mark overrides `encoding`."""
+    return _decoded(path, encoding, on_read, errors, by_lines=False)
+
+
+def _decoded(path: StrPath, encoding: str, on_read: OnRead, errors: str, by_lines: bool) -> Iterator[str]:
     line = 1
     try:
         for chunk in webencodings.iter_decode(read_bytes(path, on_read), _known(encoding), errors)[0]:
             nul = chunk.find("\0") if errors != "replace" else -1
-            # A reader that goes on after bad lines stops only for a file that is no text from its start.
-            if nul >= 0 and (errors == "strict" or line + chunk.count("\n", 0, max(nul - 1, 0)) == 1):
+            # UTF-16 and UTF-32 show a NUL by the end of the first line. A later one spoils only its own line.
+            if nul >= 0 and (not by_lines or line + chunk.count("\n", 0, max(nul - 1, 0)) == 1):
                 raise InputError(_HAS_NUL, path, line + chunk.count("\n", 0, nul))
             line += chunk.count("\n")
             yield chunk
@@ -166,7 +170,7 @@ def _lines_by_chunk(path: StrPath, encoding: str, on_read: OnRead, go_on: bool) 
 
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     rest, count, undecodable, overlong = "", 0, False, False
-    for chunk in chain(read_chunks(path, encoding, on_read, "surrogateescape" if go_on else "strict"), [None]):
+    for chunk in chain(_decoded(path, encoding, on_read, "surrogateescape" if go_on else "strict", True), [None]):
         text = newlines.decode(chunk) if chunk is not None else "\n" if rest else ""
         if overlong:
             _, line_end, text = text.partition("\n")
