@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, bounds
+from hybridtag.arrays import Array, bounds, ranges
 
 
 class Tokens(NamedTuple):
@@ -107,3 +107,20 @@ def join_tokens(texts: Sequence[str], cuts: Sequence[Tokens]) -> tuple[Tokens, A
     sentences = np.concatenate([firsts[:1], *(cut.sentences[1:] for cut in cuts)], dtype=np.int32)
     sentences[1:] += np.repeat(firsts[:-1], np.diff(block_sentences))
     return Tokens(starts, ends, sentences), block_sentences
+
+
+def interleave_tokens(
+    texts: Sequence[str], groups: Sequence[Sequence[int]], cuts: Sequence[tuple[Tokens, Array]]
+) -> tuple[Tokens, Array]:
+    """What `join_tokens` gives, from the same for groups of the texts. `groups` has the indices of each one's texts."""
+    order, sizes = np.concatenate(groups), np.array([len(text) for text in texts], np.int32)
+    tokens, _ = join_tokens(["".join([texts[index] for index in group]) for group in groups], [cut for cut, _ in cuts])
+    place, sentence_counts = order.argsort(), np.concatenate([np.diff(edges) for _, edges in cuts])
+    sentence_edges = bounds(sentence_counts)
+    token_edges = tokens.sentences[sentence_edges]
+    rows = ranges(token_edges[place], token_edges[place + 1])
+    shift = np.repeat(bounds(sizes)[:-1] - bounds(sizes[order])[place], np.diff(token_edges)[place])
+    lengths = np.diff(tokens.sentences)[ranges(sentence_edges[place], sentence_edges[place + 1])]
+    return Tokens(tokens.starts[rows] + shift, tokens.ends[rows] + shift, bounds(lengths)), bounds(
+        sentence_counts[place]
+    )

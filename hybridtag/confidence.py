@@ -1,23 +1,27 @@
 """Each token's chosen reading and its runners-up, with their probabilities."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from hybridtag.arrays import Array
 from hybridtag.batch import Confidence
 from hybridtag.crf.lattice import Lattice
 from hybridtag.kernels import kernel
-from hybridtag.word_table import WordTable
 
 _READINGS = 3
 _MIN_PROBABILITY = 0.001
 
 
-def likeliest_readings(table: WordTable, types: Array, lattice: Lattice, path: Array, marginals: Array) -> Confidence:
+def likeliest_readings(
+    word_of: Callable[[Array, Array], Array], lattice: Lattice, path: Array, marginals: Array
+) -> Confidence:
+    """`word_of` gives the row in `Words` of some tokens, each with a tag."""
     ranked = np.full((len(path), _READINGS), -1, np.int32)
     _rank(lattice.bounds, path, marginals, ranked)
     places = np.flatnonzero(ranked >= 0)
     candidates, probability = ranked.take(places), np.zeros(ranked.shape, np.float32)
-    ranked.put(places, table.number(types.take(places // _READINGS), lattice.labels.take(candidates)))
+    ranked.put(places, word_of(places // _READINGS, lattice.labels.take(candidates)))
     probability.put(places, marginals.take(candidates))
     return Confidence(ranked, probability)
 

@@ -85,12 +85,12 @@ class Span:
 
 
 class Doc:
-    def __init__(self, text: str, parts: list[Part], model: str = "") -> None:
-        self.text, self._parts, self._model = text, parts, model
+    def __init__(self, text: str, parts: list[Part], model: str = "", lang: str = "") -> None:
+        self.text, self.lang, self._parts, self._model = text, lang, parts, model
 
     def __reduce__(self) -> tuple[Any, ...]:
         parts = [Part(detach(select(batch, blocks)), range(len(blocks)), at) for batch, blocks, at in self._parts]
-        return Doc, (self.text, parts, self._model)
+        return Doc, (self.text, parts, self._model, self.lang)
 
     def __repr__(self) -> str:
         return f"<hybridtag.Doc {self.text[:60]!r}>"

@@ -142,7 +142,7 @@ def _versions() -> tuple[object, ...]:
 
 
 def _compiled_in(function: Callable[..., Any]) -> list[object]:
-    """What a kernel's code may take from other files: constants, the fields of tuples, and the kernels that it calls."""
+    """What a kernel may take from other files: constants, the fields of tuples, and the kernels that it calls."""
     found: list[object] = []
     for value in function.__globals__.values():
         if isinstance(value, int | float | np.number):

@@ -1,6 +1,6 @@
 """The flow for one batch: word types, naive segmentation, lexical units, morphology, lemmas."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -17,8 +17,10 @@ from hybridtag.features.columns import Value
 from hybridtag.features.guesser import Guesser
 from hybridtag.features.segmentation import Observation, code, observe
 from hybridtag.features.word_types import WordTypes
+from hybridtag.given import Given, Selection
 from hybridtag.grammar.recognizer import Recognizer
 from hybridtag.kernels import has_compiled
+from hybridtag.languages import FOLLOWS
 from hybridtag.layers import MARGIN, OPENER_MARGIN, Layer
 from hybridtag.lemmas.base_forms import BaseForms
 from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
@@ -27,7 +29,8 @@ from hybridtag.model import Model
 from hybridtag.units.amendments import amend
 from hybridtag.units.labels import UnitLabels, show_units
 from hybridtag.units.nesting import nest
-from hybridtag.units.users import apply_user_units
+from hybridtag.units.spans import outside
+from hybridtag.units.users import apply_markup, apply_user_units
 from hybridtag.word_table import WordTable
 
 if TYPE_CHECKING:
@@ -37,16 +40,18 @@ if TYPE_CHECKING:
 # Past either limit the caches of word types start afresh, which bounds memory and changes no result.
 _MAX_TYPES, _MAX_BYTES = 240_000, 200 << 20
 _COMPILER_BYTES, _NETWORK_BYTES, _MIN_BYTES = 155 << 20, 115 << 20, 20 << 20
+_MODEL_BYTES = 60 << 20  # of each further model that is loaded
 _TOKEN_BYTES = 1000  # kept free for each token of the coming batch, and as much again for its confidence
 _CHECK_EVERY = 10_000  # characters
 _NO_SPANS = Spans.empty()
+_NOTHING_GIVEN, _ALL = Given(), slice(None)
 _ORIGIN = slice(int(Value.corpus), Value.variety + 1)
 
 
 @dataclass(frozen=True)
 class Settings:
     lang: str
-    dialect: str
+    dialect: str | None = None  # by default, each language's own
     lemma_script: str | None = None
     confidence: bool = False
 
@@ -83,8 +88,10 @@ class Pipeline:
         )
         self._guesser = Guesser(model.guesser)
         self._labels = UnitLabels(model.units.labels if model.units else [], model.entity_types, bool(model.family))
-        self._origin = np.array([code(model.varieties[settings.lang].corpus), code(settings.lang)], np.uint32)
+        self._origins = {lang: np.array([code(each.corpus), code(lang)]) for lang, each in model.varieties.items()}
+        self._foreign_tag = next((number for number, tag in enumerate(model.tags) if tag.msd == "Xf"), None)
         self._unchecked = 0
+        self.sharers = 1  # how many pipelines divide the memory between them
         self.forget()
 
     def forget(self) -> None:
@@ -93,10 +100,10 @@ class Pipeline:
         self._morphology = _tag_layer(model, self.types)
         margin = MARGIN if self._rescorer else OPENER_MARGIN
         self._units = Layer(model.units, self.types, self._labels.openers, margin) if model.units else None
-        self.table = WordTable(model, self.types, settings.dialect, settings.lemma_script)
+        self.table = WordTable(model, self.types, settings.lemma_script)
         self._base_forms = BaseForms(self.table.words, model.nominatives, settings.lemma_script)
 
-    def run(self, texts: Sequence[str], tokens: Tokens, block_sentences: Array) -> Batch:
+    def run(self, texts: Sequence[str], tokens: Tokens, block_sentences: Array, given: Given = _NOTHING_GIVEN) -> Batch:
         """Tag blocks, given as their texts, the tokens of these joined, and their sentence bounds."""
         text, offsets = "".join(texts), bounds([len(each) for each in texts])
         self._unchecked += len(text)
@@ -104,11 +111,13 @@ class Pipeline:
             self.forget()
         seen = observe(self.types, text, tokens, tokens.sentences.take(block_sentences), bool(self._own_grammars))
         values = seen.scene.values
-        values[:-1, _ORIGIN] = self._origin
+        languages = given.languages or {self._settings.lang: _ALL}
+        for lang, own in languages.items():
+            values[:-1, _ORIGIN][own] = self._origins[lang if lang in self._origins else FOLLOWS[lang]]
 
         opinion = self._rescorer.opinion(self.types, seen) if self._rescorer else None
         if self.model.strategy != "pos-seg":
-            entities, compounds = self._find_units(seen, opinion)
+            entities, compounds = self._find_units(seen, opinion, given)
             show_units(self.model.strategy, entities, compounds, values)
         lattice = self._morphology.lattice(seen)
         if opinion:
@@ -117,16 +126,37 @@ class Pipeline:
         tags = lattice.labels.take(path)
         if self.model.strategy == "pos-seg":
             values[:-1, Value.predicted] = tags + 1
-            entities, compounds = self._find_units(seen, opinion)
+            entities, compounds = self._find_units(seen, opinion, given)
 
-        word = self.table.number(seen.scene.types[:-1], tags)
-        confidence = self._confidence(seen, lattice, path) if self._settings.confidence else None
-        nested = _once(partial(nest, entities, compounds, seen.matches))
+        word_of = partial(self._word_of, seen.scene.types[:-1], languages)
+        word = word_of(_ALL, tags)
+        confidence = self._confidence(word_of, lattice, path) if self._settings.confidence else None
+        if len(given.foreign) and self._foreign_tag is not None:
+            word[given.foreign] = word_of(given.foreign, np.full(len(given.foreign), self._foreign_tag, np.int32))
+            if confidence:
+                confidence.word[given.foreign], confidence.probability[given.foreign] = -1, (1, 0, 0)
+                confidence.word[given.foreign, 0] = word[given.foreign]
+        matches = [outside(each, given.foreign) for each in seen.matches] if len(given.foreign) else seen.matches
+        nested = _once(partial(nest, entities, compounds, matches))
         base_forms = partial(self._base_forms, text, tokens, word, seen.compounds)
         units = (entities, compounds, nested, base_forms)
         return Batch(
             text, offsets, block_sentences, tokens, word, self.table.words, *units, self.model.family, confidence
         )
+
+    def dialect(self, lang: str) -> str:
+        varieties = self.model.varieties
+        return self._settings.dialect or (varieties[lang].dialect if lang in varieties else "ijekavian")
+
+    def _word_of(self, types: Array, languages: Mapping[str, Selection], tokens: Selection, tags: Array) -> Array:
+        """The row in `Words` of each of these tokens with its tag, and with a lemma in its language's dialect."""
+        if len(languages) == 1:
+            return self.table.number(types[tokens], tags, self.dialect(*languages))
+        words = np.empty(len(tags), np.int32)
+        for lang, own in languages.items():
+            assert not isinstance(own, slice)
+            words[own[tokens]] = self.table.number(types[tokens][own[tokens]], tags[own[tokens]], self.dialect(lang))
+        return words
 
     def _is_full(self, tokens: int) -> bool:
         """numba's compiler and the network each take a share of the memory that the caches could have."""
@@ -135,9 +165,9 @@ class Pipeline:
         used = self.types.nbytes + self.table.nbytes + sum(layers)
         coming = tokens * _TOKEN_BYTES * (1 + self._settings.confidence)
         self._unchecked = 0
-        return used + coming > max(room, _MIN_BYTES)
+        return used + coming > max((room - _MODEL_BYTES * (self.sharers - 1)) // self.sharers, _MIN_BYTES)
 
-    def _find_units(self, seen: Observation, opinion: "Opinion | None") -> tuple[Spans, Spans]:
+    def _find_units(self, seen: Observation, opinion: "Opinion | None", given: Given) -> tuple[Spans, Spans]:
         entities = compounds = _NO_SPANS
         if self._units:
             lattice = self._units.lattice(seen)
@@ -147,13 +177,16 @@ class Pipeline:
         if self._own_grammars:
             entities = amend(entities, compounds, seen)
         if self._has_users:
-            return apply_user_units(entities, compounds, seen, seen.matches[self._own_grammars :], self.types)
+            matches = seen.matches[self._own_grammars :]
+            entities, compounds = apply_user_units(entities, compounds, seen, matches, self.types)
+        if given.names or len(given.foreign):
+            return apply_markup(entities, compounds, given)
         return entities, compounds
 
-    def _confidence(self, seen: Observation, lattice: Lattice, path: Array) -> Confidence:
+    def _confidence(self, word_of: Callable[[Array, Array], Array], lattice: Lattice, path: Array) -> Confidence:
         temperature = (self._rescorer.network if self._rescorer else self.model).temperature
         marginals = lattice.marginals(self.model.morphology.transitions, temperature)
-        return likeliest_readings(self.table, seen.scene.types, lattice, path, marginals)
+        return likeliest_readings(word_of, lattice, path, marginals)
 
 
 def _once(find: Callable[[], Spans]) -> Callable[[], Spans]:

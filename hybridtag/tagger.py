@@ -1,35 +1,40 @@
 """The everyday API: `load`, a call, and `pipe`."""
 
 import os
-import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hybridtag.arrays import code_points
-from hybridtag.batch import Batch, Block, join_tokens
+from hybridtag import languages
+from hybridtag.arrays import Array, code_points
+from hybridtag.batch import Batch, Block, Tokens, interleave_tokens, join_tokens
 from hybridtag.doc import Doc, Part
 from hybridtag.errors import InputError, ModelError
 from hybridtag.files import StrPath
+from hybridtag.given import Given
+from hybridtag.languages import FOLLOWS
+from hybridtag.languages.identifier import bundled_identifier
 from hybridtag.lemmas.lemmatiser import DIALECTS
 from hybridtag.lemmas.script import SCRIPTS
 from hybridtag.lexicon.dictionaries import Dictionaries
-from hybridtag.lexicon.store import Lexicon
+from hybridtag.lexicon.user_lexicons import UserLexicons
+from hybridtag.locks import Rank, new_lock
 from hybridtag.model import Model
 from hybridtag.pipeline import Pipeline, Settings
-from hybridtag.resources import FAMILY, MODELS
+from hybridtag.resources import AUTO, FAMILY, MODELS
 from hybridtag.text.blocks import MAX_BLOCK, blocks_of
 from hybridtag.text.tokenizer import Tokenizer
 
+if TYPE_CHECKING:
+    from hybridtag.neural.rescorer import Rescorer
+
 BATCH_CHARACTERS = 100_000
-_GRAPH_AS_DICTIONARY = (
-    "only `locate` reads a graph as a dictionary: save the outputs of `hybridtag locate GRAPH TEXT --to tsv` "
-    "as a .dic for --lexicon, or give the graph to --grammar to make entities of its matches"
-)
+_DOCUMENT_COST = 20  # in characters
 
 
 @dataclass(frozen=True)
@@ -59,8 +64,9 @@ def load(
     confidence: bool = False,
     encoding: str = "utf-8",
 ) -> "Tagger":
-    """The bundled tagger for `sr` (the default), `hr` or `sl`, or the one trained into the folder `model`.
+    """The bundled tagger for `sr` (the default), `hr`, `bs`, `me` or `sl`, or the one trained into the folder `model`.
 
+    With `auto`, each text is tagged in the language that its words show.
     `lexicons` and `grammars` are your own, as sources or compiled; `encoding` is that of the sources.
     """
     _check("dialect", dialect, DIALECTS)
@@ -71,29 +77,26 @@ def load(
 
 
 class Tagger:
-    """Can be pickled, and shared between threads."""
+    """Can be pickled, and shared between threads. A bundled model is opened when a text first needs it."""
 
     def __init__(self, options: Options) -> None:
         self._options = options
-        if options.model is None:
-            _check("language", options.lang, list(FAMILY))
-        model = Model.load(options.model or MODELS / FAMILY[options.lang or "sr"], options.rescore)
-        if len(model.varieties) > 1 or model.family:
-            _check("language of this model", options.lang, list(model.varieties))
-        self.lang = options.lang if options.lang and options.lang in model.varieties else next(iter(model.varieties))
-        self.name = model.name if options.model else self.lang
-        self.tokenizer = Tokenizer(model.family, self.lang if self.lang in FAMILY else None)
-        dialect = options.dialect or model.varieties[self.lang].dialect
-        settings = Settings(self.lang, dialect, options.lemma_script, options.confidence)
-        rescorer = None
-        if options.rescore:
-            from hybridtag.neural.rescorer import Network, Rescorer
-
-            if model.network is None:
-                raise ModelError("the model has no network to rescore with: train one, or tag without", options.model)
-            rescorer = Rescorer(Network.of(model.network))
-        self._pipeline = Pipeline(model, _user_lexicons(options, model.family), settings, rescorer)
-        self._lock, self._in_use = threading.Lock(), False
+        self._pipelines: dict[str | None, Pipeline] = {}  # by family
+        self._tokenizers: dict[str, Tokenizer] = {}
+        self._lock, self._in_use = new_lock(Rank.TAGGER), False
+        self._model = None if options.model is None else Model.load(options.model, options.rescore)
+        # The languages that it can tag, with their families. The first serves where nothing shows another.
+        self._families: dict[str, str | None] = dict(FAMILY) if self._model is None else _languages_of(self._model)
+        if self._model is None or self._model.family or len(self._families) > 1:
+            what = "language of this model" if self._model else "language"
+            _check(what, options.lang, [*self._families, AUTO])
+        self._fallback = options.lang if options.lang in self._families else next(iter(self._families))
+        self.lang = AUTO if options.lang == AUTO and self._families[self._fallback] else self._fallback
+        self.name = self._model.name if self._model else self.lang
+        self._user_lexicons = UserLexicons(options.lexicons, options.grammars, options.encoding)
+        self._user_lexicons.check(self._families.values() if self.lang == AUTO else [self._families[self.lang]])
+        if self.lang != AUTO:
+            self._pipeline(self.lang)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tagger, (self._options,)
@@ -103,78 +106,177 @@ class Tagger:
 
     @property
     def dictionaries(self) -> Dictionaries:
-        return self._pipeline.dictionaries
+        return self._pipeline(self._fallback).dictionaries
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return self._tokenizer(self._fallback)
 
     def __call__(self, text: str) -> Doc:
         if isinstance(text, str) and len(text) <= MAX_BLOCK:
-            return Doc(text, [Part(self.tag([Block(text)]), range(1), 0)], self.name)
+            (lang,) = self.identify([text])
+            return Doc(text, [Part(self.tag([Block(text, lang=lang)]), range(1), 0)], self.name, lang)
         return next(self.pipe([text]))
 
     def pipe(self, texts: Iterable[str]) -> Iterator[Doc]:
         """One document for each text, in order. Texts are read as needed and tagged in batches."""
         if isinstance(texts, str):
             raise InputError("pipe() takes several texts: pass a list, or call the tagger on this one")
-        blocks: list[Block] = []
-        waiting: list[tuple[str, list[Part]]] = []  # documents not yet given out
-        claims: list[tuple[list[Part], int]] = []  # each block's document, and its offset there
-        size = 0
-
-        def flush() -> None:
-            batch = self.tag(blocks)
-            for index, (parts, offset) in enumerate(claims):
-                if parts and parts[-1].batch is batch:
-                    parts[-1] = parts[-1]._replace(blocks=range(parts[-1].blocks.start, index + 1))
-                else:
-                    parts.append(Part(batch, range(index, index + 1), offset))
-            blocks.clear()
-            claims.clear()
-
+        waiting, size = list[str](), 0
         for text in texts:
             if not isinstance(text, str):
                 raise InputError(f"expected a text as str, found {type(text).__name__}")
-            waiting.append((text, []))
-            offset = 0
-            for piece in blocks_of(text):
-                if size >= BATCH_CHARACTERS:
-                    flush()
-                    yield from (Doc(*each, self.name) for each in waiting[:-1])
-                    size, waiting = 0, waiting[-1:]
-                blocks.append(Block(piece))
-                claims.append((waiting[-1][1], offset))
-                offset, size = offset + len(piece), size + len(piece) + 20
-        if blocks:
-            flush()
-        yield from (Doc(*each, self.name) for each in waiting)
+            if waiting and size + len(text) > BATCH_CHARACTERS:
+                yield from self._documents(waiting)
+                waiting, size = [], 0
+            waiting.append(text)
+            size += len(text) + _DOCUMENT_COST
+        yield from self._documents(waiting)
+
+    def identify(self, texts: Sequence[str], declared: Sequence[str | None] = ()) -> list[str]:
+        """The language of each document. Under `auto`, that is the one it declares, else the one its words show."""
+        if self.lang != AUTO:
+            return [self.lang] * len(texts)
+        said = [languages.declared(tag) for tag in declared] or [None] * len(texts)
+        shown = iter(bundled_identifier().identify([text for text, lang in zip(texts, said, strict=True) if not lang]))
+        return [lang or next(shown) for lang in said]
+
+    def knows(self, lang: str) -> bool:
+        """Whether a text in this language gets more than `Xf`."""
+        return self._tagged_as(lang) is not None
+
+    def cut(self, text: str) -> Tokens:
+        """Tokens and sentences, by the rules of the text's language."""
+        return self._tokenizer(self._tagged_as(*self.identify([text])) or self._fallback).cut(text)
 
     def tag(self, blocks: Sequence[Block]) -> Batch:
-        """The array interface that the file formats use."""
-        texts = [block.text for block in blocks]
-        if any(block.tokens for block in blocks):
-            cut = join_tokens(texts, [block.tokens or self.tokenizer.cut(block.text) for block in blocks])
-        else:
-            cut = self.tokenizer.cut_blocks(texts)
+        """The array interface, for blocks that one model serves. `tag_runs` takes any."""
+        chosen = {lang: self._tagged_as(lang) for lang in {block.lang for block in blocks}}
+        known = min(filter(None, chosen.values()), default=self._fallback)
+        if None in chosen.values():
+            blocks = [each if chosen[each.lang] else each._replace(foreign=[(0, len(each.text))]) for each in blocks]
+        texts, langs = [block.text for block in blocks], [chosen[block.lang] or known for block in blocks]
+        cut = self._cut(blocks, langs)
         with self._caches():
-            return self._pipeline.run(texts, *cut)
+            return self._pipeline(known).run(texts, *cut, Given.of(blocks, langs or [known], *cut))
+
+    def tag_runs(self, blocks: Sequence[Block]) -> list[tuple[Batch, range]]:
+        """Tag each model's blocks together. Gives the runs of adjacent blocks of one batch, in the order given."""
+        family_of = {lang: self._families[self._tagged_as(lang) or self._fallback] for lang in {b.lang for b in blocks}}
+        families = [family_of[block.lang] for block in blocks]
+        batches = {
+            family: self.tag([block for block, own in zip(blocks, families, strict=True) if own == family])
+            for family in dict.fromkeys(families)
+        }
+        runs, done = [], dict.fromkeys(batches, 0)
+        for family, run in groupby(families):
+            first, done[family] = done[family], done[family] + len(list(run))
+            runs.append((batches[family], range(first, done[family])))
+        return runs
 
     def guess(self, word: str) -> list[tuple[str, str, float]]:
         """A word's likely lemmas and tags out of context, with their probabilities."""
+        lang = self._tagged_as(*self.identify([word])) or self._fallback
         with self._caches():
-            types, table = self._pipeline.types, self._pipeline.table
-            edges = np.array([0, len(word)], np.int32)
+            pipeline = self._pipeline(lang)
+            types, table, edges = pipeline.types, pipeline.table, np.array([0, len(word)], np.int32)
             number = types.number(word, code_points(word), edges[:1], edges[1:])[0]
             tags, probabilities = zip(*types.guesses(number), strict=True)
-            rows, words = table.number(np.full(len(tags), number), np.array(tags)).tolist(), table.words
+            rows = table.number(np.full(len(tags), number), np.array(tags), pipeline.dialect(lang)).tolist()
+            words = table.words
             return [(words.lemma[r], words.tags[words.tag[r]].msd, p) for r, p in zip(rows, probabilities, strict=True)]
+
+    def _documents(self, texts: Sequence[str]) -> Iterator[Doc]:
+        """Of several texts that fill one batch, or of one text of any length."""
+        langs = self.identify(texts)
+        if len(texts) == 1:
+            parts, offset = list[Part](), 0
+            for pieces in _batched(blocks_of(texts[0])):
+                parts.append(
+                    Part(self.tag([Block(each, lang=langs[0]) for each in pieces]), range(len(pieces)), offset)
+                )
+                offset += sum(map(len, pieces))
+            yield Doc(texts[0], parts, self.name, langs[0])
+            return
+        pieces_of = [list(blocks_of(text)) for text in texts]
+        blocks = [Block(piece, None, lang) for pieces, lang in zip(pieces_of, langs, strict=True) for piece in pieces]
+        places = ((batch, index) for batch, run in self.tag_runs(blocks) for index in run)
+        for text, lang, pieces in zip(texts, langs, pieces_of, strict=True):
+            (batch, first), *_ = islice(places, len(pieces))
+            yield Doc(text, [Part(batch, range(first, first + len(pieces)), 0)], self.name, lang)
+
+    def _tagged_as(self, lang: str | None) -> str | None:
+        """The language of ours that a text in `lang` is tagged as, or None if it is foreign."""
+        code = lang if lang == languages.UNKNOWN else languages.declared(lang)
+        own_family = self._families[self._fallback]
+        if code in self._families:
+            return code
+        return self._fallback if code is None or not own_family or FAMILY.get(code) == own_family else None
+
+    def _cut(self, blocks: Sequence[Block], langs: Sequence[str]) -> tuple[Tokens, Array]:
+        texts, tokenizers = [block.text for block in blocks], {lang: self._tokenizer(lang) for lang in set(langs)}
+        if any([block.tokens for block in blocks]):  # noqa: C419
+            cuts = [each.tokens or tokenizers[lang].cut(each.text) for each, lang in zip(blocks, langs, strict=True)]
+            return join_tokens(texts, cuts)
+        if len(tokenizers) < 2:
+            return next(iter(tokenizers.values()), self.tokenizer).cut_blocks(texts)
+        groups = [[index for index, own in enumerate(langs) if own == lang] for lang in tokenizers]
+        parts = [
+            each.cut_blocks([texts[i] for i in group]) for each, group in zip(tokenizers.values(), groups, strict=True)
+        ]
+        return interleave_tokens(texts, groups, parts)
+
+    def _tokenizer(self, lang: str) -> Tokenizer:
+        if lang not in self._tokenizers:
+            self._tokenizers[lang] = Tokenizer(self._families[lang], lang if lang in FAMILY else None)
+        return self._tokenizers[lang]
+
+    def _pipeline(self, lang: str) -> Pipeline:
+        family, options = self._families[lang], self._options
+        with self._lock:
+            if family not in self._pipelines:
+                model = self._model or Model.load(MODELS / FAMILY[lang], options.rescore)
+                settings = Settings(lang, options.dialect, options.lemma_script, options.confidence)
+                rescorer = _rescorer(model, options.model) if options.rescore else None
+                self._pipelines[family] = Pipeline(model, self._user_lexicons.of(family), settings, rescorer)
+                for pipeline in self._pipelines.values():
+                    pipeline.sharers = len(self._pipelines)
+            return self._pipelines[family]
 
     @contextmanager
     def _caches(self) -> Iterator[None]:
         """Sole use of the caches. They start afresh if an interrupt or error may have left them half filled."""
         with self._lock:
-            if self._in_use:
-                self._pipeline.forget()
+            for pipeline in self._pipelines.values() if self._in_use else ():
+                pipeline.forget()
             self._in_use = True
             yield
             self._in_use = False
+
+
+def _languages_of(model: Model) -> dict[str, str | None]:
+    followers = [lang for lang, leader in FOLLOWS.items() if leader in model.varieties and model.family]
+    return dict.fromkeys([*model.varieties, *followers], model.family)
+
+
+def _rescorer(model: Model, folder: Path | None) -> "Rescorer":
+    from hybridtag.neural.rescorer import Network, Rescorer
+
+    if model.network is None:
+        raise ModelError("the model has no network to rescore with: train one, or tag without", folder)
+    return Rescorer(Network.of(model.network))
+
+
+def _batched(texts: Iterable[str]) -> Iterator[list[str]]:
+    batch, size = list[str](), 0
+    for text in texts:
+        batch.append(text)
+        size += len(text)
+        if size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _paths(paths: Iterable[StrPath] | StrPath) -> tuple[Path, ...]:
@@ -184,16 +286,3 @@ def _paths(paths: Iterable[StrPath] | StrPath) -> tuple[Path, ...]:
 def _check(what: str, value: str | None, choices: Sequence[str]) -> None:
     if value is not None and value not in choices:
         raise InputError(f"'{value}' is not a {what}: choose from {', '.join(choices)}")
-
-
-def _user_lexicons(options: Options, family: str | None) -> list[Lexicon]:
-    if not options.lexicons and not options.grammars:
-        return []
-    from hybridtag.lexicon.source_files import graphs_among
-    from hybridtag.lexicon.sources import compile_sources
-
-    for graph in graphs_among(options.lexicons):
-        raise InputError(_GRAPH_AS_DICTIONARY, graph)
-    # Grammars are compiled together, since they make one cascade.
-    groups = [(path,) for path in options.lexicons] + [options.grammars]
-    return [compile_sources(paths, family, encoding=options.encoding) for paths in groups if paths]

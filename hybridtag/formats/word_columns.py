@@ -1,6 +1,5 @@
 """Columns of words and of tags. Each is rendered once, when it is first written, and kept with the tagger's words."""
 
-import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -10,8 +9,9 @@ from hybridtag.arrays import Array, Growing
 from hybridtag.batch import Tag, Words
 from hybridtag.formats.escaping import printable
 from hybridtag.formats.pieces import SPARE, Column, Pieces
+from hybridtag.locks import new_lock
 
-_LOCK = threading.Lock()
+_LOCK = new_lock()
 
 
 def word_column(words: Words, choices: Array, render: Callable[[Words, slice], Pieces], rows: Any = None) -> Column:

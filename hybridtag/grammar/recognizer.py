@@ -1,6 +1,5 @@
 """Running a compiled grammar over a batch of tokens."""
 
-import threading
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -15,11 +14,12 @@ from hybridtag.grammar.lattice import MAX_PIECES, Extras, Lattice, lay_out
 from hybridtag.grammar.letters import Letters
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import CompoundHits, Hits, Match
+from hybridtag.locks import new_lock
 
 MAX_ROOM = 1 << 22  # pairs of state and position that the matcher may hold at once
 
 _CASE, _DIACRITICS = int(Match.CASE), int(Match.DIACRITICS)
-_GROWING = threading.Lock()
+_GROWING = new_lock()
 
 
 class Recognizer:

@@ -17,6 +17,7 @@ from hybridtag.formats.joining import Joiner
 from hybridtag.formats.passages import Reading
 from hybridtag.formats.tagged import Writing
 from hybridtag.jobs.journal import Journal, Place, State
+from hybridtag.jobs.languages import DocumentLanguages
 from hybridtag.jobs.progress import Progress
 from hybridtag.jobs.steps import Failure, Mark, Result, Task, steps
 from hybridtag.jobs.targets import Plan, Target, UsageError
@@ -112,16 +113,20 @@ class _Run:
         window: deque[_Started] = deque()
         first, done = self.state.target, self.state.steps
         reading = Reading(
-            self.options.encoding, self.tagger.tokenizer.cut, self.tagger.name, self.options.confidence, self._on_read
+            self.options.encoding, self.tagger.cut, self.tagger.name, self.options.confidence, self._on_read
         )._replace(skip=self.options.skip, text_key=self.options.text_key)
         self.bytes_read = sum(entry.size for target in self.plan.targets[:first] for entry in target.inputs)
+        languages = DocumentLanguages(self.tagger)
         for index, target in enumerate(self.plan.targets[first:], first):
-            for step in islice(steps(target, reading, self._writing(target)), done if index == first else 0, None):
+            for step in islice(
+                steps(target, reading, self._writing(target), languages), done if index == first else 0, None
+            ):
                 window.append(_Started(index, pool.start(step) if isinstance(step, Task) else step, self.bytes_read))
                 for _ in range(len(window) - pool.ahead()):
                     yield window.popleft()
             window.append(_Started(index, None, self.bytes_read))
         yield from window
+        languages.close()
 
     def _on_read(self, size: int) -> None:
         self.bytes_read += size

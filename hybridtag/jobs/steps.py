@@ -1,14 +1,16 @@
 """Cutting the work into steps. They depend on the inputs alone, so any number of workers gives the same bytes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from hybridtag import formats
 from hybridtag.batch import Block
 from hybridtag.errors import InputError
+from hybridtag.excerpts import select
 from hybridtag.formats.joining import Draft
 from hybridtag.formats.passages import Passage, Reading, Record, failing
 from hybridtag.formats.tagged import Tagged, Writing
+from hybridtag.jobs.languages import DocumentLanguages
 from hybridtag.jobs.targets import Input, Target
 
 if TYPE_CHECKING:
@@ -47,11 +49,27 @@ Step = Task | Mark | Failure
 
 
 def perform(tagger: "Tagger", task: Task) -> Result:
-    batch = tagger.tag([passage.block for passage in task.passages])
-    return Result(formats.writer(task.source, task.to)(Tagged(batch, task.passages, task.writing)), len(batch.word))
+    write, drafts, tokens = formats.writer(task.source, task.to), list[Draft](), 0
+    for tagged in tag_passages(tagger, task.passages, task.writing):
+        drafts += write(tagged)
+        tokens += len(tagged)
+    return Result(drafts, tokens)
 
 
-def steps(target: Target, reading: Reading, writing: Writing) -> Iterator[Step]:
+def tag_passages(tagger: "Tagger", passages: Sequence[Passage], writing: Writing) -> Iterator[Tagged]:
+    """The passages in their order, in as many parts as they change between models."""
+    done = 0
+    for batch, blocks in tagger.tag_runs([passage.block for passage in passages]):
+        yield Tagged(select(batch, blocks), passages[done : done + len(blocks)], writing)
+        done += len(blocks)
+
+
+def steps(target: Target, reading: Reading, writing: Writing, languages: DocumentLanguages) -> Iterator[Step]:
+    for step in _cut_steps(target, reading, writing):
+        yield step._replace(passages=languages.assign(step.passages)) if isinstance(step, Task) else step
+
+
+def _cut_steps(target: Target, reading: Reading, writing: Writing) -> Iterator[Step]:
     """Short records share tasks, and only once they have been read to the end. A long one has tasks of its own."""
     ready: list[Passage] = []
     ready_size, source = 0, target.inputs[0].format

@@ -16,6 +16,7 @@ from hybridtag import extras
 from hybridtag.errors import HybridtagError
 from hybridtag.formats.passages import text_passages
 from hybridtag.formats.tagged import Writing
+from hybridtag.jobs.languages import DocumentLanguages
 from hybridtag.jobs.steps import Result, Task, perform
 
 if TYPE_CHECKING:
@@ -41,7 +42,8 @@ def workers(tagger: "Tagger", jobs: int, scheduler: str | None) -> AbstractConte
 @contextmanager
 def _processes(tagger: "Tagger", jobs: int) -> Iterator[Workers]:
     # Forked workers share the model, and the kernels that this first task loads or compiles.
-    perform(tagger, Task([*text_passages("", ["1. maja 2020."])], "text", "conllu", Writing()))
+    sample = DocumentLanguages(tagger).assign([*text_passages("", ["1. maja 2020."])])
+    perform(tagger, Task(sample, "text", "conllu", Writing()))
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(jobs, context, _start_worker, (tagger,))
     try:

@@ -5,6 +5,9 @@ from functools import lru_cache
 
 UNKNOWN = "und"  # a language that is none of ours, and has no name in the document
 
+# These have no corpus of their own. Each is tagged by another's conventions, with ijekavian lemmas.
+FOLLOWS = {"bs": "hr", "me": "sr"}
+
 _CODES = {
     **dict.fromkeys(["srp", "scc", "serbian", "srpski", "српски"], "sr"),
     **dict.fromkeys(["hrv", "scr", "croatian", "hrvatski"], "hr"),

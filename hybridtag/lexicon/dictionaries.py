@@ -1,6 +1,5 @@
 """Look-up in the bundled lexicon, users' lexicons and the dictionary FSTs, under Unitex's priorities."""
 
-import threading
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,6 +10,7 @@ from hybridtag.arrays import Array, bounds, pick
 from hybridtag.lexicon import compound_filter
 from hybridtag.lexicon.entry import CompoundHits, Description, Entry, Hits, Match, Priority
 from hybridtag.lexicon.store import Lexicon, Query
+from hybridtag.locks import new_lock
 
 OPEN_CLASSES, GRAMMARS = "open_classes", "grammars"  # the names of a lexicon's extras
 
@@ -51,7 +51,7 @@ class Dictionaries:
         self._described = [np.full(len(lexicon.priorities), -1, np.int32) for lexicon in self.lexicons]
         self._ranked = any(level != Priority.NORMAL for lexicon in self.lexicons for level in lexicon.levels)
         self.compound_filter = compound_filter.merge_filters([lexicon.compound_filter for lexicon in self.lexicons])
-        self._lock = threading.Lock()
+        self._lock = new_lock()
         self.open_classes = [
             (lexicon, _open_classes(archive, family))
             for lexicon in self.lexicons
@@ -62,7 +62,7 @@ class Dictionaries:
         return self.__dict__ | {"_lock": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _lock=threading.Lock())
+        self.__dict__.update(state, _lock=new_lock())
 
     def lookup(self, words: Sequence[str]) -> Hits:
         """The readings of words or compounds that have been through `fold.latin`."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from hybridtag.arrays import pick
+from hybridtag.arrays import Array, pick
 from hybridtag.batch import Spans
 from hybridtag.corpus import Span, without_overlaps
 
@@ -28,3 +28,9 @@ def flat_entities(matches: Spans) -> list[Span]:
     return without_overlaps(
         (start, end, name.split(".")[0]) for start, end, name in listed(matches) if not name[0].islower()
     )
+
+
+def outside(spans: Spans, tokens: Array) -> Spans:
+    """The spans that hold none of these tokens, which are in order."""
+    kept = tokens.searchsorted(spans.starts) == tokens.searchsorted(spans.ends)
+    return Spans(spans.starts[kept], spans.ends[kept], spans.labels[kept], spans.names)

@@ -8,9 +8,10 @@ from hybridtag.batch import Spans
 from hybridtag.corpus import Span, without_overlaps
 from hybridtag.features.segmentation import Observation, name_type
 from hybridtag.features.word_types import WordTypes
+from hybridtag.given import Given
 from hybridtag.lexicon.entry import Match
 from hybridtag.units.labels import COMPOUND_POS
-from hybridtag.units.spans import flat_entities, listed, packed
+from hybridtag.units.spans import flat_entities, listed, outside, packed
 
 
 def apply_user_units(
@@ -43,3 +44,13 @@ def apply_user_units(
     kept = fixed + [span for span in theirs if span in named] + without_overlaps(ours, fixed + theirs)
     phrases = [span for span in theirs if span not in named]
     return packed(kept), packed(phrases + without_overlaps(listed(compounds), kept + phrases))
+
+
+def apply_markup(entities: Spans, compounds: Spans, given: Given) -> tuple[Spans, Spans]:
+    """An editor's names stand, and foreign words are in no other unit. A name without a type keeps the one we found."""
+    found = {token: kind for start, end, kind in listed(entities) for token in range(start, end)}
+    names = without_overlaps(
+        (start, end, kind or found.get(end - 1) or found.get(start) or "MISC") for start, end, kind in given.names
+    )
+    entities, compounds = outside(entities, given.foreign), outside(compounds, given.foreign)
+    return packed(names + without_overlaps(listed(entities), names)), packed(without_overlaps(listed(compounds), names))

@@ -147,7 +147,7 @@ def test_cyrillic_lemmas_spare_digraphs_at_seams_and_foreign_words():
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"lang": "bs"}, InputError, "sr, hr, sl"),
+        ({"lang": "mk"}, InputError, "sr, hr, bs, me, sl"),
         ({"lang": "sr", "model": MODELS / "sl"}, InputError, "choose from sl"),
         ({"dialect": "ikavian"}, InputError, "ekavian, ijekavian"),
         ({"lemma_script": "greek"}, InputError, "latin, cyrillic"),
