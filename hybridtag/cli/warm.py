@@ -11,7 +11,7 @@ import click
 from hybridtag import formats
 
 _TEXTS = {
-    "sr": "Ministar Petar Petrović je 5. maja 2020. u Novom Sadu dobio 18-dnevni red vožnje za 300 dinara. Ал’ не може.",
+    "sr": "Ministar Petar Petrović je 5. maja 2020. u Novom Sadu dobio 18-dnevni red vožnje za 300 dinara. Ал’ не.",
     "sl": "Minister Janez Novak je včeraj v Ljubljani dobil vozni red za 300 evrov. Kos ni odstopil.",
 }
 _DICTIONARY = "Zorblaks,.N+NProp+Top:ms1q\nkvantni češalj,.N:ms1q\n"
