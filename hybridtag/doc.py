@@ -166,7 +166,7 @@ class Doc:
         """The document in one of `hybridtag tag`'s output formats."""
         from hybridtag.formats import render
 
-        return render([(part.batch, part.blocks) for part in self._parts], to, model=self._model)
+        return render([(part.batch, part.blocks) for part in self._parts], to, model=self._model, lang=self.lang)
 
     def _repr_html_(self) -> str:
         return self.render("html")

@@ -151,11 +151,13 @@ class Pipeline:
     def _word_of(self, types: Array, languages: Mapping[str, Selection], tokens: Selection, tags: Array) -> Array:
         """The row in `Words` of each of these tokens with its tag, and with a lemma in its language's dialect."""
         if len(languages) == 1:
-            return self.table.number(types[tokens], tags, self.dialect(*languages))
+            (lang,) = languages
+            return self.table.number(types[tokens], tags, self.dialect(lang), lang)
         words = np.empty(len(tags), np.int32)
         for lang, own in languages.items():
             assert not isinstance(own, slice)
-            words[own[tokens]] = self.table.number(types[tokens][own[tokens]], tags[own[tokens]], self.dialect(lang))
+            rows = own[tokens]
+            words[rows] = self.table.number(types[tokens][rows], tags[rows], self.dialect(lang), lang)
         return words
 
     def _is_full(self, tokens: int) -> bool:

@@ -94,7 +94,8 @@ class Tagger:
         self.lang = AUTO if options.lang == AUTO and self._families[self._fallback] else self._fallback
         self.name = self._model.name if self._model else self.lang
         self._user_lexicons = UserLexicons(options.lexicons, options.grammars, options.encoding)
-        self._user_lexicons.check(self._families.values() if self.lang == AUTO else [self._families[self.lang]])
+        families = self._families.values() if self.lang == AUTO else [self._families[self.lang]]
+        self.user_lexicons = self._user_lexicons.check(families)
         if self.lang != AUTO:
             self._pipeline(self.lang)
 
@@ -182,7 +183,7 @@ class Tagger:
             types, table, edges = pipeline.types, pipeline.table, np.array([0, len(word)], np.int32)
             number = types.number(word, code_points(word), edges[:1], edges[1:])[0]
             tags, probabilities = zip(*types.guesses(number), strict=True)
-            rows = table.number(np.full(len(tags), number), np.array(tags), pipeline.dialect(lang)).tolist()
+            rows = table.number(np.full(len(tags), number), np.array(tags), pipeline.dialect(lang), lang).tolist()
             words = table.words
             return [(words.lemma[r], words.tags[words.tag[r]].msd, p) for r, p in zip(rows, probabilities, strict=True)]
 

@@ -1,7 +1,7 @@
 """Fills `Words`: the lemma and the UD columns of each (form, tag) are worked out once."""
 
 from functools import cache, partial
-from itertools import compress, count
+from itertools import compress, count, filterfalse
 
 import numpy as np
 
@@ -10,13 +10,12 @@ from hybridtag.batch import Tag, Words
 from hybridtag.features.word_types import WordTypes, string_bytes
 from hybridtag.hashing import KeyTable
 from hybridtag.lemmas.choice import LemmaChooser
-from hybridtag.lemmas.lemmatiser import DIALECTS
 from hybridtag.lemmas.script import in_script
 from hybridtag.model import Model
-from hybridtag.tagsets.ud import to_ud, ud_needs_word
+from hybridtag.tagsets import ud
 
 _NOT_WORDS = ("X", "PONCT")
-_TAG_ROOM, _DIALECT_ROOM = np.int64(1 << 32), 1 << 24
+_TAG_ROOM, _VARIETY_ROOM = np.int64(1 << 32), 1 << 24
 _ROW_BYTES = 40  # in the lists of `Words`
 
 
@@ -29,7 +28,8 @@ class WordTable:
         self._lemma_bytes = 0
         self._tag_numbers = {tag: number for number, tag in enumerate(model.tags)}
         self._numbers = list(self._tag_numbers.values())  # Python makes a new object of each number above 256
-        self._needs_word = cache(lambda tag: model.family and ud_needs_word(model.tags[tag].msd, model.family))
+        self._varieties: dict[tuple[str, str], int] = {}  # a number for each dialect and language
+        self._needs_word = cache(lambda lang: cache(partial(_needs_word, model, lang)))
 
     @property
     def nbytes(self) -> int:
@@ -37,23 +37,37 @@ class WordTable:
         rendered = sum([table.nbytes for tables in list(self.words.rendered.values()) for table in tables])
         return self._table.nbytes + len(self._table) * _ROW_BYTES + self._lemma_bytes + rendered
 
-    def number(self, types: Array, tags: Array, dialect: str) -> Array:
-        """The row in `words` of each type with each tag. `dialect` decides the lemma where the word does not."""
+    def number(self, types: Array, tags: Array, dialect: str, lang: str = "") -> Array:
+        """The row in `words` of each type with each tag.
+
+        `dialect` decides the lemma where the word does not, and `lang` which features UD permits.
+        """
         keys = types * _TAG_ROOM + tags
-        keys += _DIALECT_ROOM * DIALECTS.index(dialect)
+        keys += _VARIETY_ROOM * self._varieties.setdefault((dialect, lang), len(self._varieties))
         numbers, new = self._table.add(keys.view(np.uint64))
         if len(new):
-            self._add(types.take(new), tags.take(new).astype(np.int32, copy=False), dialect)
+            self._add(types.take(new), tags.take(new).astype(np.int32, copy=False), dialect, lang)
         return numbers
 
-    def _add(self, types: Array, tags: Array, dialect: str) -> None:
+    def _add(self, types: Array, tags: Array, dialect: str, lang: str) -> None:
         words, numbers = self.words, pick(self._numbers, tags)
         forms, plain = pick(self._types.forms, types), pick(self._types.words, types)
         lemmas, known = self._chooser(dialect).choose(plain, tags, self._types.hits, types)
-        for row in compress(count(), map(self._needs_word, numbers)):
+        family = self._family or ""
+        for row in compress(count(), map(self._needs_word(lang), numbers)):
             tag = words.tags[numbers[row]]
-            upos, feats = to_ud(tag.msd, lemmas[row], self._family or "", plain[row])
+            upos, feats = ud.to_ud(tag.msd, lemmas[row], family, plain[row])
+            if upos == "AUX" and not ud.is_auxiliary(lemmas[row], family):
+                # A dictionary's infinitive is surer than the tag, and the tag is surer than any other lemma.
+                if known[row] and lemmas[row].endswith(("ti", "ći", "či")):
+                    upos = "VERB"
+                else:
+                    lemmas[row], known[row] = ud.auxiliary_of(plain[row], family, dialect), False
+            upos, feats = ud.permitted(upos, feats, lang)
             numbers[row] = self._tag_number(tag._replace(upos=upos, feats=feats))
+        if family and (emoji := set(filter(ud.EMOJI.fullmatch, filterfalse(str.isalpha, forms)))):
+            for row in compress(count(), map(emoji.__contains__, forms)):
+                numbers[row] = self._tag_number(words.tags[numbers[row]]._replace(upos="SYM", feats="_"))
         words.form += forms
         words.lemma += self._written(lemmas, forms, plain, numbers) if self._script or forms != plain else lemmas
         words.lemma_known += known
@@ -73,3 +87,11 @@ class WordTable:
         if number == len(self.words.tags):
             self.words.tags.append(tag)
         return number
+
+
+def _needs_word(model: Model, lang: str, number: int) -> bool:
+    """Whether a word's UD columns may be other than those that the model stores with this tag."""
+    msd, upos, feats, _ = model.tags[number]
+    if not model.family:
+        return False
+    return upos == "AUX" or ud.ud_needs_word(msd, model.family) or ud.permitted(upos, feats, lang) != (upos, feats)

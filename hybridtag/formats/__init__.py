@@ -57,9 +57,11 @@ def frame(source: str, to: str, writing: "Writing") -> tuple[bytes, bytes]:
     return header.encode(), footer.encode()
 
 
-def render(parts: "Sequence[tuple[Batch, range]]", to: str, offsets: bool = False, model: str = "") -> str:
+def render(
+    parts: "Sequence[tuple[Batch, range]]", to: str, offsets: bool = False, model: str = "", lang: str = ""
+) -> str:
     """One document, given as runs of blocks, in an output format. HTML is a fragment, as for a notebook."""
-    text: str = _module("rendering").render(parts, to, offsets, model)
+    text: str = _module("rendering").render(parts, to, offsets, model, lang)
     return text
 
 

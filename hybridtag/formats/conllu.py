@@ -17,7 +17,7 @@ from hybridtag.formats.word_columns import forms, tag_column
 
 _ID_KEY, _TEXT_KEY = "# sent_id = ", "# text = "
 _SENTENCE_ID = re.compile(r"^#\s*sent_id\s*=", re.MULTILINE)
-SENTENCE_TEXT = re.compile(r"^#\s*text\s*=", re.MULTILINE)
+SENTENCE_TEXT = re.compile(r"^#\s*text\s*=(.*)", re.MULTILINE)
 _OUR_KEYS = ("NER=", "MWE=", "Confidence=", "Alternatives=")
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from hybridtag.batch import Block
-from hybridtag.conllu_parser import FORM, MISC, NEW_DOCUMENT, NO_SPACE, Lines, Parsed, parse, split_sentences
+from hybridtag.conllu_parser import COLUMNS, FORM, MISC, NEW_DOCUMENT, NO_SPACE, Lines, Parsed, parse, split_sentences
 from hybridtag.files import StrPath, read_lines
 from hybridtag.formats import metadata
 from hybridtag.formats.conllu import SENTENCE_TEXT
+from hybridtag.formats.conllu_spacing import is_plain, respaced
 from hybridtag.formats.passages import (
     BLOCK_SIZE,
     PARAGRAPH_BREAK,
@@ -53,8 +54,8 @@ def _blocks(path: StrPath, sentences: Iterable[Lines]) -> Iterator[tuple[Block, 
     source: list[tuple[str, str]] = []
     size = 0
     for sentence in sentences:
-        parsed = parse(path, sentence)
-        comments, rows = "\n".join([*sentence.comments, ""]), "\n".join(parsed.rows)
+        comments, parsed = _mended(path, sentence)
+        rows = "\n".join(parsed.rows)
         if forms and "newpar" in comments and _NEW_PARAGRAPH.search(comments):
             gaps[len(forms) - 1] = PARAGRAPH_BREAK
         if size > 12 * BLOCK_SIZE:  # a row is about a dozen times as long as its word
@@ -64,18 +65,19 @@ def _blocks(path: StrPath, sentences: Iterable[Lines]) -> Iterator[tuple[Block, 
         starts.append(before)
         forms += parsed.columns[FORM]
         gaps |= {word: "" for word, misc in enumerate(parsed.columns[MISC], before) if NO_SPACE in misc}
-        if parsed.multiwords:
-            gaps |= {before + token.end - 1: "" for token in parsed.multiwords if NO_SPACE in token.misc}
-            if not SENTENCE_TEXT.search(comments):
-                comments += f"# text = {_written_text(parsed)}\n"
+        gaps |= {before + token.end - 1: "" for token in parsed.multiwords if NO_SPACE in token.misc}
         size += len(comments) + len(rows)
         source.append((comments, rows))
     yield given_block(forms, gaps, starts), source, size
 
 
-def _written_text(sentence: Parsed) -> str:
-    """A sentence with its multiword tokens in place of their words: `Zanj`, where we tag `Za njega`."""
-    tokens = list(zip(sentence.columns[FORM], sentence.columns[MISC], strict=True))
-    for token in reversed(sentence.multiwords):
-        tokens[token.start : token.end] = [(token.form, token.misc)]
-    return "".join([form if NO_SPACE in misc else f"{form} " for form, misc in tokens]).rstrip()
+def _mended(path: StrPath, sentence: Lines) -> tuple[str, Parsed]:
+    """A sentence's comments and its rows, which agree on its text. A text with other words is kept as `text_orig`."""
+    parsed, comments = parse(path, sentence), "\n".join([*sentence.comments, ""])
+    text = found[1].strip() if (found := SENTENCE_TEXT.search(comments)) else None
+    if not parsed.rows or is_plain(parsed, text):
+        return comments, parsed
+    rows, written = respaced(parsed, text)
+    if written is not None:
+        comments = SENTENCE_TEXT.sub(r"# text_orig =\1", comments) + f"# text = {written}\n"
+    return comments, parse(path, sentence._replace(rows=rows, names=(*COLUMNS, *sentence.added)))

@@ -7,22 +7,25 @@ from hybridtag import formats
 from hybridtag.batch import Batch
 from hybridtag.errors import InputError
 from hybridtag.excerpts import select
+from hybridtag.formats import metadata
 from hybridtag.formats.joining import Joiner
 from hybridtag.formats.passages import text_passages
 from hybridtag.formats.pieces import Pieces
 from hybridtag.formats.tagged import Tagged, Writing
 
 
-def render(parts: Sequence[tuple[Batch, range]], to: str, offsets: bool, model: str) -> str:
+def render(parts: Sequence[tuple[Batch, range]], to: str, offsets: bool, model: str, lang: str) -> str:
     if to not in formats.OUTPUTS:
         raise InputError(f"unknown format '{to}': use one of {', '.join(formats.OUTPUTS)}")
     writing = Writing(offsets=offsets, model=model, fragment=True)
     if to == "conllu" and not offsets and len(parts) == 1:
         batch, blocks = parts[0]
         if len(blocks) == 1 and len(batch.block_offsets) > 2:
-            return _conllu_of_block(batch, blocks.start, writing)
+            sentences = _conllu_of_block(batch, blocks.start, writing)
+            return metadata.as_comments([("lang", lang)] if lang and sentences else []) + sentences
     batches = [select(batch, blocks) for batch, blocks in parts if blocks]
-    placed = text_passages("document", [text for batch in batches for text in _texts(batch)])
+    texts = [text for batch in batches for text in _texts(batch)]
+    placed = (passage._replace(lang=lang or None) for passage in text_passages("document", texts))
     write, joiner, chunks = formats.writer("text", to), Joiner(), list[bytes | memoryview]()
     for batch in batches:
         chunks += joiner.join(write(Tagged(batch, [next(placed) for _ in batch.block_offsets[1:]], writing)))

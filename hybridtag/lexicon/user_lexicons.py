@@ -24,19 +24,22 @@ class UserLexicons:
         self._lexicons, self._encoding = lexicons, encoding
         self._compiled: dict[tuple[int, str | None], Lexicon | LexiconError | GrammarError] = {}
 
-    def check(self, families: Iterable[str | None]) -> None:
-        """Refuse a source that none of these families can read."""
+    def check(self, families: Iterable[str | None]) -> list[Lexicon]:
+        """Each source as the first of these families reads it. One that none of them can read is refused."""
         if self._lexicons:
             from hybridtag.lexicon.source_files import graphs_among
 
             for graph in graphs_among(self._lexicons):
                 raise InputError(_GRAPH_AS_DICTIONARY, graph)
         families = list(dict.fromkeys(families))
+        lexicons = []
         for group in range(len(self._groups)):
-            if not any(isinstance(self._compile(group, family), Lexicon) for family in families):
-                error = self._compile(group, families[0])
-                assert isinstance(error, Exception)
-                raise error
+            results = (self._compile(group, family) for family in families)
+            result = next((each for each in results if isinstance(each, Lexicon)), self._compile(group, families[0]))
+            if isinstance(result, Exception):
+                raise result
+            lexicons.append(result)
+        return lexicons
 
     def of(self, family: str | None) -> list[Lexicon]:
         results = [self._compile(group, family) for group in range(len(self._groups))]

@@ -99,7 +99,7 @@ def test_vertical_from_text_is_well_formed_whatever_the_text(tag):
 def test_jsonl_passes_other_keys_through(tag):
     lines = [json.dumps({"id": 7, "text": TEXT, "meta": {"a": [1]}}), "", '{"n": 1.10, "text": ""}']
     output = tag("\n".join(lines), name="in.jsonl").splitlines()
-    assert output[1] == '{"n": 1.10, "text": "","sentences":[],"entities":[],"compounds":[],"nested":[]}'
+    assert output[1] == '{"n": 1.10, "text": "","lang":"sr","sentences":[],"entities":[],"compounds":[],"nested":[]}'
     doc = json.loads(output[0])
     assert (doc["id"], doc["meta"], doc["text"]) == (7, {"a": [1]}, TEXT)
     place = {"start": 13, "end": 23, "text": "Novom Sadu", "type": "LOC", "lemma": "Novi Sad"}
