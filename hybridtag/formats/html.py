@@ -7,6 +7,7 @@ from hybridtag.batch import Tag, Words
 from hybridtag.files import read_text
 from hybridtag.formats.escaping import escape_each, escape_value
 from hybridtag.formats.joining import Draft
+from hybridtag.formats.passages import Passage
 from hybridtag.formats.pieces import Pieces
 from hybridtag.formats.tagged import Span, Tagged, Writing
 from hybridtag.formats.weaving import Style, weave_plain
@@ -37,8 +38,8 @@ def frame(writing: Writing) -> tuple[str, str]:
 
 
 def write(tagged: Tagged) -> list[Draft]:
-    def opening(name: str) -> str:
-        return f"<section><h2>{escape_value(name)}</h2>\n" if tagged.writing.several else "<section>"
+    def opening(passage: Passage) -> str:
+        return f"<section><h2>{escape_value(passage.document)}</h2>\n" if tagged.writing.several else "<section>"
 
     def tag_attributes(tag: Tag) -> str:
         spelled = spell_out(tag.msd, tagged.batch.family) if tagged.batch.family else tag.upos

@@ -1,40 +1,65 @@
 """TEI out: the input's own TEI with our elements added, or a new document for any other input."""
 
+import re
 from functools import cache
 from importlib.metadata import version
 
+import numpy as np
+
+from hybridtag.arrays import ranges
 from hybridtag.batch import Tag, Words
 from hybridtag.formats.escaping import escape_each, escape_value
 from hybridtag.formats.joining import Draft
 from hybridtag.formats.markup import Markup
+from hybridtag.formats.metadata import stated
+from hybridtag.formats.passages import Passage
 from hybridtag.formats.pieces import Pieces
 from hybridtag.formats.tagged import Span, Tagged, Writing
+from hybridtag.formats.tei_header import header
 from hybridtag.formats.weaving import Style, weave, weave_plain
 
 NAMESPACE = "http://www.tei-c.org/ns/1.0"
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 OURS = "#hybridtag"  # the `resp` of the elements that tagging again replaces
 _SEGMENTS = ("s", "phr", "w", "pc")
+_LANGUAGE_TAG = re.compile("[a-zA-Z]{1,8}(-[a-zA-Z0-9]{1,8})*")
 
 
 def frame(writing: Writing) -> tuple[str, str]:
     if not writing.several:
         return DECLARATION, ""
-    return f'{DECLARATION}<teiCorpus xmlns="{NAMESPACE}">\n{_header("Corpus", writing.model)}', "</teiCorpus>\n"
+    opening = f'{DECLARATION}<teiCorpus xmlns="{NAMESPACE}">\n'
+    return opening + header("Corpus", encoding=app_info(writing.model)), "</teiCorpus>\n"
 
 
 def write(tagged: Tagged) -> list[Draft]:
-    model = None if tagged.writing.several else tagged.writing.model
+    encoding = "" if tagged.writing.several else app_info(tagged.writing.model)
 
-    def opening(name: str) -> str:
-        return f'<TEI xmlns="{NAMESPACE}">\n{_header(name, model)}<text><body>\n'
+    def opening(passage: Passage) -> str:
+        """A document's own `lang` that is no language tag stays among its metadata."""
+        lang = next((each for each in (passage.own_lang, passage.lang) if _LANGUAGE_TAG.fullmatch(each or "")), None)
+        meta = [pair for pair in stated(passage) if pair != ("lang", lang)]
+        declared = f' xml:lang="{lang}"' if lang else ""
+        return f'<TEI xmlns="{NAMESPACE}"{declared}>\n{header(passage.document, meta, encoding)}<text><body>\n'
 
     return [Draft(weave_plain(tagged, _STYLE, opening, "\n</body></text>\n</TEI>\n"))]
 
 
 def annotate(tagged: Tagged) -> list[Draft]:
     markups: list[Markup] = [passage.source for passage in tagged.passages]
-    return [Draft(weave(tagged, _STYLE, markups, _links))]
+    return [Draft(weave(tagged, _STYLE, _new_spans(tagged), markups, _links))]
+
+
+def _new_spans(tagged: Tagged) -> list[Span]:
+    """An editor's name stands alone: we add no span that lies within one."""
+    starts, ends, _ = tagged.batch.tokens
+    is_named = np.zeros(len(tagged), bool)
+    for passage, offset in zip(tagged.passages, tagged.batch.block_offsets.tolist(), strict=False):
+        if passage.block.names:
+            firsts, lasts = np.array([name[:2] for name in passage.block.names]).T + offset
+            is_named[ranges(ends.searchsorted(firsts, "right"), starts.searchsorted(lasts))] = True
+    named = is_named.tolist()
+    return [span for span in tagged.spans() if not (named[span.start] and all(named[span.start : span.end]))]
 
 
 def app_info(model: str, prefix: str = "") -> str:
@@ -51,15 +76,6 @@ def _version() -> str:
     return version("hybridtag")
 
 
-def _header(title: str, model: str | None) -> str:
-    return (
-        f"<teiHeader><fileDesc><titleStmt><title>{escape_value(title)}</title></titleStmt>"
-        "<publicationStmt><p/></publicationStmt><sourceDesc><p/></sourceDesc></fileDesc>"
-        + ("" if model is None else f"<encodingDesc>{app_info(model)}</encodingDesc>")
-        + "</teiHeader>\n"
-    )
-
-
 def _span(span: Span) -> tuple[str, str]:
     name, types = _span_kind(span.label, span.is_compound)
     return name, f'{types} n="{escape_value(span.base_form)}" resp="{OURS}"'
@@ -67,7 +83,7 @@ def _span(span: Span) -> tuple[str, str]:
 
 @cache
 def _span_kind(label: str, is_compound: bool) -> tuple[str, str]:
-    kind, _, subtype = map(escape_value, label.partition("."))
+    kind, _, subtype = ("_".join(escape_value(each).split()) for each in label.partition("."))  # a type is one word
     name = "phr" if is_compound else "rs" if kind[:1].islower() else "name"
     return name, f' type="{kind}" subtype="{subtype}"' if subtype else f' type="{kind}"'
 

@@ -1,5 +1,6 @@
 """The running text of a stretch of TEI, and where each of its characters stands in the markup."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,12 +9,34 @@ import numpy as np
 
 from hybridtag.arrays import Array, bounds, code_points, ranges, text_of
 from hybridtag.batch import Block, Tokens
-from hybridtag.formats.markup import Markup, stand_ins
+from hybridtag.formats.markup import KIND, Markup, stand_ins
 from hybridtag.formats.passages import PARAGRAPH_BREAK, likely_sentence_starts
 
 TEXT = 3  # the kind of a part of the markup that is no tag
-_HYPHENS = ("-", "\u00ad", "\u2010", "¬")
+_HYPHENS = "-\u00ad\u2010¬"
+_HYPHENATED = re.compile(rf"[^\W\d_][{_HYPHENS}]")
+# In XML a line break is only layout, unless it may break a word.
+_LAYOUT = re.compile(rf"\n(?<![^\W\d_][{_HYPHENS}]\n)")
+# The two characters around the edge of an element, if words part there.
+INTO_ELEMENT = re.compile(r"[\w.,:;!?…)\]]\w").fullmatch
 _IS_SPACE = np.strings.isspace(np.arange(0x3002, dtype=np.uint32).view("U1"))  # no later character is one
+
+
+def out_of_phrase(pair: str) -> bool:
+    """A small letter after a name is its ending, and a capital starts another word."""
+    return bool(INTO_ELEMENT(pair)) and pair[1].isupper() and not pair[0].isupper()
+
+
+class Marks(NamedTuple):
+    """What the open elements say of a text. Each element has a number of its own, and 0 is none."""
+
+    foreign: int = 0
+    name: int = 0
+    name_type: str = ""
+    closed: int = 0  # an element in which none of ours may stand
+
+
+UNMARKED = Marks()
 
 
 class _Segment(NamedTuple):
@@ -21,6 +44,7 @@ class _Segment(NamedTuple):
     offset: int | None  # in all the TEXT parts of the stretch; None for a space that markup implies
     in_sentence: bool = False
     breaks: bool = False  # no sentence crosses it
+    marks: Marks = UNMARKED
 
 
 @dataclass(slots=True)
@@ -31,42 +55,86 @@ class Flow:
     # Three numbers for each `<w>` and `<pc>`: the part that opens it, 1 if it continues a word, the part that ends it.
     words: list[int] = field(default_factory=list)
     open_word: int | None = None  # where it starts in the markup
+    word_offset: int = 0  # where its text starts, as in `_Segment`
+    owes_space: bool = False  # markup that parts words has come after the open word's text
     open_sentences: int = 0
     _drops_spaces: bool = True
+    _parts_words: Callable[[str], object] | None = None  # asked when the next text comes
 
-    def add_texts(self, texts: list[str], offset: int) -> None:
+    def add_texts(self, texts: list[str], offset: int, marks: Marks) -> None:
         if self._drops_spaces:
             first = next((index for index, text in enumerate(texts) if text.strip()), None)
             if first is None:
                 return
             start = texts[first].lstrip()
             offset += sum(map(len, texts[: first + 1])) - len(start)
-            texts, self._drops_spaces = [start, *texts[first + 1 :]], False
+            texts, self._drops_spaces, self._parts_words = [start, *texts[first + 1 :]], False, None
         if any(texts):
-            self.segments.append(_Segment(texts, offset, self.open_sentences > 0))
+            if self._parts_words and self._parts_words(self._tail()[-1:] + next(filter(None, texts))[0]):
+                self.segments.append(_Segment([" "], None))
+            self.segments.append(_Segment(texts, offset, self.open_sentences > 0, False, marks))
+            self._parts_words, self.owes_space = None, False
 
     def add_space(self, space: str = " ", breaks: bool = False) -> None:
         """Part two words. Markup inside a given word or sentence does not end it."""
-        if self.open_word is not None or not self.segments or (self._drops_spaces and not breaks):
+        if self._in_word():
+            self.owes_space = True
             return
-        breaks = breaks and not self.open_sentences
+        if not self.segments or (self._drops_spaces and not breaks):
+            return
+        breaks = breaks and not self.open_sentences and self.open_word is None
         if self.segments[-1].offset is None:
             last = self.segments.pop()
             space, breaks = max(space, last.texts[0], key=len), breaks or last.breaks
         self.segments.append(_Segment([space if breaks else " "], None, False, breaks))
         self._drops_spaces = True
 
+    def add_line_break(self) -> None:
+        """After a hyphen, the tokeniser decides whether the word goes on."""
+        if not self._drops_spaces and _HYPHENATED.fullmatch(self._tail()):
+            self.segments.append(_Segment(["\n"], None))
+            self._drops_spaces = True
+        else:
+            self.add_space()
+
+    def part_words(self, if_between: Callable[[str], object]) -> None:
+        """Imply a space here, if the characters on its two sides call for one."""
+        if not self._in_word() and self._parts_words is not INTO_ELEMENT:
+            self._parts_words = if_between
+
+    def join(self) -> None:
+        """Read on as if the spaces before and after this place were not there."""
+        while self.segments and not self.segments[-1].breaks and self._tail()[-1:].isspace():
+            self._shorten(len(text := self.segments[-1].texts[-1]) - len(text.rstrip()))
+        self._drops_spaces, self.owes_space = True, False
+
     def join_word(self) -> None:
         """Read on as if the spaces and the hyphen around a line break were not there."""
-        while self.segments and not self._drops_spaces:
-            texts = self.segments[-1].texts
-            if text := texts.pop().rstrip():
-                hyphenated = text.endswith(_HYPHENS) and text[-2:-1].isalpha()
-                texts.append(text[:-1] if hyphenated else text)
-                break
-            if not texts:
-                self.segments.pop()
-        self._drops_spaces = True
+        self.join()
+        if _HYPHENATED.fullmatch(self._tail()):
+            self._shorten(1)
+
+    def in_text(self) -> bool:
+        """Whether some text has come since the last break."""
+        return bool(self.segments) and not self.segments[-1].breaks
+
+    def _in_word(self) -> bool:
+        """Whether a given word is open, and has some text."""
+        if self.open_word is None or not self.segments:
+            return False
+        texts, offset = self.segments[-1][:2]
+        return offset is not None and offset + sum(map(len, texts)) > self.word_offset
+
+    def _tail(self) -> str:
+        """The last two characters."""
+        return "".join([text[-2:] for segment in self.segments[-2:] for text in segment.texts[-2:]])[-2:]
+
+    def _shorten(self, count: int) -> None:
+        texts = self.segments[-1].texts
+        if text := texts.pop()[:-count]:
+            texts.append(text)
+        elif not texts:
+            self.segments.pop()
 
 
 class _Layout(NamedTuple):
@@ -77,48 +145,76 @@ class _Layout(NamedTuple):
     flows: list[int]  # where each starts, and the last ends
     breaks: list[int]
     sentence_edges: list[int]  # starts and ends of the text inside given sentences
+    marked: list[tuple[int, int, Marks]]
+
+    def runs(self, element: Callable[[Marks], int]) -> list[tuple[int, int, Marks]]:
+        """The text of each element of one kind, without spaces at its edges."""
+        runs: list[tuple[int, int, Marks]] = []
+        last = 0
+        for start, end, marks in self.marked:
+            if (text := self.text[start:end]).strip():
+                if number := element(marks):
+                    first = runs.pop()[0] if number == last else end - len(text.lstrip())
+                    runs.append((first, start + len(text.rstrip()), marks))
+                last = number
+        return runs
 
 
 def running_text(
     parts: Sequence[str], kinds: Sequence[int], flows: Sequence[Flow], cut: Callable[[str], Tokens]
 ) -> tuple[Block, Markup]:
-    """The flows as one block, and the parts as its markup. A part's kind is TEXT, or that of a tag."""
+    """The flows as one block, and the parts as its markup. A part's kind is TEXT, or a tag's code."""
     edges = bounds(np.fromiter(map(len, parts), np.int32, len(parts)))
-    table = np.column_stack([edges[:-1], edges[1:], np.frombuffer(bytes(kinds), np.uint8)])
-    is_text = table[:, 2] == TEXT
+    table = np.column_stack([edges[:-1], edges[1:], np.fromiter(kinds, np.int32, len(kinds))])
+    is_text = table[:, 2] & KIND == TEXT
     text_places, xml = ranges(edges[:-1][is_text], edges[1:][is_text]), code_points("".join(parts)).copy()
     xml[text_places] = code_points(stand_ins(text_of(xml[text_places])))
     layout = _laid_out(flows)
     markup = Markup(text_of(xml), np.append(text_places, np.int32(0))[layout.offsets], table[~is_text])
-    if not any(flow.words for flow in flows) and not layout.sentence_edges:
-        return Block(layout.text), markup
+    foreign = [run[:2] for run in layout.runs(lambda marks: marks.foreign)]
+    names = [(start, end, marks.name_type) for start, end, marks in layout.runs(lambda marks: marks.name)]
+    block = Block(layout.text, foreign=foreign, names=names)
+    # No sentence starts inside an element that cannot hold its `<s>`.
+    closed = [edge for start, end, _ in layout.runs(lambda marks: marks.closed) for edge in (start + 1, end)]
+    if not any(flow.words for flow in flows) and not layout.sentence_edges and closed[::2] == closed[1::2]:
+        return block, markup
     word_starts, word_ends, elements = _given_words(layout, flows, markup.places, edges)
-    if not len(elements) and not layout.sentence_edges:
-        return Block(layout.text), markup
     guess = cut(layout.text)
-    starts, ends = _tokens(layout.text, word_starts, word_ends, cut) if len(elements) else guess[:2]
+    if (
+        not len(elements)
+        and not layout.sentence_edges
+        and not _inside(closed, guess.starts[guess.sentences[:-1]]).any()
+    ):
+        return block, markup
+    starts, ends = _tokens(layout.text, word_starts, word_ends, guess, cut) if len(elements) else guess[:2]
     elements[:, 0] = np.searchsorted(starts, word_starts)[elements[:, 0]]
-    in_sentence_at = np.searchsorted(layout.sentence_edges, starts, "right") % 2 == 1
-    opens = likely_sentence_starts(starts, guess) & ~in_sentence_at
+    in_sentence_at = _inside(layout.sentence_edges, starts)
+    opens = likely_sentence_starts(starts, guess) & ~in_sentence_at & ~_inside(closed, starts)
     after_breaks = np.searchsorted(starts, [0, *layout.breaks])
     opens[after_breaks[after_breaks < len(starts)]] = True
     firsts = np.flatnonzero(opens)
-    block = Block(layout.text, Tokens(starts, ends, np.append(firsts, len(starts)).astype(np.int32)))
+    block = block._replace(tokens=Tokens(starts, ends, np.append(firsts, len(starts)).astype(np.int32)))
     return block, markup._replace(words=elements, sentences=np.flatnonzero(in_sentence_at[firsts]))
+
+
+def _inside(edges: Sequence[int], offsets: Array) -> Array:
+    """Which offsets are in one of the ranges that these starts and ends give."""
+    return np.asarray(np.searchsorted(edges, offsets, "right") % 2 == 1)
 
 
 def _laid_out(flows: Sequence[Flow]) -> _Layout:
     texts: list[str] = []
     sentence_edges: list[int] = []
-    flow_starts, breaks, offsets = [], [], []
+    flow_starts, breaks, offsets, marked = [], [], [], []
     size = 0
     for flow in flows:
         flow_starts.append(size)
         is_apart = not size or not flow.segments or texts[-1] == PARAGRAPH_BREAK
         parting = [] if is_apart else [_Segment([PARAGRAPH_BREAK], None, breaks=True)]
-        for pieces, offset, in_sentence, is_break in parting + flow.segments:
-            # In XML a blank line is only layout.
-            text = pieces[0] if offset is None else "".join(pieces).replace("\n", " ").replace("\r", " ")
+        for pieces, offset, in_sentence, is_break, marks in parting + flow.segments:
+            text = pieces[0] if offset is None else _without_layout("".join(pieces), texts[-2:])
+            if marks is not UNMARKED or (offset is not None and marked and marked[-1][2] is not UNMARKED):
+                marked.append((size, size + len(text), marks))
             if is_break:
                 breaks.append(size)
             if in_sentence:
@@ -128,12 +224,20 @@ def _laid_out(flows: Sequence[Flow]) -> _Layout:
             size += len(text)
     starts = np.array(offsets, np.int32)
     characters = ranges(starts, starts + np.fromiter(map(len, texts), np.int32, len(texts))).clip(0)
-    return _Layout("".join(texts), characters, [*flow_starts, size], breaks, sentence_edges)
+    return _Layout("".join(texts), characters, [*flow_starts, size], breaks, sentence_edges, marked)
+
+
+def _without_layout(text: str, before: Sequence[str]) -> str:
+    if "\n" in text:
+        lead = "".join([each[-2:] for each in before])
+        text = _LAYOUT.sub(" ", lead + text)[len(lead) :]
+    return text.replace("\r", " ")
 
 
 def _given_words(layout: _Layout, flows: Sequence[Flow], places: Array, edges: Array) -> tuple[Array, Array, Array]:
     """Where the given words start and end in the text, and their elements as in `Markup.words`, numbered by word."""
-    visible = np.flatnonzero(~_IS_SPACE.take(code_points(layout.text), mode="clip"))
+    characters = code_points(layout.text)
+    visible = np.flatnonzero(~_IS_SPACE.take(characters, mode="clip"))
     flow_edges = np.searchsorted(visible, layout.flows)
     found = []
     for flow, start, end in zip(flows, flow_edges, flow_edges[1:], strict=False):
@@ -143,13 +247,18 @@ def _given_words(layout: _Layout, flows: Sequence[Flow], places: Array, edges: A
             found.append(np.stack([first, last, opens, continues, closes])[:, first < last])
     first, last, opens, continues, closes = np.concatenate([np.zeros((5, 0), int), *found], axis=1)
     starts, ends = visible[first], visible[last - 1] + 1
-    is_first = (continues == 0) | (starts != np.append(-1, ends[:-1]))
+    # The parts of a word touch, or have one line break between them.
+    before = np.append(0, ends)[:-1]
+    is_broken = (characters[before] == ord("\n")) & (characters.take(before + 1, mode="clip") != ord("\n"))
+    is_first = (continues == 0) | (first != np.append(-1, last)[:-1]) | ((starts != before) & ~is_broken)
     elements = np.column_stack([np.cumsum(is_first) - 1, edges[opens], edges[opens + 1] - 1, edges[closes + 1]])
     return starts[is_first], ends[np.roll(is_first, -1)], elements
 
 
-def _tokens(text: str, starts: Array, ends: Array, cut: Callable[[str], Tokens]) -> tuple[Array, Array]:
-    """The given tokens, and the tokeniser's for any text between them."""
+def _tokens(text: str, starts: Array, ends: Array, guess: Tokens, cut: Callable[[str], Tokens]) -> tuple[Array, Array]:
+    """The given tokens, the guessed ones that overlap none of them, and the tokeniser's for any text that is left."""
+    is_free = ends.searchsorted(guess.starts, "right") == starts.searchsorted(guess.ends)
+    starts, ends = np.append(starts, guess.starts[is_free]), np.append(ends, guess.ends[is_free])
     rest = code_points(text).copy()
     rest[ranges(starts, ends)] = ord(" ")
     others = cut(text_of(rest))

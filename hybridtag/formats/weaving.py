@@ -1,7 +1,8 @@
 """Weaving our elements into markup, for TEI and HTML.
 
 The markup's own elements are never moved or split. Where one of ours would cross one of them, ours reaches out over
-neighbouring tags, as in `<w><hi>Beo</hi>grad</w>`, or else is written in parts.
+neighbouring tags, as in `<w><hi>Beo</hi>grad</w>`, or else is written in parts. It is written in parts, too, around an
+element that it may not hold, and is left out where it may not stand.
 """
 
 import re
@@ -13,13 +14,15 @@ import numpy as np
 
 from hybridtag.arrays import Array
 from hybridtag.batch import Tag, Words
-from hybridtag.formats.markup import Fitter, Markup, stand_ins, well_formed, with_references
+from hybridtag.formats.markup import PC, PHRASE, WORD, Fitter, Markup, plainly_fits, stand_ins, with_references
+from hybridtag.formats.passages import Passage
 from hybridtag.formats.pieces import Column, Pieces, cells, choice, constant, join
 from hybridtag.formats.tagged import Span, Tagged, probability_column
 
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")  # and the carriage return
 # At one place, what is inserted comes in rising order: end tags have it below zero, and start tags above.
 _PARAGRAPH, _SENTENCE, _FIRST_SPAN = 1, 2, 3
+_MASKS = {"w": WORD, "pc": PC}  # any other element is a phrase
 
 
 class Style(NamedTuple):
@@ -37,11 +40,11 @@ class Style(NamedTuple):
 Links = Callable[[str, int, str], list[str]]
 
 
-def weave_plain(tagged: Tagged, style: Style, opening: Callable[[str], str], closing: str) -> bytes:
-    """Documents without markup of their own, as paragraphs between `opening(id)` and `closing`."""
+def weave_plain(tagged: Tagged, style: Style, opening: Callable[[Passage], str], closing: str) -> bytes:
+    """Documents without markup of their own, as paragraphs between `opening(first passage)` and `closing`."""
     markups = []
     for passage in tagged.passages:
-        before = opening(passage.document) + "<p>" if passage.first else ""
+        before = opening(passage) + "<p>" if passage.first else ""
         text = stand_ins(_NOT_XML.sub(" ", passage.block.text))
         after = "</p>" + closing if passage.last else ""
         markups.append(Markup(before + text + after, np.arange(len(before), len(before) + len(text))))
@@ -49,11 +52,11 @@ def weave_plain(tagged: Tagged, style: Style, opening: Callable[[str], str], clo
     lasts, gap_ends = tagged.paragraph_gaps()
     loom.insert(loom.ends[lasts], -_PARAGRAPH, ["</p>"])
     loom.insert(loom.places[gap_ends - 1] + 1, _PARAGRAPH, ["<p>"])
-    return loom.weave(style)
+    return loom.weave(style, tagged.spans())
 
 
-def weave(tagged: Tagged, style: Style, markups: Sequence[Markup], links: Links) -> bytes:
-    return _Loom(tagged, markups, links).weave(style)
+def weave(tagged: Tagged, style: Style, spans: list[Span], markups: Sequence[Markup], links: Links) -> bytes:
+    return _Loom(tagged, markups, links).weave(style, spans)
 
 
 class _Insertion(NamedTuple):
@@ -82,9 +85,8 @@ class _Loom:
     def insert(self, places: Array, orders: Array | int, columns: Sequence[Column | str]) -> None:
         self.insertions.append(_Insertion(places, orders, columns))
 
-    def weave(self, style: Style) -> bytes:
+    def weave(self, style: Style, spans: list[Span]) -> bytes:
         self._add_sentences(style)
-        spans = self.tagged.spans()
         self._add_spans(style, spans)
         self._add_words(style, _FIRST_SPAN + len(spans))
         return self._result(2 * (_FIRST_SPAN + len(spans) + 1))
@@ -110,7 +112,7 @@ class _Loom:
             columns.append(probability_column(probabilities, f' {style.confidence}="', end='"'))
         attributes, new = join(len(tagged), columns), np.delete(tagged.every_token, self.given[:, 0])
         names = tagged.tag_column(style.word_name, new)
-        self._wrap(new, new, names, Column(attributes, new), depth, over_spaces=False)
+        self._wrap(new, new, names, Column(attributes, new), depth, WORD | PC)
         self.insert(self.given[:, 2], 0, [Column(attributes, self.given[:, 0])])
 
     def _wrap(
@@ -120,14 +122,14 @@ class _Loom:
         names: Column,
         attributes: Column,
         depth: Array | int,
-        over_spaces: bool = True,
+        masks: int = PHRASE,
     ) -> None:
-        """Put an element around each run of tokens."""
+        """Put an element around each run of tokens. `masks` joins those of all the elements."""
         starts, ends = self.starts[firsts], self.ends[lasts]
-        crossing = np.flatnonzero(~well_formed(self.tags, starts, ends)) if len(self.tags) else firsts[:0]
+        crossing = np.flatnonzero(~plainly_fits(self.tags, starts, ends, masks)) if len(self.tags) else firsts[:0]
         links: list[Column] = []
         if len(crossing):
-            parts, linking = self._parts(crossing, firsts, names, starts, ends, over_spaces)
+            parts, linking = self._parts(crossing, firsts, lasts, names)
             counts = np.ones(len(starts), int)
             counts[crossing] = [*map(len, parts)]
             element = np.repeat(np.arange(len(starts)), counts)
@@ -140,22 +142,24 @@ class _Loom:
         self.insert(starts, depth, [f"<{prefix}", names, *links, attributes, ">"])
         self.insert(ends, -depth, [f"</{prefix}", names, ">"])
 
-    def _parts(
-        self, crossing: Array, firsts: Array, names: Column, starts: Array, ends: Array, over_spaces: bool
-    ) -> tuple[list[Array], list[str]]:
+    def _parts(self, crossing: Array, firsts: Array, lasts: Array, names: Column) -> tuple[list[Array], list[str]]:
         """Where the parts of each crossing element stand, and the attributes that link them."""
         assert self.links
         parts, linking = [], []
         fitter = cache(lambda block: Fitter(self.markups[block]))
         counts: dict[tuple[int, str], int] = {}
-        for index, block in zip(crossing.tolist(), self.tagged.block_of[firsts[crossing]].tolist(), strict=True):
-            base = int(self.bases[block])
-            found = fitter(block).parts(int(starts[index]) - base, int(ends[index]) - base, over_spaces)
-            parts.append(np.array(found) + base)
-            if len(found) == 1:
-                linking.append("")
+        text, tokens = self.tagged.batch.text, self.tagged.batch.tokens
+        for index, first, last in np.column_stack([crossing, firsts[crossing], lasts[crossing]]).tolist():
+            block, name = int(self.tagged.block_of[first]), names.pieces.piece(names.choices[index]).decode()
+            base, run = int(self.bases[block]), slice(tokens.starts[first], tokens.ends[last])
+            places = zip((self.places[run] - base).tolist(), text[run], strict=True)
+            own = [place for place, character in places if not character.isspace()]
+            start, end = int(self.starts[first]) - base, int(self.ends[last]) - base
+            found = fitter(block).parts(start, end, own, _MASKS.get(name, PHRASE))
+            parts.append(np.array(found, int).reshape(-1, 2) + base)
+            if len(found) <= 1:
+                linking += [""] * len(found)
                 continue
-            name = names.pieces.piece(names.choices[index]).decode()
             count = counts[block, name] = counts.get((block, name), 0) + 1
             linking += self.links(name, len(found), f"{name}.{self.markups[block].number}.{count}")
         return parts, linking
