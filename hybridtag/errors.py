@@ -15,6 +15,14 @@ class InputError(HybridtagError):
     """A text, corpus or option value cannot be used."""
 
 
+class NoDocumentError(InputError):
+    """Every document was bad, and has been reported."""
+
+
+class UsageError(InputError):
+    """The options do not fit the inputs."""
+
+
 class OutputError(HybridtagError):
     """A result cannot be written."""
 

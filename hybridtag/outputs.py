@@ -43,6 +43,11 @@ def write_whole(path: StrPath | None, pieces: Iterable[bytes]) -> None:
         output.commit()
 
 
+def write_text(path: StrPath | None, pieces: Iterable[str]) -> None:
+    """As `write_whole`, in UTF-8."""
+    write_whole(path, (piece.encode(errors="replace") for piece in pieces))
+
+
 @contextmanager
 def write_errors(path: Path | None) -> Iterator[None]:
     """Turn the system's errors into messages. A reader that has closed its pipe needs none."""
@@ -53,6 +58,11 @@ def write_errors(path: Path | None) -> Iterator[None]:
     except OSError as error:
         remedy = "create its folder" if isinstance(error, FileNotFoundError) else "mend that, or change -o"
         raise OutputError(f"cannot write: {error.strerror or error}: {remedy}", path or "<stdout>") from error
+
+
+def make_folder(folder: Path) -> None:
+    with write_errors(folder):
+        folder.mkdir(parents=True, exist_ok=True)
 
 
 def refuse_if_read(path: Path | None) -> None:

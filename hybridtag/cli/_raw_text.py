@@ -1,30 +1,33 @@
-"""The options that `cluster` and `embed` share."""
+"""What `cluster` and `embed` share."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import click
 
-from hybridtag.cli._lexicon_options import encoding_option
+from hybridtag.cli._options import BadDocuments, Command, text_options
+from hybridtag.jobs.inputs import Input, TextOptions
 from hybridtag.resources import FAMILY
 
 
-def text_options(function: Callable[..., None]) -> Callable[..., None]:
+def raw_text_options(command: Command) -> Command:
     options = [
-        click.argument("files", nargs=-1, required=True),
+        click.argument("files", nargs=-1, metavar="[FILE]..."),
         click.option("-l", "--lang", type=click.Choice(list(FAMILY)), help="Cut tokens by this language's rules."),
         click.option("--min-count", type=click.IntRange(1), default=5, show_default=True, help="Skip rarer words."),
         click.option("--punctuation/--no-punctuation", default=True, help="Keep punctuation as words (the default)."),
-        encoding_option,
+        text_options,
     ]
     for option in reversed(options):
-        function = option(function)
-    return function
+        command = option(command)
+    return command
 
 
-def sentences(files: Sequence[str], lang: str | None, **options: Any) -> Iterator[list[str]]:
+def sentences(
+    inputs: Sequence[Input], text: TextOptions, lang: str | None, punctuation: bool, report: BadDocuments
+) -> Iterator[list[str]]:
     from tqdm import tqdm
 
-    from hybridtag.features.raw_text import read_sentences
+    from hybridtag.features.raw_text import sentences_of
 
-    yield from tqdm(read_sentences(files, FAMILY.get(lang or ""), **options), unit=" sentences", disable=None)
+    found = sentences_of(inputs, text, FAMILY.get(lang or ""), punctuation, report)
+    yield from tqdm(found, unit=" sentences", disable=None)

@@ -1,17 +1,22 @@
 import os
+from pathlib import Path
 
 import click
 
-from hybridtag.cli._lexicon_options import encoding_option, lang_option
+from hybridtag.cli._options import READ, encoding_option, lang_option, output_options, warn
 from hybridtag.errors import LexiconError
+from hybridtag.files import STDIN, note_read, plain_name
+from hybridtag.jobs import own_output
+from hybridtag.jobs.targets import Destination
+from hybridtag.outputs import is_stream
 from hybridtag.resources import FAMILY
 
 _MAX_SHOWN = 50
 
 
 @click.command()
-@click.argument("sources", nargs=-1, required=True, type=click.Path())
-@click.option("-o", "--output", required=True, type=click.Path(dir_okay=False), help="The compiled lexicon.")
+@click.argument("sources", nargs=-1, required=True, type=READ)
+@output_options("The compiled lexicon.", required=True)
 @lang_option
 @click.option(
     "--inflection", type=click.Path(exists=True, file_okay=False), help="A folder of Unitex inflection graphs."
@@ -21,7 +26,7 @@ _MAX_SHOWN = 50
 @encoding_option
 def command(
     sources: tuple[str, ...],
-    output: str,
+    destination: Destination,
     lang: str,
     inflection: str | None,
     ascii_spelling: bool,
@@ -33,11 +38,17 @@ def command(
     A source is a DELAF, DELAS or DELAC, a table of form, lemma and MSD, a Unitex .bin, a compiled lexicon or a grammar.
     One named like name-.dic has high priority, and one like name+.dic low.
     """
-    from hybridtag.lexicon.source_files import is_compiled
+    from hybridtag.lexicon.source_files import source_files
     from hybridtag.lexicon.sources import compile_sources
 
-    if os.path.isfile(output) and os.path.getsize(output) and not is_compiled(output):
-        raise click.UsageError(f"{output} is not a compiled lexicon, and would be lost: give -o another name")
+    # An earlier result inside a folder of sources is no source. Any other file there is one.
+    name = plain_name(Path(sources[0]).resolve()).stem.rstrip("-+") + ".lex"
+    planned = destination.place(name)
+    earlier = [planned] if planned and planned.is_file() and own_output.LEXICON(planned) else []
+    for source in sources:
+        for file in source_files(Path(source), [path.resolve() for path in earlier]):
+            note_read(file)
+    output = destination.file(name, own_output.LEXICON)
     bad_lines = 0
 
     def report(error: LexiconError) -> None:
@@ -54,11 +65,12 @@ def command(
         inflection_dir=inflection,
         ascii_spelling=ascii_spelling,
         on_error=report,
-        warn=lambda message: click.echo(f"Warning: {message}", err=True),
-        exclude=[output],
+        warn=warn,
+        exclude=earlier,
     )
     if bad_lines and not skip_invalid:
         raise LexiconError(f"nothing was written (bad lines: {bad_lines}): correct them, or give --skip-invalid")
-    lexicon.save(output)
+    lexicon.save(output or STDIN)
+    size = f", {os.path.getsize(output):,} bytes" if output and not is_stream(output) else ""
     skipped = f", bad lines skipped: {bad_lines:,}" if bad_lines else ""
-    click.echo(f"{output}: {len(lexicon):,} entries, {os.path.getsize(output):,} bytes{skipped}", err=True)
+    click.echo(f"{output or '<stdout>'}: {len(lexicon):,} entries{size}{skipped}", err=True)

@@ -1,26 +1,35 @@
-import sys
-from typing import Any
-
 import click
 
-from hybridtag.cli._raw_text import sentences, text_options
+from hybridtag.cli._options import BadDocuments, output_options
+from hybridtag.cli._raw_text import raw_text_options, sentences
 from hybridtag.features import brown
 from hybridtag.features.raw_text import number
+from hybridtag.jobs import own_output
+from hybridtag.jobs.inputs import TextOptions, find_inputs
+from hybridtag.jobs.targets import Destination
+from hybridtag.outputs import write_text
 
 
 @click.command()
-@text_options
+@raw_text_options
 @click.option("-c", "--classes", type=click.IntRange(2, brown.MAX_CLASSES), default=1000, show_default=True)
-@click.option("-o", "--output", type=click.Path(dir_okay=False), help="The paths file; default standard output.")
-def command(classes: int, min_count: int, output: str | None, **source: Any) -> None:
-    """Compute Brown clusters from text or CoNLL-U FILES (- is standard input).
+@output_options()
+def command(
+    files: tuple[str, ...],
+    text: TextOptions,
+    destination: Destination,
+    lang: str | None,
+    punctuation: bool,
+    classes: int,
+    min_count: int,
+) -> None:
+    """Compute Brown clusters from files, folders or standard input.
 
     Each line of the result has a binary path, a word and its count. Words are in Latin script and lower case.
     """
-    text = number(sentences(**source), min_count)
-    paths = brown.cluster_numbered(text, classes)
-    counts = dict(zip(text.words, text.counts.tolist(), strict=True))
-    if output:
-        brown.write_paths(output, paths, counts)
-    else:
-        sys.stdout.writelines(brown.format_paths(paths, counts))
+    inputs = find_inputs(files, text, destination.folder())
+    output = destination.file("clusters.paths", own_output.CLUSTERS)
+    with BadDocuments() as report:
+        numbered = number(sentences(inputs, text, lang, punctuation, report), min_count)
+        counts = dict(zip(numbered.words, numbered.counts.tolist(), strict=True))
+        write_text(output, brown.format_paths(brown.cluster_numbered(numbered, classes), counts))

@@ -1,16 +1,19 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import click
 
 import hybridtag
-from hybridtag.cli._lexicon_options import encoding_option, lang_option
+from hybridtag.cli._options import encoding_option, lang_option, lexicon_option, output_options
+from hybridtag.jobs import own_output
+from hybridtag.jobs.targets import Destination
 from hybridtag.lexicon.dictionaries import Dictionaries, Reading
 from hybridtag.lexicon.entry import Match, Priority
 from hybridtag.lexicon.export import delaf_lines
 from hybridtag.lexicon.notation import describe, in_script_of
 from hybridtag.lexicon.sources import compile_sources
 from hybridtag.lexicon.store import Lexicon
+from hybridtag.outputs import write_text
 from hybridtag.resources import FAMILY, bundled_lexicon
 from hybridtag.tagsets.msd import spell_out
 from hybridtag.text import fold
@@ -22,10 +25,18 @@ _INEXACT = {Match.CASE: "other case", Match.DIACRITICS: "with diacritics"}
 @click.command()
 @click.argument("words", nargs=-1, required=True)
 @lang_option
-@click.option("--lexicon", "lexicons", multiple=True, type=click.Path(), help="Your own dictionary; repeatable.")
+@lexicon_option()
 @click.option("--no-bundled", is_flag=True, help="Use only your dictionaries, and guess nothing.")
 @encoding_option
-def command(words: tuple[str, ...], lang: str, lexicons: tuple[str, ...], no_bundled: bool, encoding: str) -> None:
+@output_options()
+def command(
+    words: tuple[str, ...],
+    lang: str,
+    lexicons: tuple[str, ...],
+    no_bundled: bool,
+    encoding: str,
+    destination: Destination,
+) -> None:
     """Show every reading of WORDS. Put a compound in quotes.
 
     The columns are the word, lemma, MSD, source, the MSD spelled out, and the entry as a DELAF line.
@@ -33,15 +44,21 @@ def command(words: tuple[str, ...], lang: str, lexicons: tuple[str, ...], no_bun
     family = FAMILY[lang]
     bundled = None if no_bundled else Lexicon.open(bundled_lexicon(lang))
     dictionaries = Dictionaries(bundled, [compile_sources([p], family, encoding=encoding) for p in lexicons], family)
+    output = destination.file("readings.tsv", own_output.READINGS)
+    write_text(output, _lines(words, dictionaries, lang, guess=not no_bundled))
+
+
+def _lines(words: Sequence[str], dictionaries: Dictionaries, lang: str, guess: bool) -> Iterator[str]:
+    family = FAMILY[lang]
     spaced = [" ".join(word.split()) for word in words]
     for word, readings in zip(spaced, dictionaries.readings(fold.each(fold.latin, spaced)), strict=True):
         readings.sort(key=lambda reading: reading.match & (Match.CASE | Match.DIACRITICS))
         rows = [row for reading in readings for row in _rows(reading, family)]
-        if not rows and not no_bundled and word and " " not in word:
+        if not rows and guess and word and " " not in word:
             guesses = _tagger(lang).guess(word)[:_MAX_GUESSES]
             rows = [(lemma, msd, f"guessed, {p:.1%}", spell_out(msd, family), "_") for lemma, msd, p in guesses]
         for row in rows or [("_", "_", "not found", "_", "_")]:
-            click.echo("\t".join([word, *row]).encode(errors="replace"))
+            yield "\t".join([word, *row]) + "\n"
 
 
 def _rows(reading: Reading, family: str) -> Iterator[tuple[str, ...]]:

@@ -1,17 +1,20 @@
 import gc
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import click
 
 import hybridtag
-from hybridtag import formats
 from hybridtag.batch import Batch, Block
-from hybridtag.cli._lexicon_options import encoding_option, lang_option
+from hybridtag.cli._languages import cutter, of_one_family
+from hybridtag.cli._options import BadDocuments, auto_lang_option, lexicon_option, output_options, text_options
 from hybridtag.extras import require
-from hybridtag.formats.passages import Reading
-from hybridtag.jobs.targets import plan
+from hybridtag.formats.passages import Passage
+from hybridtag.jobs import own_output
+from hybridtag.jobs.inputs import TextOptions, find_inputs, read_passages
+from hybridtag.jobs.targets import Destination
 from hybridtag.lexicon.collocations import MIN_COUNT, Collocations
 from hybridtag.lexicon.suggest import UnknownWords
+from hybridtag.outputs import write_text
 from hybridtag.resources import FAMILY
 from hybridtag.tagger import BATCH_CHARACTERS, Tagger
 
@@ -19,38 +22,43 @@ _SHOWN_FORMS = 8
 
 
 @click.command()
-@click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@lang_option
-@click.option("--lexicon", "lexicons", multiple=True, metavar="PATH", help="Your own dictionary; repeatable.")
-@click.option("--from", "source", type=click.Choice(formats.INPUTS), help="Default: by file extension, else text.")
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@auto_lang_option
+@lexicon_option()
 @click.option("--only", type=click.Choice(["words", "compounds"]), help="Default: both.")
 @click.option("--min-count", type=click.IntRange(1), help=f"Default: 1 for words, {MIN_COUNT} for compounds.")
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Only the first N words and N compounds.")
-@encoding_option
+@text_options
+@output_options()
 def command(
     files: tuple[str, ...],
     lang: str,
     lexicons: tuple[str, ...],
-    source: str | None,
     only: str | None,
     min_count: int | None,
     top: int | None,
-    encoding: str,
+    text: TextOptions,
+    destination: Destination,
 ) -> None:
-    """Propose DELAS and DELAC lines for the unknown words and likely compounds in files, folders or - (standard input).
+    """Propose DELAS and DELAC lines for the unknown words and likely compounds in files, folders or standard input.
 
     Each line's comment gives its frequency and the forms found. Review the lines, then pass the file as --lexicon.
     """
     if only != "compounds":
         require("pynini", "build", "Suggesting inflection classes (leave them out with --only compounds)")
-    tagger = hybridtag.load(lang, lexicons=lexicons, encoding=encoding)
-    words, compounds = UnknownWords(FAMILY[lang], tagger.dictionaries), Collocations(FAMILY[lang])
-    counters = {"words": words.add, "compounds": compounds.add}
-    _feed(_batches(tagger, files, source, encoding), [counters[only]] if only else list(counters.values()))
-    del tagger
-    gc.collect()  # ranking reuses the memory of the tagger's caches
-    _show("Unknown words", [(w.line, w.frequency, w.forms) for w in words.ranked(min_count or 1)[:top]])
-    _show("Likely compounds", [(c.line, c.count, c.examples) for c in compounds.ranked(min_count or MIN_COUNT)[:top]])
+    inputs = find_inputs(files, text, destination.folder())
+    with BadDocuments() as report:
+        lang, passages = of_one_family(read_passages(inputs, text.reading(cutter(lang)), report), lang)
+        tagger = hybridtag.load(lang, lexicons=lexicons, encoding=text.encoding)
+        output = destination.file("suggestions.dic", own_output.SUGGESTIONS)
+        words, compounds = UnknownWords(FAMILY[lang], tagger.dictionaries), Collocations(FAMILY[lang])
+        counters = {"words": words.add, "compounds": compounds.add}
+        _feed(_batches(tagger, passages), [counters[only]] if only else list(counters.values()))
+        del tagger
+        gc.collect()  # ranking reuses the memory of the tagger's caches
+        unknown = [(word.line, word.frequency, word.forms) for word in words.ranked(min_count or 1)[:top]]
+        likely = [(each.line, each.count, each.examples) for each in compounds.ranked(min_count or MIN_COUNT)[:top]]
+        write_text(output, [*_lines("Unknown words", unknown), *_lines("Likely compounds", likely)])
 
 
 def _feed(batches: Iterator[Batch], counters: Sequence[Callable[[Batch], None]]) -> None:
@@ -59,23 +67,21 @@ def _feed(batches: Iterator[Batch], counters: Sequence[Callable[[Batch], None]])
             add(batch)
 
 
-def _batches(tagger: Tagger, files: Sequence[str], source: str | None, encoding: str) -> Iterator[Batch]:
-    reading = Reading(encoding, tagger.tokenizer.cut)
+def _batches(tagger: Tagger, passages: Iterable[Passage]) -> Iterator[Batch]:
     blocks: list[Block] = []
     size = 0
-    for file in (file for target in plan(files, None, source, "units").targets for file in target.inputs):
-        for passage in (passage for record in formats.reader(file.format)(file.path, reading) for passage in record):
-            blocks.append(passage.block)
-            size += len(passage.block.text) + 1
-            if size >= BATCH_CHARACTERS:
-                yield tagger.tag(blocks)
-                blocks, size = [], 0
+    for passage in passages:
+        blocks.append(passage.block)
+        size += len(passage.block.text) + 1
+        if size >= BATCH_CHARACTERS:
+            yield tagger.tag(blocks)
+            blocks, size = [], 0
     if blocks:
         yield tagger.tag(blocks)
 
 
-def _show(title: str, rows: Sequence[tuple[str, int, Sequence[str]]]) -> None:
+def _lines(title: str, rows: Sequence[tuple[str, int, Sequence[str]]]) -> Iterator[str]:
     if rows:
-        click.echo(f"/ {title}")
+        yield f"/ {title}\n"
     for line, count, forms in rows:
-        click.echo(f"{line} / {count}: {', '.join(forms[:_SHOWN_FORMS])}")
+        yield f"{line} / {count}: {', '.join(forms[:_SHOWN_FORMS])}\n"

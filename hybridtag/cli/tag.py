@@ -1,32 +1,29 @@
 """hybridtag tag"""
 
-import logging
-import sys
-from functools import cache
+from pathlib import Path
 from typing import Any
 
 import click
 
 import hybridtag
 from hybridtag import formats
-from hybridtag.jobs.targets import UsageError, plan
-from hybridtag.resources import FAMILY, MODELS
-
-_INTERRUPTED = 130
+from hybridtag.cli._options import READ, exit_for_bad_documents, lexicon_option, output_options, text_options
+from hybridtag.files import note_read
+from hybridtag.jobs import own_output
+from hybridtag.jobs.inputs import TextOptions, find_inputs
+from hybridtag.jobs.targets import Destination, plan_tagging
+from hybridtag.resources import AUTO, FAMILY, MODELS
 
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE]...")
-@click.option("-l", "--lang", type=click.Choice(list(FAMILY)), help="The bundled model; default sr.")
+@click.option("-l", "--lang", type=click.Choice([AUTO, *FAMILY]), help="Default: auto, each document's own.")
 @click.option("-m", "--model", metavar="PATH", help="A trained model instead.")
-@click.option("--lexicon", "lexicons", metavar="PATH", multiple=True, help="Your own dictionary; repeatable.")
-@click.option("--grammar", "grammars", metavar="PATH", multiple=True, help="Your own grammar; repeatable.")
-@click.option("--from", "source", type=click.Choice(formats.INPUTS), help="Default: by file extension, else text.")
-@click.option("--to", type=click.Choice(list(formats.OUTPUTS)), help="Default: the input's format; conllu for text.")
-@click.option("-o", "--output", metavar="PATH", help="A file (.gz and .xz are compressed) or a folder/.")
-@click.option("--encoding", default="utf-8", show_default=True, help="Of files without a byte order mark.")
-@click.option("--skip", metavar="ELEMENT", multiple=True, help="Leave this TEI element untagged; repeatable.")
-@click.option("--text-key", metavar="KEY", default="text", show_default=True, help="The JSONL key that holds the text.")
+@lexicon_option()
+@click.option("--grammar", "grammars", type=READ, multiple=True, help="Your own grammar; repeatable.")
+@text_options
+@click.option("--to", type=click.Choice(list(formats.OUTPUTS)), help="Default: by -o, else as the input, or conllu.")
+@output_options()
 @click.option("--offsets", is_flag=True, help="Add each token's place in its document, in code points.")
 @click.option("--confidence", is_flag=True, help="Add each tag's probability, and the runners-up.")
 @click.option("--lemma-script", type=click.Choice(["latin", "cyrillic"]), help="Default: each word's own script.")
@@ -37,11 +34,9 @@ _INTERRUPTED = 130
 @click.option("--resume", is_flag=True, help="Continue a stopped run of the same command.")
 def command(
     files: tuple[str, ...],
-    source: str | None,
+    text: TextOptions,
     to: str | None,
-    output: str | None,
-    skip: tuple[str, ...],
-    text_key: str,
+    destination: Destination,
     offsets: bool,
     jobs: int,
     scheduler: str | None,
@@ -49,38 +44,30 @@ def command(
     **loading: Any,
 ) -> None:
     """Tag files, folders or standard input with parts of speech, lemmas, entities and compounds."""
-    try:
-        work = plan(files, output, source, to)
-        from hybridtag.jobs.run import Options, run
+    folder = destination.folder(files)
+    inputs = find_inputs(files, text, folder)
+    work = plan_tagging(inputs, destination.path, folder, to)
+    from hybridtag.jobs.run import Options, run
 
-        _show_compiling()
-        model = loading["model"] or MODELS / FAMILY[loading["lang"] or "sr"]
-        options = Options(
-            encoding=loading["encoding"],
-            skip=frozenset(skip),
-            text_key=text_key,
-            offsets=offsets,
-            confidence=loading["confidence"],
-            jobs=jobs,
-            scheduler=scheduler,
-            resume=resume,
-            settings=(sorted(loading.items()), sorted(skip), text_key),
-            resources=[*loading["lexicons"], *loading["grammars"], model],
-        )
-        failures = run(hybridtag.load(**loading), work, options)
-    except UsageError as error:
-        raise click.UsageError(str(error)) from error
-    except KeyboardInterrupt:
-        raise click.exceptions.Exit(_INTERRUPTED) from None
+    if not loading["model"]:
+        loading["lang"] = loading["lang"] or AUTO
+    # A model's files are opened only when they are needed.
+    models = Path(loading["model"] or MODELS)
+    for file in (*models.glob("model.json"), *(() if loading["model"] else models.glob("*/*"))):
+        note_read(file)
+    options = Options(
+        text=text,
+        offsets=offsets,
+        confidence=loading["confidence"],
+        jobs=jobs,
+        scheduler=scheduler,
+        resume=resume,
+        settings=sorted(loading.items()),
+        resources=[*loading["lexicons"], *loading["grammars"]],
+    )
+    is_own = own_output.tagged(any(entry.format == "conllu" for entry in inputs), has_entities=not loading["model"])
+    failures = run(hybridtag.load(**loading, encoding=text.encoding), work, options, destination, is_own)
+    if failures > 1 or (failures and (len(inputs) > 1 or resume)):
+        exit_for_bad_documents(failures)
     if failures:
-        if sum(len(target.inputs) for target in work.targets) > 1 or failures > 1 or resume:
-            click.echo(f"{failures:,} bad document{'s were' if failures > 1 else ' was'} left out.", err=True)
         raise click.exceptions.Exit(1)
-
-
-@cache
-def _show_compiling() -> None:
-    """A first run says why it takes long."""
-    log = logging.getLogger("hybridtag.kernels")
-    log.setLevel(logging.INFO)
-    log.addHandler(logging.StreamHandler(sys.__stderr__))

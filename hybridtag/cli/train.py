@@ -1,22 +1,32 @@
 import logging
+import os
+import tempfile
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from hybridtag.errors import InputError
+from hybridtag.cli._options import output_options
+from hybridtag.errors import InputError, OutputError
+from hybridtag.files import note_read
+from hybridtag.jobs.inputs import find_files
+from hybridtag.jobs.targets import Destination
+from hybridtag.outputs import refuse_if_read, write_errors, write_text
 from hybridtag.resources import FAMILY
 
-_FILE = click.Path(exists=True, dir_okay=False)
+if TYPE_CHECKING:
+    from hybridtag.model import Model
+
+_CORPORA = click.Path(exists=True)
 
 
 @click.command()
-@click.argument("files", nargs=-1, type=_FILE, metavar="[RECIPE.toml]")
-@click.option("-o", "--output", required=True, type=click.Path(file_okay=False, path_type=Path), help="The model.")
+@click.argument("files", nargs=-1, type=_CORPORA, metavar="[RECIPE.toml]")
+@output_options("The model's folder.", required=True)
 @click.option("--data", type=click.Path(exists=True, file_okay=False), help="Where the recipe's corpora are.")
-@click.option("--train", "corpora", multiple=True, type=_FILE, help="Corpora, instead of a recipe.")
-@click.option("--dev", type=_FILE, help="With --train: a corpus to score the model on.")
+@click.option("--train", "corpora", multiple=True, type=_CORPORA, help="Files or folders, instead of a recipe.")
+@click.option("--dev", type=click.Path(exists=True, dir_okay=False), help="With --train: a corpus to score on.")
 @click.option("-l", "--lang", type=click.Choice(list(FAMILY)), help="With --train: the tags are this language's MSDs.")
 @click.option("--lexicon", multiple=True, type=click.Path(exists=True), help="Dictionaries and grammars to use.")
 @click.option("--strategy", type=click.Choice(["joint", "pos-seg", "seg-pos"]), help="Default: joint.")
@@ -24,7 +34,7 @@ _FILE = click.Path(exists=True, dir_okay=False)
 @click.option("--seed", type=click.IntRange(0, 2**31))
 def command(
     files: tuple[str, ...],
-    output: Path,
+    destination: Destination,
     data: str | None,
     corpora: tuple[str, ...],
     dev: str | None,
@@ -36,23 +46,26 @@ def command(
     Corpora are CoNLL-U, .cupt or IOB columns. Options override the recipe.
     """
     from hybridtag.corpus import read_corpus
-    from hybridtag.model import check_target
     from hybridtag.training.card import write_card
     from hybridtag.training.recipe_reader import read_recipe, short_recipe
     from hybridtag.training.run import Training
 
+    if not (output := destination.path):
+        raise click.UsageError("a model is a folder: give -o its name")
     if corpora and not any(file.endswith(".toml") for file in files):
-        recipe = short_recipe(output.absolute().name, corpora + files, dev, lang)
+        recipe = short_recipe(output.absolute().name, tuple(find_files(corpora + files)), dev, lang)
     elif len(files) == 1 and not (corpora or dev or lang):
         recipe, data = read_recipe(files[0]), data or str(Path(files[0]).parent)
     else:
         raise click.UsageError("give either one recipe, or --train FILE... with --dev and --lang as needed")
     recipe = replace(recipe, **{key: value for key, value in overrides.items() if value not in (None, ())})
-    check_target(output)
+    folder = Path(data or ".")
+    for path in (*(folder / name for name in recipe.files()), *map(Path, recipe.lexicon)):
+        note_read(path)
+    shares_folder = _check_folder(output, destination.force)
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X", force=True)
     logging.getLogger("hybridtag").setLevel(logging.INFO)
 
-    folder = Path(data or ".")
     # A fault that only scoring would meet must not cost the trained model.
     for path in (folder / name for name in recipe.files()):
         if not path.is_file():
@@ -61,7 +74,43 @@ def command(
         if not read_corpus(path):
             raise InputError("there are no sentences to score the model on", path)
     training = Training(recipe, folder)
+    if training.lexicon is not None:  # its sources are known only once they are read
+        _check_folder(output, destination.force)
     model = training.model()
     model.card = write_card(model, recipe, training.passages, folder)
-    model.save(output)
-    click.echo(model.card, nl=False)
+    if shares_folder:
+        _save_among_other_files(model, output)
+    else:
+        model.save(output)
+    write_text(None, [model.card])
+
+
+def _check_folder(output: Path, force: bool) -> bool:
+    """Refuse a place where something would be lost, and tell whether the model joins other files there."""
+    from hybridtag.model import check_target
+
+    for path in (None, output, *(output.iterdir() if output.is_dir() else ())):
+        if not force or path in (None, output) or _is_model_file(path):
+            refuse_if_read(path)
+    try:
+        check_target(output)
+    except OutputError as error:
+        if not output.is_dir() or not os.access(output, os.W_OK):
+            raise
+        if not force:
+            raise OutputError(f"{error}, or give --force to write the model into this one") from error
+        return True
+    return False
+
+
+def _is_model_file(path: Path | None) -> bool:
+    from hybridtag.model import CARD, LEXICON, MANIFEST
+
+    return path is not None and (path.name in (CARD, LEXICON, MANIFEST) or path.suffix == ".bin")
+
+
+def _save_among_other_files(model: "Model", folder: Path) -> None:
+    with write_errors(folder), tempfile.TemporaryDirectory(dir=folder, prefix=".") as aside:
+        model.save(new := Path(aside, "model"))
+        for file in list(new.iterdir()):
+            file.replace(folder / file.name)

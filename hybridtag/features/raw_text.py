@@ -3,15 +3,15 @@
 import itertools
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from hybridtag.arrays import Array, bounds
-from hybridtag.corpus import stream_corpus
 from hybridtag.errors import InputError
-from hybridtag.files import StrPath, read_chunks, suffix_of
+from hybridtag.files import StrPath
+from hybridtag.jobs.inputs import Input, TextOptions, find_inputs, read_passages
 from hybridtag.text import fold
 
 
@@ -21,27 +21,30 @@ def key(word: str) -> str:
 
 
 def read_sentences(
-    paths: Iterable[StrPath], family: str | None = None, encoding: str = "utf-8", punctuation: bool = True
+    paths: Sequence[StrPath], family: str | None = None, encoding: str = "utf-8", punctuation: bool = True
 ) -> Iterator[list[str]]:
-    """The tokens of each sentence in text files, or in CoNLL-U and `.cupt` files."""
-    for path in paths:
-        if suffix_of(path) in (".conllu", ".cupt"):
-            sentences: Iterable[list[str]] = (sentence.forms for sentence in stream_corpus(path, encoding))
-        else:
-            sentences = _cut(path, family, encoding)
-        for words in sentences:
-            yield words if punctuation else [word for word in words if any(map(str.isalnum, word))]
+    """The tokens of each sentence in files and folders of any format."""
+    options = TextOptions(encoding=encoding)
+    return sentences_of(find_inputs(paths, options) if paths else [], options, family, punctuation)
 
 
-def _cut(path: StrPath, family: str | None, encoding: str) -> Iterator[list[str]]:
-    from hybridtag.text.blocks import cut_blocks
+def sentences_of(
+    inputs: Sequence[Input],
+    options: TextOptions,
+    family: str | None,
+    punctuation: bool,
+    report: Callable[[InputError], None] | None = None,
+) -> Iterator[list[str]]:
+    """Tokenised input keeps its tokens and sentences."""
     from hybridtag.text.tokenizer import Tokenizer
 
-    tokenizer = Tokenizer(family)
-    for block in cut_blocks(read_chunks(path, encoding)):
-        starts, ends, sentences = (column.tolist() for column in tokenizer.cut(block))
-        words = [block[start:end] for start, end in zip(starts, ends, strict=True)]
-        yield from (words[first:last] for first, last in itertools.pairwise(sentences))
+    cut = Tokenizer(family).cut
+    for passage in read_passages(inputs, options.reading(cut), report):
+        text = passage.block.text
+        starts, ends, sentences = (column.tolist() for column in passage.block.tokens or cut(text))
+        tokens = [text[start:end] for start, end in zip(starts, ends, strict=True)]
+        for words in (tokens[first:last] for first, last in itertools.pairwise(sentences)):
+            yield words if punctuation else [word for word in words if any(map(str.isalnum, word))]
 
 
 class NumberedText(NamedTuple):

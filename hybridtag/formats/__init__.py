@@ -2,8 +2,9 @@
 
 import importlib
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
+from hybridtag.errors import InputError
 from hybridtag.files import StrPath, suffix_of
 
 if TYPE_CHECKING:
@@ -30,17 +31,29 @@ OUTPUTS = {
     "unitex": ".snt",
     "html": ".html",
 }
-_EXTENSIONS = {OUTPUTS[name]: name for name in INPUTS if name in OUTPUTS}
+_EXTENSIONS = {extension: name for name, extension in OUTPUTS.items()}
 _EXTENSIONS |= {".cupt": "conllu", ".vrt": "vertical", ".vertical": "vertical", ".tei": "tei", ".ndjson": "jsonl"}
+# Other kinds of files have these too, so for an input the content decides.
+_LOOSE_EXTENSIONS = {".conll": "conllu", ".json": "jsonl", ".htm": "html"}
 
 
-def input_format(path: StrPath) -> str:
-    return _EXTENSIONS.get(suffix_of(path), "text")
+def input_format(path: StrPath) -> str | None:
+    """The format that a file's name shows, if we read it."""
+    return name if (name := _EXTENSIONS.get(suffix_of(path))) in INPUTS else None
+
+
+def output_format(path: StrPath) -> str | None:
+    return _EXTENSIONS.get(suffix := suffix_of(path)) or _LOOSE_EXTENSIONS.get(suffix)
 
 
 def reader(name: str) -> "Reader":
-    read: Reader = _module(_READERS[name]).read
-    return read
+    """For a kind of file that `detection` knows and we cannot read, the reader refuses."""
+
+    def refuse(path: StrPath, _: object) -> NoReturn:
+        remedy = "name its format with --from, or give --from text to read it as it stands"
+        raise InputError(f"this is not prose, but looks like {name}: {remedy}", path)
+
+    return _module(_READERS[name]).read if name in _READERS else refuse
 
 
 def writer(source: str, to: str) -> "Callable[[Tagged], list[Draft]]":

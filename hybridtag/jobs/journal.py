@@ -9,7 +9,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from hybridtag.errors import InputError
-from hybridtag.files import StrPath, atomic_write, read_text
+from hybridtag.files import StrPath
+from hybridtag.outputs import write_text
 
 
 @dataclass
@@ -32,30 +33,45 @@ class State:
 
 
 class Journal:
-    def __init__(self, path: Path, settings: object, files: Iterable[StrPath]) -> None:
-        """The run is known by `settings` and by the names, sizes and dates of the files that it reads."""
+    def __init__(self, path: Path, settings: object, inputs: Iterable[StrPath], resources: Iterable[StrPath]) -> None:
+        """The run is known by `settings` and by the names, sizes and dates of the files that it reads.
+
+        `resources` are kept by name, so that a message can say which has changed.
+        """
         self.path = path
         digest = hashlib.sha256(ascii((version("hybridtag"), settings)).encode())
-        for file in files:
+        for file in inputs:
             for found in sorted(Path(file).rglob("*")) if os.path.isdir(file) else [Path(file)]:
                 if found.is_file():
-                    digest.update(ascii((found.resolve(), found.stat().st_size, found.stat().st_mtime_ns)).encode())
+                    digest.update(ascii((found.resolve(), _stamp(found))).encode())
         self._run = digest.hexdigest()
+        self._resources = {os.path.abspath(file): _stamp(file) for file in resources}
 
-    def load(self) -> State:
+    def load(self) -> State | None:
+        """None if there is nothing to continue."""
         if not self.path.exists():
-            return State()
+            return None
         try:
-            saved = json.loads(read_text(self.path))
+            saved = json.loads(self.path.read_bytes())
+            for file, stamp in saved.pop("resources").items():
+                if _stamp(file) != stamp:
+                    raise InputError("this file has changed since the stopped run: start again without --resume", file)
             if saved.pop("run") == self._run:
                 return State(**saved | {"place": Place(**saved["place"]), "mark": Place(**saved["mark"])})
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError("the record of the stopped run is damaged: run without --resume", self.path) from error
         raise InputError("the stopped run had other inputs or options: repeat those, or drop --resume", self.path)
 
     def save(self, state: State) -> None:
-        with atomic_write(self.path) as stream:
-            stream.write(json.dumps({"run": self._run, **asdict(state)}).encode())
+        write_text(self.path, [json.dumps({"run": self._run, "resources": self._resources, **asdict(state)})])
 
     def clear(self) -> None:
         self.path.unlink(missing_ok=True)
+
+
+def _stamp(file: StrPath) -> list[int]:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return []
+    return [status.st_size, status.st_mtime_ns]

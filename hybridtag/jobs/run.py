@@ -11,18 +11,19 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from hybridtag import formats
-from hybridtag.errors import OutputError
-from hybridtag.files import STDIN, StrPath
+from hybridtag.errors import UsageError
+from hybridtag.files import STDIN, StrPath, files_read
 from hybridtag.formats.joining import Joiner
-from hybridtag.formats.passages import Reading
 from hybridtag.formats.tagged import Writing
+from hybridtag.jobs.inputs import TextOptions
 from hybridtag.jobs.journal import Journal, Place, State
 from hybridtag.jobs.languages import DocumentLanguages
+from hybridtag.jobs.own_output import IsOwn
 from hybridtag.jobs.progress import Progress
 from hybridtag.jobs.steps import Failure, Mark, Result, Task, steps
-from hybridtag.jobs.targets import Plan, Target, UsageError
+from hybridtag.jobs.targets import Destination, Plan, Target
 from hybridtag.jobs.workers import Workers, workers
-from hybridtag.outputs import Output, beside, is_stream
+from hybridtag.outputs import Output, beside, is_stream, write_errors
 
 if TYPE_CHECKING:
     from hybridtag.tagger import Tagger
@@ -31,9 +32,7 @@ CHECKPOINT_SECONDS = 1.0
 
 
 class Options(NamedTuple):
-    encoding: str = "utf-8"
-    skip: frozenset[str] = frozenset()
-    text_key: str = "text"
+    text: TextOptions = TextOptions()
     offsets: bool = False
     confidence: bool = False
     jobs: int = 1
@@ -50,45 +49,52 @@ class _Started(NamedTuple):
     bytes_read: int
 
 
-def run(tagger: "Tagger", plan: Plan, options: Options) -> int:
+def run(tagger: "Tagger", plan: Plan, options: Options, destination: Destination, is_own: IsOwn) -> int:
     """Tag a plan's inputs, and return how many documents were left out."""
     journal = _journal(tagger, plan, options)
-    if options.resume and plan.targets and not journal:
+    if options.resume and not journal:
         raise UsageError("--resume needs files to read, and a file or folder after -o")
-    if not plan.targets:
-        return 0
+    stopped = journal.load() if journal and options.resume else None
+    # The stopped run has passed this check, and the files that are there now are its own.
+    plan.check(destination._replace(force=True) if stopped else destination, is_own)
     to_terminal = plan.targets[0].path is None and sys.stdout.isatty()
     total_bytes = sum(entry.size for target in plan.targets for entry in target.inputs)
     with (
         workers(tagger, options.jobs, options.scheduler) as pool,
         closing(Progress(total_bytes, shown=sys.stderr.isatty() and not to_terminal)) as progress,
     ):
-        return _Run(tagger, plan, options, journal, progress).write_all(pool)
+        return _Run(tagger, plan, options, journal, stopped, progress).write_all(pool)
 
 
 def _journal(tagger: "Tagger", plan: Plan, options: Options) -> Journal | None:
     inputs = [entry.path for target in plan.targets for entry in target.inputs]
-    if not inputs or STDIN in inputs or not (first := plan.targets[0].path) or (is_stream(first) and not plan.folder):
+    if STDIN in inputs or not (first := plan.targets[0].path) or (is_stream(first) and not plan.folder):
         return None
     layout = [(target.format, [entry.format for entry in target.inputs]) for target in plan.targets]
-    settings = (tagger.name, layout, options.encoding, options.offsets, options.confidence, options.settings)
+    settings = (tagger.name, layout, options.text[1:], options.offsets, options.confidence, options.settings)
     path = plan.folder / ".hybridtag.resume" if plan.folder else beside(first, ".resume")
-    return Journal(path, settings, [*inputs, *options.resources])
+    return Journal(path, settings, [*inputs, *options.resources], set(files_read()).difference(inputs))
 
 
 class _Run:
     def __init__(
-        self, tagger: "Tagger", plan: Plan, options: Options, journal: Journal | None, progress: Progress
+        self,
+        tagger: "Tagger",
+        plan: Plan,
+        options: Options,
+        journal: Journal | None,
+        stopped: State | None,
+        progress: Progress,
     ) -> None:
         self.tagger, self.plan, self.options, self.journal, self.progress = tagger, plan, options, journal, progress
-        self.state = self._resumed(journal) if journal and options.resume else State()
+        self.state = self._resumed(stopped) if stopped else State()
         self.saved = replace(self.state)  # what the journal holds
-        self.saved_at = time.monotonic()
+        # A folder's run is recorded before its first file appears, so that `--resume` knows that file as its own.
+        self.saved_at = time.monotonic() - (CHECKPOINT_SECONDS if len(plan.targets) > 1 else 0)
         self.bytes_read = 0
 
-    def _resumed(self, journal: Journal) -> State:
+    def _resumed(self, state: State) -> State:
         """The journal's state, or the start of its target if that output's beginning is gone."""
-        state = journal.load()
         path = self.plan.targets[state.target].path
         if path and (part := beside(path, ".part")).is_file() and part.stat().st_size >= state.place.size:
             return state
@@ -97,13 +103,8 @@ class _Run:
     def write_all(self, pool: Workers) -> int:
         for index, group in groupby(self._start_ahead(pool), attrgetter("target")):
             target = self.plan.targets[index]
-            try:
+            with write_errors(target.path):
                 self._write_target(target, group)
-            except BrokenPipeError:
-                raise
-            except OSError as error:
-                remedy = "create its folder" if isinstance(error, FileNotFoundError) else "mend that, or change -o"
-                raise OutputError(f"cannot write: {error.strerror}: {remedy}", target.path or "<stdout>") from error
             self.state = State(index + 1, earlier_failures=self.state.earlier_failures + self.state.failures)
         if self.journal:
             self.journal.clear()
@@ -112,9 +113,9 @@ class _Run:
     def _start_ahead(self, pool: Workers) -> Iterator[_Started]:
         window: deque[_Started] = deque()
         first, done = self.state.target, self.state.steps
-        reading = Reading(
-            self.options.encoding, self.tagger.cut, self.tagger.name, self.options.confidence, self._on_read
-        )._replace(skip=self.options.skip, text_key=self.options.text_key)
+        reading = self.options.text.reading(self.tagger.cut)._replace(
+            model=self.tagger.name, confidence=self.options.confidence, on_read=self._on_read
+        )
         self.bytes_read = sum(entry.size for target in self.plan.targets[:first] for entry in target.inputs)
         languages = DocumentLanguages(self.tagger)
         for index, target in enumerate(self.plan.targets[first:], first):

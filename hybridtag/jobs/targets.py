@@ -1,26 +1,72 @@
-"""Which inputs go to which outputs, in which formats."""
+"""The way out, for every command: where results go, in which formats, and what they may replace."""
 
 import os
-import stat
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from hybridtag import formats
-from hybridtag.errors import InputError, OutputError
-from hybridtag.files import STDIN, plain_name
+from hybridtag.errors import OutputError, UsageError
+from hybridtag.files import STDIN, plain_name, suffix_of
+from hybridtag.jobs.inputs import Input
+from hybridtag.jobs.own_output import IsOwn, is_no_source
+from hybridtag.outputs import is_stream, make_folder, refuse_if_read, write_errors
+
+__all__ = ["Destination", "Input", "Plan", "Target", "plan", "plan_tagging"]
 
 
-class UsageError(InputError):
-    """The options do not fit the inputs."""
+class Destination(NamedTuple):
+    """What `-o` and `--force` say."""
 
+    output: str | None = None
+    force: bool = False
 
-class Input(NamedTuple):
-    path: str
-    format: str
-    size: int  # bytes as stored; 0 if unknown
+    @property
+    def path(self) -> Path | None:
+        return None if self.output in (None, STDIN) else Path(str(self.output))
+
+    def folder(self, inputs: Sequence[str] = ()) -> Path | None:
+        """The folder that `-o` names. With `inputs` that are many, so does a new name without an extension."""
+        if not self.output or not self.path:
+            return None
+        is_many = len(inputs) > 1 or any(map(os.path.isdir, inputs))
+        is_implied = is_many and not self.path.suffix and not os.path.exists(self.path)
+        return self.path if self.output.endswith(("/", os.sep)) or os.path.isdir(self.path) or is_implied else None
+
+    def place(self, name: str) -> Path | None:
+        """Where a command's one result goes. In a folder, it gets this name."""
+        return folder / name if (folder := self.folder()) else self.path
+
+    def file(self, name: str, is_own: IsOwn) -> Path | None:
+        """That place, checked and ready."""
+        path, folder = self.place(name), self.folder()
+        self.check([path], None if folder else is_own)
+        if folder:
+            make_folder(folder)
+        return path
+
+    def check(self, paths: Sequence[Path | None], is_own: IsOwn | None) -> None:
+        """Refuse, before any work, what would be lost or fail. Without `is_own`, the names are of our choosing."""
+        for path in paths:
+            refuse_if_read(path)
+        for path in paths:
+            with write_errors(path):
+                if path and path.is_dir():
+                    raise OutputError("cannot write: it is a folder: remove it, or change -o", path)
+                if path and not is_stream(path):
+                    self._check_file(path, is_own)
+
+    def _check_file(self, path: Path, is_own: IsOwn | None) -> None:
+        if not path.exists():
+            if is_own:
+                os.stat(path.parent)
+        elif self.force:
+            return
+        elif not is_own:
+            raise OutputError("the file exists: give --force to replace it, or name another folder with -o", path)
+        elif not is_no_source(path) and not is_own(path):
+            cause = "the file exists, and does not look like this command's output"
+            raise OutputError(f"{cause}: give --force to replace it, or name another with -o", path)
 
 
 class Target(NamedTuple):
@@ -40,92 +86,49 @@ class Plan(NamedTuple):
     targets: Sequence[Target]
     folder: Path | None  # where the outputs go, if each input has its own
 
-
-def plan(paths: Sequence[str], output: str | None, source: str | None, to: str | None) -> Plan:
-    """`source` and `to` are the formats that the user named."""
-    paths, output = paths or [STDIN], None if output == STDIN else output
-    folder = Path(output) if output and _is_folder(output, paths) else None
-    found = [
-        (Input(path, source or formats.input_format(path), _size(path)), name)
-        for given in paths
-        for path, name in _files(given, folder)
-    ]
-    inputs = [entry for entry, _ in found]
-    if folder:
-        targets = [_own_target(entry, folder / name, to or _default_format(entry)) for entry, name in found]
-    else:
-        targets = [Target(inputs, Path(output) if output else None, _joint_format(inputs, to))] if inputs else []
-    _check_outputs(targets, inputs)
-    return Plan(targets, folder)
+    def check(self, destination: Destination, is_own: IsOwn) -> None:
+        destination.check([target.path for target in self.targets], None if self.folder else is_own)
 
 
-def _is_folder(output: str, paths: Sequence[str]) -> bool:
-    if os.path.exists(output) or output.endswith(("/", os.sep)):
-        return os.path.isdir(output) or output.endswith(("/", os.sep))
-    return not Path(output).suffix and (len(paths) > 1 or os.path.isdir(paths[0]))
+def plan(
+    inputs: Sequence[Input],
+    path: Path | None,
+    folder: Path | None,
+    format_of: Callable[[Sequence[Input]], str],
+    extension_of: Callable[[Input, str], str],
+) -> Plan:
+    """One output at `path`, or one in `folder` for each input, which keeps its name and compression."""
+    if not folder:
+        return Plan([Target(inputs, path, format_of(inputs))], None)
+    targets: dict[Path, Target] = {}
+    for entry in inputs:
+        to, plain = format_of([entry]), plain_name(entry.name)
+        has_extension = suffix_of(plain) == ".txt" or formats.output_format(plain)
+        compression = entry.name.name[len(plain.name) :]
+        name = (plain.stem if has_extension else plain.name) + extension_of(entry, to) + compression
+        own = folder / plain.with_name(name)
+        if own in targets:
+            both = f"{targets[own].inputs[0].path} and {entry.path}"
+            raise OutputError(f"{both} would both be written here: rename one, or give them apart", own)
+        targets[own] = Target([entry], own, to)
+    return Plan(list(targets.values()), folder)
 
 
-def _files(given: str, output_folder: Path | None) -> Iterator[tuple[str, Path]]:
-    """Each file that a path names, and its name in an output folder. Hidden files and that folder are passed over."""
-    if given == STDIN or not os.path.isdir(given):
-        yield given, Path("stdin" if given == STDIN else Path(given).name)
-        return
-    skipped = output_folder and output_folder.resolve()
-    for root, folders, names in os.walk(given, onerror=_refuse_folder):
-        folders[:] = sorted(name for name in folders if name[0] != "." and Path(root, name).resolve() != skipped)
-        for path in (Path(root, name) for name in sorted(names) if name[0] != "."):
-            yield str(path), path.relative_to(given)
+def plan_tagging(inputs: Sequence[Input], path: Path | None, folder: Path | None, to: str | None) -> Plan:
+    """Without `to`, the output's extension decides the format, and then the input's format."""
+    to = to or (formats.output_format(path) if path and not folder else None)
+    return plan(inputs, path, folder, lambda group: _joint_format(group, to), _tagged_extension)
 
 
-def _refuse_folder(error: OSError) -> None:
-    raise InputError(f"cannot read the folder: {error.strerror}", error.filename) from error
-
-
-def _size(path: str) -> int:
-    with suppress(OSError):
-        return 0 if path == STDIN else os.path.getsize(path)
-    return 0  # reading reports it, and the other files go on
-
-
-def _default_format(entry: Input) -> str:
-    return "conllu" if entry.format == "text" else entry.format
-
-
-def _own_target(entry: Input, path: Path, to: str) -> Target:
-    """The output keeps its input's compression, and its extension if the format is the same."""
-    plain = plain_name(path)
-    compression = path.name[len(plain.name) :]
-    if formats.input_format(plain) != to or plain.suffix.lower() == ".cupt":
-        known = plain.suffix.lower() == ".txt" or formats.input_format(plain) != "text"
-        plain = plain.with_name((plain.stem if known else plain.name) + formats.OUTPUTS[to])
-    return Target([entry], plain.with_name(plain.name + compression), to)
+def _tagged_extension(entry: Input, to: str) -> str:
+    return plain_name(entry.name).suffix if formats.output_format(entry.name) == to else formats.OUTPUTS[to]
 
 
 def _joint_format(inputs: Sequence[Input], to: str | None) -> str:
     if to is None:
-        to, *others = sorted({_default_format(entry) for entry in inputs})
+        to, *others = sorted({entry.format if entry.format in formats.OUTPUTS else "conllu" for entry in inputs})
         if others:
             raise UsageError("the inputs have different formats: choose one output with --to, or give -o a folder")
     if to == "tei" and len(inputs) > 1 and any(entry.format == "tei" for entry in inputs):
         raise UsageError("each TEI file is written as a file of its own: give -o a folder, such as -o tagged/")
     return to
-
-
-def _check_outputs(targets: Sequence[Target], inputs: Sequence[Input]) -> None:
-    read = {_identity(entry.path) for entry in inputs} - {None}
-    written: dict[Path | None, Target] = {}
-    for target in targets:
-        if _identity(target.path) in read:
-            raise OutputError("the output would replace an input: name another with -o", target.path or "<stdout>")
-        if (other := written.setdefault(target.path, target)) is not target:
-            both = f"{other.inputs[0].path} and {target.inputs[0].path}"
-            raise OutputError(f"{both} would both be written here: rename one, or tag them apart", target.path)
-
-
-def _identity(path: str | Path | None) -> tuple[int, int] | None:
-    """What names a regular file under any link or spelling."""
-    with suppress(OSError, ValueError):
-        status = os.stat(sys.stdout.fileno() if path is None else sys.stdin.fileno() if path == STDIN else path)
-        if stat.S_ISREG(status.st_mode):
-            return status.st_dev, status.st_ino
-    return None

@@ -88,7 +88,7 @@ def test_a_folder_is_mirrored_and_a_bad_file_left_out(run, folder):
     files = {"a.txt": "Da.", "deep/b.txt.gz": gzip.compress(b"Ne."), "c.jsonl.xz": lzma.compress(b'{"text": "Da"}')}
     write(folder / "in", files | {"bad.txt": b"\xe8a\xe8ak", "empty.txt": "", ".hidden": "x"})
     for _ in range(2):
-        result = run("tag", "in", "-o", "in/out")
+        result = run("tag", "in", "-o", "in/out", "--force")
         assert result.exit_code == 1
         assert "bad.txt:1: not valid utf-8" in result.stderr
         assert names(folder / "in/out") == ["a.conllu", "c.jsonl.xz", "deep/b.conllu.gz", "empty.conllu"]
@@ -173,7 +173,7 @@ def test_a_closed_pipe_ends_quietly(folder):
     write(folder, {"a.txt": prose(20_000)})
     command = [sys.executable, "-m", "hybridtag", "tag", "a.txt", "-j", "2"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        assert process.stdout.readline() == b"# sent_id = 1\n"
+        assert process.stdout.readline().startswith(b"# ")
         process.stdout.close()
         assert process.stderr.read() == b""
 

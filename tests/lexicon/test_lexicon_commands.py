@@ -73,7 +73,7 @@ def test_bad_lines_fail_the_build_unless_skipped(run):
 
 @pytest.mark.parametrize("command", ["build-lex", "export-lex"])
 def test_a_source_is_never_overwritten(run, command):
-    assert run(command, write("a.dic", *DELAF), "-o", "a.dic").exit_code == 2
+    assert run(command, write("a.dic", *DELAF), "-o", "a.dic").exit_code == 1
     assert list(read_lines("a.dic")) == DELAF
 
 

@@ -1,0 +1,111 @@
+"""Whether an existing file looks like what a command writes, so that repeating the command may replace it."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from hybridtag import formats
+from hybridtag.errors import InputError
+from hybridtag.files import STDIN, peek
+from hybridtag.formats import detection
+
+IsOwn = Callable[[Path], bool]
+
+_START_BYTES = 1 << 16
+_HEADER_BYTES = 1 << 22  # our mark in a TEI file comes after the editors' part of its header
+_WORD = re.compile(r"[^\W\d]+")
+_FIELD = r"(?:[^,./\\\t\n]|\\.)"
+
+
+def starts_with(pattern: str, size: int = _START_BYTES) -> IsOwn:
+    return lambda path: re.match(pattern, _start(path, size)) is not None
+
+
+def has_lines(pattern: str) -> IsOwn:
+    def is_own(path: Path) -> bool:
+        lines = _start(path).split("\n")
+        return all(re.fullmatch(pattern, line) for line in lines[:-1] or lines)
+
+    return is_own
+
+
+def any_of(*tests: IsOwn) -> IsOwn:
+    return lambda path: any(test(path) for test in tests)
+
+
+def _archive(kind: str) -> IsOwn:
+    return starts_with(rf'(?s).HYBTAG\n.{{0,8}}\{{"kind":"{kind}"')
+
+
+def _detected(kind: str) -> IsOwn:
+    return lambda path: detection.detect(_start(path)) == kind
+
+
+LEXICON = _archive("lexicon")
+EMBEDDINGS = any_of(_archive("set of embeddings"), starts_with(r"\d+ \d+\n(?:\S+ -?\d|$)"))
+CLUSTERS = has_lines(r"[01]+\t[^\t]+\t\d+")
+DELAF = has_lines(rf"/ (?:priority: \w+|dlf|dlc|err)|/[^ /].*|{_FIELD}+,{_FIELD}*\.(?:[^/\\\t]|\\.)+")
+SUGGESTIONS = has_lines(r"/ Unknown words|/ Likely compounds|.* / \d+: .*")
+READINGS = has_lines(r"(?:[^\t]*\t){3}(?:bundled|guessed|not found|[^\t]*[./])[^\t]*\t[^\t]*\t(?:_|[^\t]*,[^\t]*)")
+SCORES = starts_with(r'\{\n  "(?:tokens|sentences|accuracy)":|== .*\n\n[A-Z].*\n  ')
+REPORT_PAGE = starts_with(r"(?is)<!DOCTYPE html>.{0,5000}\.matrix thead th")
+_MATCHES = any_of(
+    starts_with(r"start\tend\ttext\toutput\b"),
+    starts_with(r"(?s)<!DOCTYPE html>.{0,2000}<th>Before</th><th>Match</th>"),
+    starts_with(r"<matches>|(?![^\n]*xmlns)(?s:.*)<csc><form>"),
+)
+_TAGGED = any_of(
+    starts_with(r"(?:<[^\n]*\n|\n)*+[^\t\n]+(?:\t[^\t\n]*){4}(?:\t(?:O|[BI]-[^\t\n]+)){2}"),  # vertical
+    starts_with(r'\{.*"sentences":\[(?:\]|\{"start":)', _HEADER_BYTES),
+    starts_with(r'(?s)<!DOCTYPE html>.{0,500}<div class="hybridtag">'),
+    starts_with(r'(?s)\s*<.*?(?:ident="hybridtag"|resp="#hybridtag"| pos="\w+" msd="[^"=]+")', _HEADER_BYTES),
+    starts_with(r'\{"id":"(?:[^"\\]|\\.)*+",(?:"lang":"\w+",)?"text":"(?:[^"\\]|\\.)*+\\?$', _HEADER_BYTES),
+    starts_with(r"(?:[^\s{]*\s?\{(?:[^{}\\]|\\.)+\}[^\w{]*)+?\{S\}\n"),
+    has_lines(r"\S+/[^\s/]+(?: \S+/[^\s/]+)*"),
+)
+
+
+def tagged(from_conllu: bool, has_entities: bool) -> IsOwn:
+    """The output of `tag`, in any format. Gold CoNLL-U is told from ours by the marks of its makers."""
+
+    def is_own(path: Path) -> bool:
+        start = _start(path)
+        if detection.detect(start) != "conllu":
+            return _TAGGED(path)
+        row = re.search(r"(?m)^1(?:\t[^\t\n]*){8}\t([^\t\n]*)", start)
+        # We keep the ids of a CoNLL-U input, and number all other sentences ourselves.
+        has_our_ids = from_conllu or re.search(r"(?m)^# sent_id = \d+$", start) is not None
+        return not row or (has_our_ids and ("NER=" in row[1] or not has_entities))
+
+    return is_own
+
+
+def matches(to: str, source: str, encoding: str) -> IsOwn:
+    """The output of `locate`. A rewritten text is known by the words that it shares with its source."""
+
+    def is_rewritten(path: Path) -> bool:
+        words = set(_WORD.findall(_start(source, 2000, encoding)))
+        return 2 * len(words.intersection(_WORD.findall(_start(path)))) > len(words)
+
+    concordance = has_lines(r"(?:[^\t]*\t)?[^\t]*\t[^\t]+\t[^\t]*")
+
+    def is_concordance(path: Path) -> bool:
+        # A table of words has three columns too, but no context of several words.
+        return concordance(path) and bool(re.match(r"(?:[^\t\n]*\t)?[^\t\n]* [^\t\n]*\t|\t", _start(path)))
+
+    return any_of(_MATCHES, is_rewritten if to in ("text", "xml") else is_concordance)
+
+
+def is_no_source(path: Path) -> bool:
+    """An empty file, or a few bare words under the name of a marked-up format, holds nothing that we could read."""
+    if not path.stat().st_size:
+        return True
+    is_marked_up = formats.output_format(path) not in (None, "vertical", "unitex")
+    return is_marked_up and re.fullmatch(r"[\w .]{1,80}\n?", _start(path)) is not None
+
+
+def _start(path: Path | str, size: int = _START_BYTES, encoding: str = "utf-8") -> str:
+    try:
+        return peek(path if path == STDIN else Path(path), encoding, size).replace("\r\n", "\n")
+    except InputError:
+        return "\0"
