@@ -26,6 +26,7 @@ COMMANDS = {
     "evaluate": "Score a tagger's output against gold annotation.",
     "cluster": "Compute Brown clusters from raw text.",
     "embed": "Train word embeddings on raw text.",
+    "warm": "Compile every kernel now, as when building a container.",
     "info": "Show models, versions, training data and licences.",
 }
 

@@ -44,7 +44,7 @@ def _detected(kind: str) -> IsOwn:
 LEXICON = _archive("lexicon")
 EMBEDDINGS = any_of(_archive("set of embeddings"), starts_with(r"\d+ \d+\n(?:\S+ -?\d|$)"))
 CLUSTERS = has_lines(r"[01]+\t[^\t]+\t\d+")
-DELAF = has_lines(rf"/ (?:priority: \w+|dlf|dlc|err)|/[^ /].*|{_FIELD}+,{_FIELD}*\.(?:[^/\\\t]|\\.)+")
+DELAF = has_lines(rf"/ (?:priority: \w+|dlf|dlc|err)|/[^ /].*|{_FIELD}+,(?! ){_FIELD}*\.\w(?:[^/\\\t]|\\.)*")
 SUGGESTIONS = has_lines(r"/ Unknown words|/ Likely compounds|.* / \d+: .*")
 READINGS = has_lines(r"(?:[^\t]*\t){3}(?:bundled|guessed|not found|[^\t]*[./])[^\t]*\t[^\t]*\t(?:_|[^\t]*,[^\t]*)")
 SCORES = starts_with(r'\{\n  "(?:tokens|sentences|accuracy)":|== .*\n\n[A-Z].*\n  ')
@@ -98,10 +98,9 @@ def matches(to: str, source: str, encoding: str) -> IsOwn:
 
 def is_no_source(path: Path) -> bool:
     """An empty file, or a few bare words under the name of a marked-up format, holds nothing that we could read."""
-    if not path.stat().st_size:
-        return True
+    start = _start(path)
     is_marked_up = formats.output_format(path) not in (None, "vertical", "unitex")
-    return is_marked_up and re.fullmatch(r"[\w .]{1,80}\n?", _start(path)) is not None
+    return not start or (is_marked_up and re.fullmatch(r"[\w .]{1,80}\n?", start) is not None)
 
 
 def _start(path: Path | str, size: int = _START_BYTES, encoding: str = "utf-8") -> str:

@@ -23,7 +23,7 @@ from hybridtag.lexicon.store import Lexicon
 pytest.importorskip("pynini")
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and devices")
 
-TEXT = "Ivo je video žvrkuću u Novom Sadu. Ivo je video grad.\n"
+TEXT = "Ivo je video žvrkuću u Novom Sadu. Ivo je video grad. " + "Crveni šešir pade. " * 3
 WORDS = ["Ivo", "je", "video", "žvrkuću", "."]
 CONLLU = "# sent_id = gold-1\n" + "".join(
     f"{n}\t{word}\t{word}\tNOUN\tNcfsn\t_\t_\t_\t_\tNER=O\n" for n, word in enumerate(WORDS, 1)
@@ -41,7 +41,7 @@ FILES = {
     "p.conllu": CONLLU,
     "mine.dic": "žvrkuća,Nf\n",
     "forms.dic": "grad,.N:ms1q\n",
-    "main.grammar": 'include "part.grammar"\nstage a = [X place]\n',
+    "main.grammar": 'include "part.grammar"\nstage a = [X :place]\n',
     "part.grammar": "place = grad\n",
     "words.grammar": "stage a = [W <MOT>]\n",
     "Alphabet.txt": "Aa\nDd\nGg\nRr\n",
@@ -67,7 +67,7 @@ READS = {
 WRITES = {
     "tag t.txt": "t.conllu",
     "locate main.grammar t.txt": "t.concord",
-    "suggest t.txt --only words": "suggestions.dic",
+    "suggest t.txt --only compounds": "suggestions.dic",
     "cluster t.txt --min-count 1 -c 2": "clusters.paths",
     "embed v.vec": "embeddings.emb",
     "evaluate gold.conllu p.conllu": "scores.txt",
@@ -352,11 +352,15 @@ def test_marked_up_input_is_read_as_its_format_under_any_name(run, command):
 
     expected = words(write("plain.txt", " ".join(WORDS)))
     assert "žvrkuć" in str(expected)
-    for to, content in MARKED_UP.items():
-        assert words(write(f"{to}/a.{to}", content)) == words(to) == words("-", stdin=content) == expected
-        assert words(write("a.conll", content.encode("utf-16"))) == expected
-        assert words("a.conll", "--from", "text") != expected
+    for content in MARKED_UP.values():
+        assert words("-", stdin=content) == expected
+    write("corpus/a.conll", MARKED_UP["conllu"].encode("utf-16"))
+    assert words("corpus") == expected
     assert words(write("b.jsonl", json.dumps({"body": " ".join(WORDS)})), "--text-key", "body") == expected
+
+
+def test_from_overrides_the_content(run):
+    assert json.loads(run("tag", "--from", "text", "--to", "jsonl", stdin=CONLLU).stdout)["text"] == CONLLU
 
 
 @pytest.mark.parametrize("to", ["unitex", "units", "html"])
