@@ -18,6 +18,7 @@ _ELEMENT = re.compile(r"<([^\W\d][\w.:-]*)(?:\s[^<>]*)?/?>")
 _STRUCTURE = re.compile(r"<[/?!]?[^\W\d][^<>]*>")
 _TOKEN_LINE = re.compile(r"(?:[^\s<]+|<)(?:\t.*)?|[^\t<]{1,40}\t.*")
 _VERTICAL_ELEMENTS = {"doc", "text", "p", "s", "g"}
+_INLINE_ELEMENTS = {"a", "b", "em", "font", "i", "span", "strong", "u"}  # prose may open with one of these
 _UNITEX_TAG = re.compile(r"\{S\}|\{(?:[^,\\{}\"]|\\.)++,(?:[^.\\{}\s]|\\.| (?!\s))*+\.[A-Z][^{}\s]*\}")
 _UNIT = re.compile(r"\S+/[A-Z][\w.]*")
 _WORD_ROW = re.compile(r"\S+(?:\t[^\t ]*)+")
@@ -55,5 +56,5 @@ def _markup(start: str, lines: list[str]) -> str | None:
     if elements & _VERTICAL_ELEMENTS and "html" not in elements and all(map(_TOKEN_LINE.fullmatch, others)):
         return "vertical"
     root = _ELEMENT.match(body)
-    is_closed = root is not None and "</" in body
+    is_closed = root is not None and root[1].lower() not in _INLINE_ELEMENTS and "</" in body
     return MARKUP if is_closed or start[:9].lower().startswith(("<?xml", "<!doctype", "<html")) else None

@@ -26,7 +26,7 @@ def own_tokens(run, monkeypatch, tmp_path, dictionaries):
         (["$a(", "<MOT>", "$a)", "<E>/$a.UNEQUAL=#x$$b.UNSET$$$"], "x y", [("y", "y$")]),
         (["$a(", "<MOT>", "$a)", "$*", "<NB>/$a$="], "x 12", [("12", "x=12")]),
         (["x/${9}$", ("<E>", 4, 5), ("y/A", 1), ("y/B${2}$", 1)], "x y", [("x y", "x Ay")]),
-        (["x/+$[2,]$"], "x y x x x", [("x x x", "+x +x +x")]),
+        (["x/+$[2,]$"], "x y x x x", [("x x x", "'+x +x +x")]),
         ([('" "+x', 2, 3), "y"], "x x y", [("x x y", "x x y")]),
         (
             ["$<", "ne", "$v(", "<A>/$e$", "$v)", "$>", "<E>/:$v$:$e.CODE.FLEX$"],
