@@ -1,18 +1,25 @@
-"""Morphological filters: POSIX extended regular expressions, translated to search many words in one call."""
+"""Morphological filters: POSIX extended regular expressions, which RE2 searches for in linear time.
+
+A compiled grammar stores each in the syntax of Python's `re`, with its cases and classes spelled out.
+"""
 
 import re
 import warnings
-from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from itertools import accumulate, compress, repeat
+from contextlib import suppress
+from functools import lru_cache
 
-MAX_WORD = 200  # a longer token passes no filter
+import re2
 
-# Each word stands between these two, so the anchors are plain characters.
+_SET_SIZE = 64  # patterns in one automaton
+
+# The anchors, as they are stored.
 _OPENER, _CLOSER = "\x02", "\x03"
 _ITEM = re.compile(r"\[(\^?)(\]?(?:\[:\w+:\]|\\.|[^\]])*)\]|\\.|\{\d*,?\d*\}|.", re.DOTALL)
-_OPTIONAL = re.compile(r"[?*]|\{0*,\d*\}|\{0+\}")
+_REPEAT = re.compile(r"[?*+]|\{(?:\d+,?\d*|,\d*)\}")
+_STORED_ITEM = re.compile(r"\[(?:\\.|[^\\\]])*+\]|\{,\d*\}|[\x02\x03]", re.DOTALL)
+_IN_RE2 = {_OPENER: "(?:^)", _CLOSER: "(?:$)"}
 _MEMBER = re.compile(r"\[:(\w+):\]|(\\.|.)(?:-(\\.|.))?", re.DOTALL)
 _SHORTHANDS = {r"\d": "digit", r"\w": "alnum", r"\s": "space"}
 _CLASSES = {
@@ -28,10 +35,18 @@ _CLASS_RANGES = (range(0x20, 0x530), range(0x2010, 0x2028))  # Latin, Greek, Cyr
 
 
 def translate(posix: str, exact_case: bool) -> str:
-    """The Python pattern for a filter. Raises ValueError for a malformed one."""
-    parts = []
+    """The stored pattern for a filter. Raises ValueError for a malformed one."""
+    parts: list[str] = []
+    opened: list[int] = []
+    last = 0  # where the last thing that can be repeated starts
     for match in _ITEM.finditer(posix):
         item = match[0]
+        if item == "(":
+            opened.append(len(parts))
+        elif not _REPEAT.fullmatch(item):
+            last = opened.pop() if item == ")" and opened else len(parts)
+        elif parts and _REPEAT.fullmatch(parts[-1]):  # in POSIX, `a+?` is `(a+)?`, not a lazy repetition
+            parts[last:] = ["(?:", *parts[last:], ")"]
         if match[2]:
             parts.append(_set(_members(match[2]), bool(match[1]), exact_case))
         elif item.lower() in _SHORTHANDS:
@@ -44,67 +59,62 @@ def translate(posix: str, exact_case: bool) -> str:
             parts.append({"^": _OPENER, "$": _CLOSER, ".": _set(set(), True, True), "(": "(?:"}.get(item, item))
     try:
         with warnings.catch_warnings(action="ignore"):
-            return re.compile("".join(parts)).pattern
+            pattern = re.compile("".join(parts)).pattern
+        _compile([pattern])
     except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(getattr(error, "msg", "too large")) from error
-
-
-class Haystack:
-    """Words laid out for searching."""
-
-    def __init__(self, words: Sequence[str]) -> None:
-        self._words = [word if len(word) <= MAX_WORD else "" for word in words]
-        self.text = _OPENER + (_CLOSER + _OPENER).join(self._words) + _CLOSER
-        self._ends: list[int] = []
-
-    def search(self, pattern: re.Pattern[str]) -> set[int]:
-        """The indices of the words that hold a match."""
-        ends = self._ends = self._ends or list(accumulate([len(word) + 2 for word in self._words]))
-        found = set(map(partial(bisect_right, ends), map(re.Match.start, pattern.finditer(self.text))))
-        return {index for index in found if index < len(ends) and self._words[index]}
+    except re2.error as error:
+        raise ValueError("it is too large, or repeats something over 1,000 times") from error
+    return pattern
 
 
 class Filters:
-    """Most filters need a capital or a digit, so they are tried only on the few words that have one."""
+    """Translated patterns, all tried in one pass over each word."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        self._groups: tuple[list[re.Pattern[str]], ...] = [], [], []
-        for pattern in dict.fromkeys(patterns):
-            needs_capital = not _can_match(pattern, lambda char: char.isalpha() and not char.isupper())
-            self._groups[needs_capital + (not _can_match(pattern, str.isalpha))].append(re.compile(pattern))
+        self._patterns = list(dict.fromkeys(patterns))
 
     def search(self, words: Sequence[str]) -> dict[str, set[int]]:
         """For each pattern that is found, the indices of the words that hold a match."""
-        if not any(self._groups):
-            return {}
-        not_small = [index for index, word in enumerate(words) if not (word.islower() and word.isalpha())]
-        not_letters = [index for index in not_small if not words[index].isalpha()]
-        found = {}
-        for patterns, indices in zip(self._groups, (range(len(words)), not_small, not_letters), strict=True):
-            if patterns and indices:
-                haystack = Haystack([words[index] for index in indices])
-                for pattern in compress(patterns, map(re.Pattern.search, patterns, repeat(haystack.text))):
-                    found[pattern.pattern] = set(map(indices.__getitem__, haystack.search(pattern)))
+        found: dict[str, set[int]] = defaultdict(set)
+        for start in range(0, len(self._patterns), _SET_SIZE):
+            patterns = tuple(self._patterns[start : start + _SET_SIZE])
+            encoded = [word.encode("utf-8", "surrogatepass") for word in words]
+            for index, numbers in enumerate(map(_matcher(patterns), encoded)):
+                if numbers and encoded[index]:
+                    for number in numbers:
+                        found[patterns[number]].add(index)
         return found
 
 
-def _can_match(pattern: str, is_allowed: Callable[[str], bool]) -> bool:
-    """False only if every way through a translated pattern reads a character that is not allowed."""
-    groups: list[list[list[bool]]] = [[[]]]  # for each open group, its alternatives, and whether their items can match
-    for match in _ITEM.finditer(pattern.replace("(?:", "(")):
-        item, items = match[0], groups[-1][-1]
-        if item == "(":
-            groups.append([[]])
-        elif item == ")":
-            inner = groups.pop()
-            groups[-1][-1].append(any(map(all, inner)))
-        elif item == "|":
-            groups[-1].append([])
-        elif _OPTIONAL.fullmatch(item):
-            items[-1:] = [True]
-        elif item != "+" and not item.startswith("{"):
-            items.append(item in (_OPENER, _CLOSER) or bool(match[1]) or any(map(is_allowed, item)))
-    return any(map(all, groups[0]))
+_Matcher = Callable[[bytes], list[int] | None]  # gives the numbers of the patterns that a word holds
+
+
+@lru_cache(maxsize=4096)
+def _matcher(patterns: tuple[str, ...]) -> _Matcher:
+    with suppress(re2.error):
+        return _compile(patterns)
+    if len(patterns) > 1:
+        each = [_matcher((pattern,)) for pattern in patterns]
+        return lambda word: [number for number, match in enumerate(each) if match(word)]
+    # Only a lexicon that was compiled without RE2's limits can hold such a pattern.
+    search = re.compile(patterns[0]).search
+    return lambda word: [0] if search(_OPENER + word.decode("utf-8", "surrogatepass") + _CLOSER) else None
+
+
+def _compile(patterns: Iterable[str]) -> _Matcher:
+    options = re2.Options()
+    options.log_errors, options.never_capture = False, True
+    together = re2.Set.SearchSet(options)
+    for pattern in patterns:
+        together.Add(_STORED_ITEM.sub(_for_re2, pattern))
+    together.Compile()
+    matcher: _Matcher = together.Match
+    return matcher
+
+
+def _for_re2(item: re.Match[str]) -> str:
+    return _IN_RE2.get(item[0], "{0" + item[0][1:] if item[0].startswith("{,") else item[0])
 
 
 def _members(body: str) -> set[str]:

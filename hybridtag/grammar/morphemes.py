@@ -4,14 +4,13 @@ To the matcher it is a few tests of whole tokens, each saying that a token leads
 So it is run once for each word type, and again only to write a match's outputs.
 """
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from hybridtag.grammar.filters import MAX_WORD, Haystack
+from hybridtag.grammar.filters import Filters
 from hybridtag.grammar.grf import reachable
 from hybridtag.grammar.letters import SHAPES, Letters
 from hybridtag.grammar.patterns import Patterns
@@ -23,6 +22,7 @@ from hybridtag.text import fold
 if TYPE_CHECKING:
     from hybridtag.grammar.automata import Automaton
 
+MAX_WORD = 200  # characters in a token that a region reads
 MAX_JOINTS = 30  # states of one region where a token may end
 MAX_ANALYSES = 1000  # of one token
 
@@ -183,7 +183,7 @@ class Region:
                 if piece == text or (atom.kind == Is.LITERAL and self._letters.fits(text, piece)):
                     found.append((start + len(text), None))
         for pattern in atom.filters if found else ():
-            passed = Haystack([word[start:end] for end, _ in found]).search(re.compile(pattern))
+            passed = Filters([pattern]).search([word[start:end] for end, _ in found])[pattern]
             found = [each for index, each in enumerate(found) if index in passed]
         return found
 

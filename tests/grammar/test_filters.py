@@ -1,11 +1,13 @@
-"""Morphological filters, searched in many words at once."""
+"""Morphological filters."""
 
+import pickle
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hybridtag.grammar.filters import Filters, Haystack, translate
+from hybridtag.grammar.filters import Filters, translate
 
 ATOMS = st.sampled_from(["a", "č", "B", "1", "-", ".", "[a-c]", "[A-Z1]", "[^a]", "[0-9]", r"\.", r"\(", "^", "$", "{"])
 EXPRESSIONS = st.recursive(
@@ -19,10 +21,39 @@ EXPRESSIONS = st.recursive(
 )
 
 
-@given(st.lists(st.tuples(EXPRESSIONS, st.booleans()), max_size=4), st.lists(st.text("aačbBČ1-.(", max_size=4)))
-def test_a_filter_that_skips_plain_words_misses_no_match(filters, words):
-    patterns = [translate(*each) for each in filters]
-    found = Filters(patterns).search(words)
-    for pattern in patterns:
-        alone = {index for index, word in enumerate(words) if Haystack([word]).search(re.compile(pattern))}
-        assert found.get(pattern, set()) == alone
+@given(st.lists(EXPRESSIONS, max_size=4), st.lists(st.text("aačbBČ1-.({", max_size=4)))
+def test_filters_agree_with_another_engine(filters, words):
+    found = Filters(translate(each, True) for each in filters).search(words)
+    for each in filters:
+        expected = {index for index, word in enumerate(words) if word and re.search(each, word)}
+        assert found[translate(each, True)] == expected
+
+
+def passes(posix, word):
+    pattern = translate(posix, False)
+    return bool(pickle.loads(pickle.dumps(Filters([pattern]))).search([word])[pattern])
+
+
+@pytest.mark.parametrize(
+    ("posix", "word", "expected"),
+    [
+        ("^([a-z]+-?)+ski$", "a" * 37, False),
+        ("^([a-z]+-?)+ski$", "a" * 100_000, False),
+        ("^([a-z]+-?)+ski$", "A" * 100_000 + "-ski", True),
+        ("^ba+?$", "b", True),
+        ("^(ab)*+ab$", "abab", True),
+        ("^a{2}{3}$", "a" * 6, True),
+        ("^[]a]+[[:digit:] ^]$", "]a ", True),
+        ("^.$", "\ud800", True),
+    ],
+    ids=range(8),
+)
+def test_posix_meaning_without_backtracking(posix, word, expected):
+    assert passes(posix, word) == expected
+
+
+def test_a_huge_filter_is_refused_but_a_stored_one_runs():
+    with pytest.raises(ValueError, match="over 1,000 times"):
+        translate("(a{1,100}b){1,100}", True)
+    stored = ["\x02(?:[a]{1,100}[b]){1,100}\x03", "[c]"]
+    assert Filters(stored).search(["aab", "c"]) == {stored[0]: {0}, stored[1]: {1}}
