@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from hybridtag.extras import require
+from hybridtag.grammar.growth import can_determinize, can_remove_epsilons
 from hybridtag.grammar.symbols import ENTRY, EXIT, Action, Do, Nested, Network, Place, Symbol, Use
 
 MAX_ARCS = 500_000
+_TOO_LARGE = f"with its calls inlined the grammar has over {MAX_ARCS:,} arcs: split it into a cascade"
 _GAPS = (Action(Do.GLUE), Action(Do.SPACE), Action(Do.NEWLINE))
 _GROWTH = 4  # an automaton that determinising would enlarge more than this stays as it is; the matcher needs no more
 
@@ -104,12 +106,16 @@ class Optimizer:
         return machine
 
     def _optimize(self, machine: Any, place: Place) -> Any:
+        if not can_remove_epsilons(machine, MAX_ARCS):
+            raise place.error(_TOO_LARGE)
         machine.rmepsilon()
         _check_size(_count_arcs(machine), place)
         if not machine.num_states():
             return machine
         machine = self._merge_tests(machine)
         limit = _GROWTH * machine.num_states() + 64
+        if not can_determinize(machine, limit):
+            return machine
         deterministic = self._pynini.determinize(machine, nstate=limit)
         if deterministic.num_states() < limit and _count_arcs(deterministic) <= MAX_ARCS:
             machine = self._merge_tests(deterministic.minimize())
@@ -161,4 +167,4 @@ def _count_arcs(machine: Any) -> int:
 
 def _check_size(arcs: int, place: Place) -> None:
     if arcs > MAX_ARCS:
-        raise place.error(f"with its calls inlined the grammar has over {MAX_ARCS:,} arcs: split it into a cascade")
+        raise place.error(_TOO_LARGE)

@@ -9,16 +9,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from hybridtag.arrays import Array, code_points
+from hybridtag.errors import LexiconError
 from hybridtag.kernels import kernel
 from hybridtag.lanes import prefetch_rows
-from hybridtag.lexicon.keys import key_points
+from hybridtag.lexicon.keys import key_of, key_points
 from hybridtag.text import fold
 
 MAX_TOKEN_BYTES = 56  # of UTF-8, in one token of a compound
 MAX_GLUED = 24  # tokens in a row without a space
+MAX_NESTED = 32  # compounds that are the first words of one compound
 
 _BASE, _MASK, _SPACE, _NEWLINE, _D, _J = 0x01000193, 0xFFFFFFFF, ord(" "), ord("\n"), ord("d"), ord("j")
 _BITS_PER_ITEM = 16
+_LONG = 6  # tokens; the text of a longer run is written once
 
 
 def token_rows(words: Sequence[str]) -> Array:
@@ -33,10 +36,22 @@ def token_rows(words: Sequence[str]) -> Array:
 def build_filter(forms: Sequence[str]) -> Array:
     """uint64 [a power of two]."""
     starts = {form[:at] + " " for form in forms if " " in form for at in range(len(form)) if form[at] == " "}
+    _check_nesting(forms)
     items = [*forms, *starts]
     bits = np.zeros(1 << (len(items) * _BITS_PER_ITEM // 64).bit_length(), np.uint64)
     _insert(bits, token_rows(items))
     return bits
+
+
+def _check_nesting(forms: Sequence[str]) -> None:
+    """Every compound that starts at a token is a hit, so this bounds the hits of a text by its length."""
+    long = [form for form in forms if form.count(" ") > MAX_NESTED]
+    keys = set(fold.each(key_of, forms)) if long else set()
+    for form, key in zip(long, fold.each(key_of, long), strict=True):
+        if sum(key[:at] in keys for at, character in enumerate(key) if character == " ") > MAX_NESTED:
+            raise LexiconError(
+                f"over {MAX_NESTED} compounds are the first words of '{form[:40]}...': use a grammar for them"
+            )
 
 
 def merge_filters(filters: Sequence[Array]) -> Array:
@@ -47,12 +62,16 @@ def merge_filters(filters: Sequence[Array]) -> Array:
 
 
 def candidates(bits: Array, rows: Array, type_ids: Array, glued: Array, sentences: Array) -> tuple[Array, list[str]]:
-    """The starts and ends [2, runs] and the texts of the runs that pass the filter, ordered by start."""
+    """The runs that pass the filter, ordered by start, and their texts. A long text that recurs is given once.
+
+    The runs are [3, runs]: start, end, and the index of the text.
+    """
     rows = np.ascontiguousarray(rows, np.int32)
     room = 16 + len(type_ids) // 8
     while True:
-        spans, out = np.empty((2, room), np.int32), np.empty(32 * room, np.uint8)
-        count, size = _scan(bits, rows, rows.view(np.uint8), type_ids, glued, sentences, spans, out)
+        spans, out = np.empty((3, room), np.int32), np.empty(32 * room, np.uint8)
+        written = np.zeros((2 * room, 2), np.int64)
+        count, size = _scan(bits, rows, rows.view(np.uint8), type_ids, glued, sentences, spans, out, written)
         if count >= 0:
             return spans[:, :count], str(out[:size].data, "utf-8", "replace").split("\n")[:-1]
         room *= 4
@@ -97,15 +116,27 @@ def _insert(bits: Array, rows: Array) -> None:
 
 @kernel
 def _scan(
-    bits: Array, rows: Array, row_bytes: Array, types: Array, glued: Array, sentences: Array, spans: Array, out: Array
+    bits: Array,
+    rows: Array,
+    row_bytes: Array,
+    types: Array,
+    glued: Array,
+    sentences: Array,
+    spans: Array,
+    out: Array,
+    written: Array,
 ) -> tuple[int, int]:
-    """Return how many runs and bytes were written, or -1 runs if there is too little room."""
-    count = size = 0
+    """Return how many runs and bytes were written, or -1 runs if there is too little room.
+
+    `written` is a hash table of the long runs: a key of their tokens, and one more than the index of their text.
+    """
+    count = size = texts = 0
     last_slot = len(bits) - 1
     prefetch_rows(rows, types)
     for sentence in range(len(sentences) - 1):
         for start in range(sentences[sentence], sentences[sentence + 1]):
             value, unspaced = rows[types[start], 0] & _MASK, 1
+            key, keyed = np.uint64(1), start
             for last in range(start + 1, sentences[sentence + 1]):
                 if glued[last]:
                     unspaced += 1
@@ -122,8 +153,20 @@ def _scan(
                     continue
                 if count == spans.shape[1] or size + (last + 1 - start) * (MAX_TOKEN_BYTES + 1) > len(out):
                     return -1, 0
-                spans[0, count], spans[1, count] = start, last + 1
+                spans[0, count], spans[1, count], spans[2, count] = start, last + 1, texts
                 count += 1
+                if last - start >= _LONG:
+                    for token in range(keyed, last + 1):
+                        key = (key ^ key >> np.uint64(29)) + np.uint64(2 * types[token] + glued[token])
+                        key *= np.uint64(0x9E3779B97F4A7C15)
+                    keyed, at = last + 1, np.int64(key >> np.uint64(24)) % len(written)
+                    while written[at, 1] and written[at, 0] != np.int64(key):
+                        at = (at + 1) % len(written)
+                    if written[at, 1]:
+                        spans[2, count - 1] = written[at, 1] - 1
+                        continue
+                    written[at, 0], written[at, 1] = np.int64(key), texts + 1
+                texts += 1
                 for token in range(start, last + 1):
                     for column in range(8, row_bytes.shape[1]):
                         if row_bytes[types[token], column] == 0:

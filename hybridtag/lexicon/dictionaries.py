@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hybridtag.archive import Archive
-from hybridtag.arrays import Array, bounds, pick
+from hybridtag.arrays import Array, bounds, pick, ranges
 from hybridtag.lexicon import compound_filter
 from hybridtag.lexicon.entry import CompoundHits, Description, Entry, Hits, Match, Priority
 from hybridtag.lexicon.store import Lexicon, Query
@@ -81,8 +81,12 @@ class Dictionaries:
         if not texts:
             return _NO_COMPOUNDS
         hits = self._lookup(texts, generate=False)
-        starts, ends = spans.repeat(hits.bounds[1:] - hits.bounds[:-1], axis=1)
-        return CompoundHits(starts, ends, hits.description, hits.match, hits.lemmas)
+        if len(texts) == spans.shape[1]:
+            starts, ends = spans[:2].repeat(hits.bounds[1:] - hits.bounds[:-1], axis=1)
+            return CompoundHits(starts, ends, hits.description, hits.match, hits.lemmas)
+        firsts, lasts = hits.bounds[spans[2]], hits.bounds[spans[2] + 1]
+        (starts, ends), rows = spans[:2].repeat(lasts - firsts, axis=1), ranges(firsts, lasts)
+        return CompoundHits(starts, ends, hits.description[rows], hits.match[rows], pick(hits.lemmas, rows))
 
     def readings(self, words: Sequence[str], generate: bool = True) -> list[list[Reading]]:
         """What `lookup` finds for each word, with the sources."""

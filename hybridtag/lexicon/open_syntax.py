@@ -12,10 +12,13 @@ from typing import Any, NamedTuple
 from hybridtag.errors import LexiconError
 from hybridtag.extras import require
 from hybridtag.files import read_lines
+from hybridtag.grammar.growth import can_determinize, can_remove_epsilons
 
 MAX_STATES = 60_000
+MAX_ARCS = 2_000_000
 MAX_NESTING = 50
 
+_TOO_LARGE = f"the automaton has over {MAX_STATES:,} states, or is too ambiguous: simplify the expression"
 _CONTENT = re.compile(r'(?:"[^"]*"|\[[^\]]*\]|[^#])*')
 _TOKEN = re.compile(r'"[^"]*"|\[[^\]]+\]|\{\d{1,2}(?:,\d{1,2})?\}|\w+|\S')
 _NAME = re.compile("[A-Z][A-Z0-9_]+")
@@ -44,12 +47,13 @@ def word(text: str) -> Any:
 
 def minimal(machine: Any) -> Any:
     """The smallest deterministic acceptor. It is built lazily, so that an explosion is refused early."""
-    machine = machine.copy().rmepsilon()
-    if machine.num_states() <= MAX_STATES:
-        machine = pynini().determinize(machine, nstate=MAX_STATES + 1)
-    if machine.num_states() > MAX_STATES:
-        raise LexiconError(f"the automaton has over {MAX_STATES:,} states: simplify the expression")
-    return machine.minimize()
+    if machine.num_states() <= 4 * MAX_STATES and can_remove_epsilons(machine, MAX_ARCS):
+        machine = machine.copy().rmepsilon()
+        if machine.num_states() <= MAX_STATES and can_determinize(machine, MAX_STATES):
+            machine = pynini().determinize(machine, nstate=MAX_STATES + 1)
+            if machine.num_states() <= MAX_STATES:
+                return machine.minimize()
+    raise LexiconError(_TOO_LARGE)
 
 
 class OpenSource:
@@ -108,6 +112,8 @@ class OpenSource:
             counts = _REPEATS.get(token) or [int(count) for count in token[1:-1].split(",")]
             if token not in _REPEATS and not 0 < counts[-1] >= counts[0]:
                 raise LexiconError(f"{token} is an empty range: write the least and the most repetitions")
+            if machine.num_states() * counts[-1] > 4 * MAX_STATES:
+                raise LexiconError(_TOO_LARGE)
             machine = minimal(pynini().closure(machine, counts[0], counts[-1]))
         return machine
 
