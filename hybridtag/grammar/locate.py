@@ -11,6 +11,7 @@ from hybridtag.errors import GrammarError, LexiconError
 from hybridtag.files import StrPath, plain_name
 from hybridtag.grammar import layout, matcher, tags
 from hybridtag.grammar.compiler import compile_stages
+from hybridtag.grammar.dead_masks import check_masks
 from hybridtag.grammar.masks import Syntax
 from hybridtag.grammar.morphemes import MAX_ANALYSES
 from hybridtag.grammar.recognizer import more_room, work_tables
@@ -21,6 +22,7 @@ from hybridtag.grammar.sources import read_stages
 from hybridtag.grammar.symbols import Action, Do, Stage
 from hybridtag.lexicon.dela import parse_line
 from hybridtag.lexicon.source_files import priority_of
+from hybridtag.text.unitex import TAG
 
 MAX_ROUNDS = 20  # of a stage that is repeated until nothing changes
 MAX_GROWTH = 100  # of the text in such a stage
@@ -52,9 +54,12 @@ class Locator:
         # Unitex's Locate writes a line break as a space. A graph with `<^>` is for preprocessing, which keeps it.
         self._joins_lines = not resources.letters.own_tokens and Action(Do.NEWLINE) not in self._actions
         self._graphs = [DictionaryGraph(graph, syntax, resources) for graph in graphs]
+        self._unchecked: Resources | None = resources
+        self._strict = not syntax.on_missing
 
     def find(self, text: str, floor: int = 0) -> list[Match]:
         """The matches that start at `floor` or later, in order. A cascade's are the stretches that it rewrote."""
+        self._check_masks(text)
         self.unsettled = 0
         if not self.is_cascade:
             found = self._run(0, text, floor)
@@ -69,6 +74,13 @@ class Locator:
                 if stage.repeated and text != before:
                     raise stage.network.place.error("the repeated graph never settles: it matches its own output")
         return list(dict.fromkeys(m._replace(output="") for m in found)) if self.search.mode == "ignore" else found
+
+    def _check_masks(self, text: str) -> None:
+        """This waits for the first text, since the tags of a tagged one may have any lemma and code."""
+        resources, self._unchecked = self._unchecked, None
+        if resources and all(tag[0] in ("{S}", "{STOP}") for tag in TAG.finditer(text)):
+            writers = [stage for graph in self._graphs for stage in graph.locator._stages]
+            check_masks(self._stages, {resources.dictionaries, resources.morphemes}, self._strict, writers)
 
     def _run(self, number: int, text: str, floor: int) -> list[Match]:
         stage, traits = self._stages[number], self._traits[number]
@@ -146,10 +158,11 @@ class DictionaryGraph:
     def __init__(self, path: StrPath, syntax: Syntax, resources: Resources) -> None:
         self._path, self._priority = path, priority_of(path)
         mode = "replace" if plain_name(path).stem.rstrip("+-").endswith("-r") else "merge"
-        self._locator = Locator(path, syntax, resources, Search(mode))
+        self.locator = Locator(path, syntax, resources, Search(mode))
+        self.locator._strict = False
 
     def entries(self, text: str) -> Iterator[Found]:
-        for start, end, output in self._locator.find(text):
+        for start, end, output in self.locator.find(text):
             matched = text[start:end]
             line = tags.protect(matched) + output[len(matched) :] if output.startswith(matched + ",") else output
             try:

@@ -24,6 +24,7 @@ from hybridtag.grammar.symbols import (
     Use,
 )
 from hybridtag.lexicon.dela import unescape
+from hybridtag.tagsets.msd import FAMILIES, inventory
 from hybridtag.text import fold
 
 # A mask, a filter, or both.
@@ -92,6 +93,8 @@ def read_mask(body: str, place: Place, syntax: Syntax) -> Atom:
         _check_feature(name, bool(mark) or lemma is not None, body, place)
     required = [unescape(name) for mark, name in features if mark != sign]
     forbidden = tuple(unescape(name) for mark, name in features if mark == sign)
+    if both := set(required).intersection(forbidden):
+        raise place.error(f"<{body}> both demands and forbids {min(both)}, so it can never match")
     patterns = [_filter("^" + re.escape(syntax.letters.fold(unescape(form))) + "$", "", place)] if form else []
     either = ""
     if required and required[0] in _SCOPES:
@@ -107,6 +110,8 @@ def read_mask(body: str, place: Place, syntax: Syntax) -> Atom:
 def _check_feature(name: str, is_code: bool, body: str, place: Place) -> None:
     """Refuse what would be read as a code that no dictionary has."""
     key = re.sub(r"\\.", "_", name).partition("=")[0]
+    if "-" in key and any(msd.startswith(key) for family in FAMILIES for msd in inventory(family)):
+        return
     if "-" in key and (is_code or key.partition("-")[0] in _PARTS_OF_SPEECH):
         raise place.error(f"<{body}> negates with '-': write '~', or give locate --negation minus for an old graph")
     if "~" in key:

@@ -7,6 +7,7 @@ import numpy as np
 
 from hybridtag.grammar.symbols import COMPOUND_MARKER, SIMPLE_MARKER, Atom
 from hybridtag.lexicon.entry import Description, Hits, Match
+from hybridtag.tagsets.dela_export import OUR_LEMMAS, belgrade_names
 
 KNOWN = 1  # every reading gives this bit, which no test has
 
@@ -20,7 +21,11 @@ class Patterns:
         self._requiring: dict[str, int] = defaultdict(int)
         self._forbidding: dict[str, int] = defaultdict(int)
         self._codes: dict[frozenset[str], int] = defaultdict(int)
-        self._by_features: dict[tuple[str, tuple[str, ...], str], int] = {}
+        self._by_features: dict[tuple[str, tuple[str, ...], str, frozenset[str]], int] = {}
+        self._by_msd: dict[str, list[str]] = {}  # the starts of an MSD that some pattern names
+        # The patterns that ask for what Belgrade counts as another part of speech: ordinals, gerunds and participles.
+        self._across = 0
+        self._wants_passive = False
         self._by_code: dict[str, int] = {}
         self._by_passed: dict[int, int] = {}
         self._by_number: dict[int, int] = {}  # by a description's index in the dictionaries
@@ -31,6 +36,11 @@ class Patterns:
             pattern = 1 << len(self._results)
             self._results.append(result)
             self._lemmas[lemma] |= pattern
+            for ours in OUR_LEMMAS.get(lemma, ()):
+                self._lemmas[ours] |= 0
+            is_verb_form = bool(mask.codes) and any(form in code for code in mask.codes for form in "STX")
+            self._across |= pattern * (is_verb_form or "Ord" in required or "RN" in required)
+            self._wants_passive |= any("T" in code for code in mask.codes)
             for feature in required:
                 self._requiring[feature] |= pattern
             for feature in mask.forbidden:
@@ -41,6 +51,12 @@ class Patterns:
     def of_reading(self, description: Description, lemma: str, is_compound: bool = False) -> int:
         scope = COMPOUND_MARKER if is_compound else SIMPLE_MARKER
         passed = self._passed(description, scope) & (self._lemmas.get("", 0) | self._lemmas.get(lemma, 0))
+        for msd in description.msds:
+            if theirs := belgrade_names(lemma, description.pos, description.codes, msd):
+                wanting = self._lemmas.get("", 0) & self._across | (self._lemmas.get(theirs.lemma, 0) if lemma else 0)
+                passed |= wanting and wanting & self._passed(
+                    description._replace(pos=theirs.pos, codes=theirs.codes), scope
+                )
         if passed not in self._by_passed:
             result = KNOWN
             for pattern in _set_bits(passed):
@@ -51,14 +67,15 @@ class Patterns:
     def of_words(self, hits: Hits, restore_diacritics: bool) -> list[int]:
         """The result of each word. Readings with restored diacritics count only where there is no other."""
         numbers, known, wanted = hits.description.tolist(), self._by_number, self._lemmas
+        passive = self._wants_passive
         for number in set(numbers).difference(known):
             known[number] = self.of_reading(hits.descriptions[number], "")
         owners = np.arange(len(hits.bounds) - 1).repeat(hits.bounds[1:] - hits.bounds[:-1]).tolist()
         words, restored = [0] * (len(hits.bounds) - 1), defaultdict[int, int](int)
         for word, number, lemma, match in zip(owners, numbers, hits.lemmas, hits.match.tolist(), strict=True):
             result = known[number]
-            if lemma in wanted or "-" in lemma:  # a hyphen makes a compound
-                result = self.of_reading(hits.descriptions[number], lemma, "-" in lemma)
+            if lemma in wanted or "-" in lemma or (passive and lemma.endswith(("ti", "ći"))):
+                result = self.of_reading(hits.descriptions[number], lemma, "-" in lemma)  # a hyphen makes a compound
             if not match & _INEXACT:
                 words[word] |= result
             elif restore_diacritics and not match & _CASE:
@@ -69,9 +86,14 @@ class Patterns:
 
     def _passed(self, description: Description, scope: str) -> int:
         """The patterns that pass, lemmas aside."""
-        key = description.pos, description.markers, scope
+        for msd in description.msds:
+            if msd not in self._by_msd:
+                starts = {msd, *(msd[:end] for end in range(2, len(msd)))}
+                self._by_msd[msd] = [start for start in starts if start in self._requiring or start in self._forbidding]
+        tags = frozenset([start for msd in description.msds for start in self._by_msd[msd]])
+        key = description.pos, description.markers, scope, tags
         if key not in self._by_features:
-            features, failed = {description.pos, *description.markers, scope}, 0
+            features, failed = {description.pos, *description.markers, scope, *tags}, 0
             for feature in self._requiring.keys() - features:
                 failed |= self._requiring[feature]
             for feature in self._forbidding.keys() & features:

@@ -53,6 +53,7 @@ class Builder:
         self._forms, self._lemmas, self._tags = _numbering(), _numbering(), _numbering()
         self._columns = bytearray(), bytearray(), bytearray()  # of int32
         self._records, self._originals = _numbering(), _numbering()
+        self._rows_told = 0
 
     def add(self, entries: Iterable[Entry], priority: Priority = Priority.NORMAL) -> None:
         @cache
@@ -78,10 +79,13 @@ class Builder:
         lemma_column += _column(map(self._lemmas.__getitem__, lemmas)).repeat(rows).data
         tag_column += _column(tags).data
 
-    @property
-    def msds(self) -> set[str]:
-        """Every MSD that the sources have given so far."""
-        return {msd for tag in self._tags for msd in tag[4]}
+    def recent_grammars(self) -> list[Entry]:
+        """The distinct entries, without their words, that were added since the last call."""
+        column = np.frombuffer(self._columns[2], np.int32)
+        used, tags = np.zeros(len(self._tags), bool), list(self._tags)
+        used[column[self._rows_told :]] = True
+        self._rows_told = len(column)
+        return [Entry("", "", *tags[number][1:]) for number in np.flatnonzero(used).tolist()]
 
     def finish(self) -> Archive:
         """The tables. The builder cannot be used again."""
@@ -129,6 +133,8 @@ class Builder:
                 latin += chunk
                 continue
             folded = fold.each(fold.latin, chunk)
+            if "" in folded:
+                raise LexiconError(f"the form or lemma {chunk[folded.index('')]!a} is invisible: remove it")
             spellings = zip(chunk, folded, fold.each(fold.cyrillic, folded), strict=True)
             originals[start : start + 256] = [
                 AS_STORED if word == stored else IN_CYRILLIC if word == cyrillic else self._originals[word]

@@ -7,12 +7,12 @@ from functools import lru_cache
 from hybridtag.errors import LexiconError
 from hybridtag.files import StrPath
 from hybridtag.lexicon.entry import Entry
+from hybridtag.lexicon.spreadsheets import BLANKS, dela_line, strip_end, tidy
 
 Grammar = tuple[str, tuple[str, ...], tuple[str, ...]]  # part of speech, markers, codes
 OnError = Callable[[LexiconError], None] | None
 
 MAX_FORM = 1000  # characters in a form or lemma
-BLANKS = " \t\u00a0\ufeff\x1a"  # ignored around a line
 
 _LINE = re.compile(r"([^,\\]*+(?:\\.[^,\\]*+)*+),([^.\\]*+(?:\\.[^.\\]*+)*+)\.(.*)")
 _BEFORE_COMMENT = re.compile(r"(?:[^/\\]|\\.)*+")
@@ -21,7 +21,10 @@ _ESCAPE = re.compile(r"\\(.)")
 _ESCAPE_OR_JOINT = re.compile(r"\\(.)|=")
 _WORD_SPECIAL = re.compile(rf"[\\,.=]|^[/{BLANKS}]|^#(?= )")
 _GRAMMAR_SPECIAL = re.compile(r"[\\+:/,.]")
-_CONTROL = re.compile("[\0\t\n\r\ud800-\udfff]")
+_NAME_SPECIAL = re.compile(r'[;"]|(?<!^)\s(?!$)')
+_CONTROL = re.compile("[\0-\x1f\ud800-\udfff]")
+_BLANKS_AT_SIGN = re.compile(rf"(\\.)|(?<![{BLANKS}])[{BLANKS}]*+([+:])[{BLANKS}]*+")
+_NOT_IN_NAME = re.compile(r'[\s,;"]')
 
 _ASCII_LETTERS = {"cx": "ć", "cy": "č", "sx": "š", "zx": "ž", "dx": "đ", "dy": "dž", "lx": "lj", "nx": "nj"}
 _ASCII_LETTER = re.compile("|".join(_ASCII_LETTERS), re.IGNORECASE | re.ASCII)
@@ -45,26 +48,42 @@ def parse_lines(
 
 def parse_line(line: str) -> list[Entry]:
     """No entry for a comment or a blank line, two where `=` stands for a space or a hyphen, else one."""
-    line = line.lstrip(BLANKS)
+    line = dela_line(line)
     fields = _LINE.fullmatch(line)
     if not line or line.startswith(("/", "# ")) or (line[0] == "#" and not fields):
         return []
     if not fields:
         raise LexiconError("expected form,lemma.POS:code, such as kuće,kuća.N:fs2q: a comma or the dot is missing")
-    form, lemma, grammar = fields[1], fields[2] or fields[1], parse_grammar(fields[3])
-    check_words(form, lemma)
+    form, lemma = fields[1], fields[2] if fields[2].strip() else fields[1]
+    if "," in lemma and "," in _ESCAPE.sub("", lemma) and not fields[3].lstrip()[:1].isalpha():
+        raise LexiconError("this is a table's row among DELAF lines: write form,lemma.POS:code, or move it to a .csv")
+    grammar = parse_grammar(fields[3])
     if "=" not in form and "=" not in lemma:
-        return [Entry(unescape(form), unescape(lemma), *grammar)]
-    return list(dict.fromkeys(Entry(_join(form, joint), _join(lemma, joint), *grammar) for joint in " -"))
+        return [Entry(*checked_words(unescape(form), unescape(lemma)), *grammar)]
+    spellings = dict.fromkeys(checked_words(_join(form, joint), _join(lemma, joint)) for joint in " -")
+    return [Entry(*words, *grammar) for words in spellings]
 
 
-def check_words(form: str, lemma: str) -> None:
+def checked_words(form: str, lemma: str) -> tuple[str, str]:
+    """The two without stray blanks."""
+    if not (form + lemma).isalpha():
+        form, lemma = tidy(form), tidy(lemma)
     if not form or not lemma:
-        raise LexiconError("the form or lemma is empty: write it, or remove the line")
+        raise LexiconError("the form or lemma is empty, or holds only invisible characters: write it")
     if len(form) > MAX_FORM or len(lemma) > MAX_FORM:
         raise LexiconError(f"the form or lemma is longer than {MAX_FORM:,} characters: shorten it")
     if not (form.isprintable() and lemma.isprintable()) and (found := _CONTROL.search(form + lemma)):
         raise LexiconError(f"the form or lemma holds the control character U+{ord(found[0]):04X}: remove it")
+    return form, lemma
+
+
+def check_names(text: str) -> None:
+    """Refuse a part of speech, class, marker or code that has swallowed a note or a further column."""
+    for _, field in _FIELD.findall("+" + _ESCAPE.sub("_", text)):
+        name = field.partition("=")[0].strip(BLANKS)
+        if found := _NOT_IN_NAME.search(name):
+            what = "a blank" if found[0].isspace() else f"'{found[0]}'"
+            raise LexiconError(f"{name[:40]!r} holds {what}: put + before a marker, : before a code, / before a note")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -73,9 +92,8 @@ def parse_grammar(text: str) -> Grammar:
     end = _BEFORE_COMMENT.match(text).end()  # type: ignore[union-attr]
     if text[end:] == "\\":
         raise LexiconError("the line ends in a backslash: remove it, or write \\\\")
-    bare = text[:end].rstrip(BLANKS)
-    if (len(bare) - len(bare.rstrip("\\"))) % 2:
-        bare = text[: len(bare) + 1]  # the blank was escaped
+    bare = _BLANKS_AT_SIGN.sub(r"\1\2", strip_end(text[:end].lstrip(BLANKS), BLANKS))
+    check_names(bare)
     if _CONTROL.search(bare):
         raise LexiconError("a tab or control character follows the dot: start a comment with /")
     pos, markers, codes = split_grammar(bare)
@@ -127,8 +145,12 @@ def _escape(word: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def _format_grammar(pos: str, markers: tuple[str, ...], codes: tuple[str, ...]) -> str:
     fields = [_GRAMMAR_SPECIAL.sub(r"\\\g<0>", field) for field in (pos, *markers, *codes)]
+    for at, field in enumerate(fields):
+        # A blank needs no backslash around a name, or in a value such as `Val=New York`.
+        name, sign, value = field.partition("=")
+        fields[at] = _NAME_SPECIAL.sub(r"\\\g<0>", name) + sign + value
     text = ":".join(["+".join(fields[: 1 + len(markers)]), *fields[1 + len(markers) :]])
-    return f"{text[:-1]}\\{text[-1]}" if text.endswith(tuple(BLANKS)) else text
+    return text if strip_end(text, BLANKS + ";") == text else f"{text[:-1]}\\{text[-1]}"
 
 
 def from_ascii(word: str) -> str:

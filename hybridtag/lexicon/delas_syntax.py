@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from hybridtag.errors import LexiconError
 from hybridtag.files import StrPath, read_lines
-from hybridtag.lexicon.dela import BLANKS, unescape
+from hybridtag.lexicon.dela import check_names, unescape
+from hybridtag.lexicon.spreadsheets import dela_line, tidy
 
 MAX_LEMMA = 400  # characters, with the notes in brackets
 
@@ -38,19 +39,21 @@ class Lemma(NamedTuple):
 def content_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
     """The numbered lines of a file that are neither blank nor comments."""
     for number, line in enumerate(read_lines(path, encoding), 1):
-        line = line.strip(BLANKS)
+        line = dela_line(line)
         if line and line[0] not in "/#":
             yield number, unicodedata.normalize("NFC", line)
 
 
 def parse_lemma(line: str) -> Lemma:
     fields = _LINE.fullmatch(line)
-    if not fields or not fields[1].strip():
+    if not fields or not (words := tidy(fields[1])):
         raise LexiconError("expected a lemma, a comma and a class, such as kuća,Nf+Conc")
     if len(fields[1]) > MAX_LEMMA:
         raise LexiconError(f"the lemma is longer than {MAX_LEMMA} characters: shorten it")
     class_name, pos, markers = _parse_grammar(fields[2])
-    text, notes = _parse_words(" ".join(fields[1].split()))
+    text, notes = _parse_words(words)
+    if not tidy(text):
+        raise LexiconError("the lemma holds only invisible characters: write it")
     return Lemma(text, notes, class_name, pos, markers)
 
 
@@ -65,6 +68,7 @@ def _parse_grammar(text: str) -> tuple[str, str, tuple[str, ...]]:
     pos = ""
     if named := _POS_AND_GRAPH.fullmatch(class_name):
         pos, class_name = named.groups()
+    check_names(text.partition("+")[2])  # a graph's name may hold spaces
     return class_name, pos, tuple(dict.fromkeys(markers))
 
 

@@ -12,7 +12,7 @@ from hybridtag.lexicon.delas_syntax import content_lines
 from hybridtag.resources import LEXICONS
 from hybridtag.text import fold
 
-_NOUN_LINE = re.compile(r"(\w+),(N(?![A-Z])[\w-]*)")
+_NOUN_LINE = re.compile(r"(\w+)\s*,\s*(N(?![A-Z])[\w-]*)")
 
 
 class NounList:

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from hybridtag.lexicon.entry import Description, Entry
 from hybridtag.tagsets.dela import CodedEntry, codes_need_word, msds_need_word, to_codes, to_msds
+from hybridtag.tagsets.dela_export import is_animate
 from hybridtag.tagsets.msd import is_valid, unit_pos
 from hybridtag.text import fold
 
@@ -18,6 +19,7 @@ def has_msds_only(entry: Entry) -> bool:
 
 def depends_on_word(entry: Entry, family: str | None) -> bool:
     """Whether `describe` reads the entry's form and lemma."""
+    entry = _with_msd_for_pos(entry, family)
     if family is None or (entry.msds and entry.codes):
         return False
     if entry.msds:
@@ -27,7 +29,7 @@ def depends_on_word(entry: Entry, family: str | None) -> bool:
 
 def describe(entry: Entry, family: str | None) -> tuple[str, Description]:
     """The lemma in the conventions of the MSDs, and the description, of an entry in Latin script."""
-    form, lemma, pos, markers, codes, msds = entry
+    form, lemma, pos, markers, codes, msds = entry = _with_msd_for_pos(entry, family)
     if has_msds_only(entry):
         word = (form, lemma) if depends_on_word(entry, family) else ("", "")
         coded = to_codes(*word, msds, family, markers)
@@ -38,6 +40,13 @@ def describe(entry: Entry, family: str | None) -> tuple[str, Description]:
         carried = tuple(marker.removeprefix(_MSD_MARKER) for marker in markers if marker.startswith(_MSD_MARKER))
         lemma, msds = (lemma, carried) if carried else to_msds(form, lemma, pos, markers, codes, family)
     return lemma, Description(pos, _distinct(markers), _distinct(codes), _distinct(msds))
+
+
+def _with_msd_for_pos(entry: Entry, family: str | None) -> Entry:
+    """`kuću,kuća.Ncfsa` has an MSD where DELA has the part of speech."""
+    if family and not (entry.codes or entry.msds) and len(entry.pos) > 1 and is_valid(entry.pos, family):
+        return entry._replace(pos="", msds=(entry.pos,))
+    return entry
 
 
 def coded_entries(entry: Entry, family: str | None) -> list[Entry]:
@@ -51,6 +60,16 @@ def coded_entries(entry: Entry, family: str | None) -> list[Entry]:
     return [
         Entry(entry.form, in_script_of(entry.lemma, line.lemma), line.pos, line.markers, line.codes) for line in lines
     ]
+
+
+def coded_entries_of(msd: str, entry: Entry, family: str | None) -> list[Entry]:
+    """The entry's DELA lines for one of its MSDs. A noun is animate in all of them if one says so."""
+    if not has_msds_only(entry):
+        return [entry]
+    lines = coded_entries(entry._replace(msds=(msd,)), family)
+    if msd[:1] == "N" and msd[2:] != "msan" and is_animate(entry.msds, entry.markers):
+        return [line._replace(codes=tuple(code.replace("q", "v") for code in line.codes)) for line in lines]
+    return lines
 
 
 @lru_cache(maxsize=1 << 16)

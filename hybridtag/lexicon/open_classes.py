@@ -51,6 +51,15 @@ class OpenClasses:
         states, accepted = self._states(words)
         return [(index, entry) for index in accepted for entry in self._entries(words[index], states.item(index))]
 
+    def grammars(self) -> list[Entry]:
+        """Every reading that a word can get, as an entry without its word."""
+        distinct = {(pos, tuple(markers), tuple(msds)) for each in self._readings for _, _, pos, markers, msds in each}
+        return [
+            Entry("", "", pos, _marked(list(markers), form), (), msds)
+            for pos, markers, msds in distinct
+            for form in ("", " ")
+        ]
+
     def phrases(self, words: Sequence[str]) -> list[tuple[int, int, Entry]]:
         """The (start, end, entry) of every run of two or more tokens that is an entry."""
         found = []

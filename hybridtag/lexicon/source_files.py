@@ -12,6 +12,8 @@ from hybridtag.errors import LexiconError
 from hybridtag.files import StrPath, plain_name, read_bytes, read_lines, suffix_of
 from hybridtag.lexicon.entry import Priority
 from hybridtag.lexicon.file_names import GRAMMAR_SUFFIXES, files_below, is_graph
+from hybridtag.lexicon.spreadsheets import dela_line
+from hybridtag.lexicon.tables import is_row
 
 NAME_ENDINGS = {Priority.HIGH: "-", Priority.NORMAL: "", Priority.LOW: "+"}
 
@@ -28,16 +30,16 @@ class Kind(Enum):
 
 # The files taken from a folder. The content tells the kind of those with none.
 _SUFFIXES = {
-    **dict.fromkeys([".dic", ".tbl"]),
+    **dict.fromkeys([".dic", ".tbl", ".tsv", ".csv"]),
     **dict.fromkeys([".delaf", ".delacf"], Kind.DELAF),
     **dict.fromkeys([".delas", ".delac"], Kind.DELAS),
     **dict.fromkeys(GRAMMAR_SUFFIXES, Kind.GRAMMAR),
-    ".tsv": Kind.TABLE,
     ".bin": Kind.UNITEX_BIN,
     ".lex": Kind.COMPILED,
     ".open": Kind.OPEN_CLASSES,
 }
-_DELAS_LINE = re.compile(r"(?:[^,\\]|\\.)*+, *[A-Z][^.:,+/]*+(?:[+/].*)?")
+_DELAS_LINE = re.compile(r"(?:[^,\\]|\\.)*+,\s*[A-Z][^.:,+/]*+(?:[+/].*)?")
+_DELAF_LINE = re.compile(r"(?:[^,\\]|\\.)*+,[^.]*+\.\s*[^\W\d].*")
 _SAMPLE_LINES = 200
 
 
@@ -65,6 +67,8 @@ def kind_of(path: Path, encoding: str = "utf-8") -> Kind:
     suffix = suffix_of(path)
     if suffix == ".inf":
         raise LexiconError("an .inf is half a dictionary: name its .bin", path)
+    if suffix in (".xlsx", ".xls", ".ods"):
+        raise LexiconError("a workbook cannot be read: save the sheet as CSV in UTF-8", path)
     if is_graph(path):
         return Kind.GRAMMAR
     named = _SUFFIXES.get(suffix)
@@ -73,13 +77,15 @@ def kind_of(path: Path, encoding: str = "utf-8") -> Kind:
     lines = (line.strip() for line in read_lines(path, encoding))
     sample = islice((line for line in lines if line and line[0] not in "/#"), _SAMPLE_LINES)
     votes = Counter(map(_kind_of_line, sample))
-    return max((Kind.DELAF, Kind.DELAS, Kind.TABLE), key=votes.__getitem__)
+    likeliest = Kind.TABLE if suffix in (".tsv", ".csv", ".tbl") else Kind.DELAF
+    return max((likeliest, Kind.DELAF, Kind.DELAS, Kind.TABLE), key=votes.__getitem__)
 
 
-def _kind_of_line(line: str) -> Kind:
-    if "\t" in line and "," not in line.partition("\t")[0]:
+def _kind_of_line(line: str) -> Kind | None:
+    if is_row(line):
         return Kind.TABLE
-    return Kind.DELAS if _DELAS_LINE.fullmatch(line) else Kind.DELAF
+    line = dela_line(line)
+    return Kind.DELAS if _DELAS_LINE.fullmatch(line) else Kind.DELAF if _DELAF_LINE.fullmatch(line) else None
 
 
 def source_files(path: Path, skipped: list[Path]) -> list[Path]:

@@ -1,5 +1,6 @@
 """Compiling dictionaries and grammars, of whatever kinds, into one lexicon."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ from hybridtag.lexicon import dela
 from hybridtag.lexicon.dictionaries import GRAMMARS, OPEN_CLASSES
 from hybridtag.lexicon.entry import Entry, Priority
 from hybridtag.lexicon.source_files import Kind, kind_of, priority_of, source_files
+from hybridtag.lexicon.spreadsheets import dela_line
 from hybridtag.lexicon.store import Lexicon
 
 if TYPE_CHECKING:
@@ -50,7 +52,8 @@ def compile_sources(
 ) -> Lexicon:
     """One lexicon from files and folders. A compiled lexicon named alone is only opened.
 
-    A bad line goes to `on_error`, or is raised. Nothing is taken from a folder that lies in or at `exclude`.
+    A bad line goes to `on_error`, or is raised. A warning goes to `warn`, or is logged. Nothing is taken from a folder
+    that lies in or at `exclude`.
     """
     skipped = [Path(path).resolve() for path in (*exclude, inflection_dir) if path is not None]
     files = {file: kind_of(file, encoding) for path in paths for file in source_files(Path(path), skipped)}
@@ -60,9 +63,13 @@ def compile_sources(
 
     extras = _compile_extras(files, list(compiled.values()), family, encoding)
     tables = _compile_entries(
-        files, compiled, _ReaderOptions(family, encoding, inflection_dir, ascii_spelling, on_error), warn
+        files, compiled, _ReaderOptions(family, encoding, inflection_dir, ascii_spelling, on_error), warn or _log
     )
     return Lexicon(tables, extras, paths[0] if len(paths) == 1 else None)
+
+
+def _log(message: str) -> None:
+    logging.getLogger(__name__).warning("Warning: %s", message)
 
 
 def _compile_extras(
@@ -85,17 +92,17 @@ def _compile_extras(
 
 
 def _compile_entries(
-    files: dict[Path, Kind], compiled: dict[Path, Lexicon], options: _ReaderOptions, warn: Callable[[str], None] | None
+    files: dict[Path, Kind], compiled: dict[Path, Lexicon], options: _ReaderOptions, warn: Callable[[str], None]
 ) -> Archive:
     from hybridtag.lexicon.builder import Builder
+    from hybridtag.lexicon.idle_entries import check_tags
     from hybridtag.lexicon.tables import read_table
-    from hybridtag.tagsets.msd import is_valid
 
     builder = Builder(options.family)
     for path, kind in files.items():
         named = priority_of(path)
         if kind == Kind.TABLE:
-            for forms, lemmas, msds in read_table(path, options.encoding, options.on_error):
+            for forms, lemmas, msds in read_table(path, options.encoding, options.on_error, bool(options.family)):
                 if options.ascii_spelling:
                     forms, lemmas = list(map(dela.from_ascii, forms)), list(map(dela.from_ascii, lemmas))
                 builder.add_table(forms, lemmas, msds, named)
@@ -105,10 +112,9 @@ def _compile_entries(
         else:
             for priority, entries in _read_dela(path, kind, options):
                 builder.add(map(_from_ascii, entries) if options.ascii_spelling else entries, named or priority)
-    if warn and options.family and (odd := sorted(msd for msd in builder.msds if not is_valid(msd, options.family))):
-        warn(
-            f"{len(odd):,} of {len(builder.msds):,} MSDs are not in the language's tagset, such as {' '.join(odd[:5])}"
-        )
+        grammars = builder.recent_grammars()
+        if kind not in (Kind.COMPILED, Kind.GRAMMAR, Kind.OPEN_CLASSES):
+            check_tags(grammars, path, options.family, warn)
     return builder.finish()
 
 
@@ -125,7 +131,8 @@ def _read_dela(path: Path, kind: Kind, options: _ReaderOptions) -> Iterator[tupl
 
         def priority_at(line: tuple[int, str]) -> Priority:
             nonlocal current
-            current = comments.get(line[1].strip(), current)
+            if "priority" in line[1]:
+                current = comments.get(dela_line(line[1]), current)
             return current
 
         for priority, lines in groupby(enumerate(read_lines(path, options.encoding), 1), priority_at):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from hybridtag.errors import LexiconError
 from hybridtag.files import StrPath, plain_name, read_bytes, read_lines
-from hybridtag.lexicon.dela import MAX_FORM, Grammar, check_words, split_grammar, unescape
+from hybridtag.lexicon.dela import MAX_FORM, Grammar, checked_words, split_grammar, unescape
 from hybridtag.lexicon.entry import Entry
 
 MAX_BYTES = 1 << 28
@@ -170,8 +170,7 @@ def _expand(states: dict[int, _State], root: int) -> Iterator[Entry]:
         if record is not None:
             for recipe, grammar in _items(output + record):
                 whole, lemma = _pair_surrogates(form), _pair_surrogates(_lemma(form, recipe))
-                check_words(whole, lemma)
-                yield Entry(whole, lemma, *grammar)
+                yield Entry(*checked_words(whole, lemma), *grammar)
 
 
 def _pair_surrogates(text: str) -> str:

@@ -14,6 +14,9 @@ _PRONOUN_MARKERS = {"PronType=Int,Rel": "Rel", "PronType=Neg": "Neg", "PronType=
 _PAUCAL_ADJECTIVES = ("msgn", "nsgn", "fsgy")
 _THIRD_PERSON = {"ms": "on", "fs": "ona", "ns": "ono", "mp": "oni", "fp": "one", "np": "ona"}
 
+# Our lemmas for some of Belgrade's.
+OUR_LEMMAS = {"jesam": ("biti",), "se": ("sebe",), **dict.fromkeys(_THIRD_PERSON.values(), ("on", "oni"))}
+
 
 class CodedEntry(NamedTuple):
     lemma: str
@@ -30,7 +33,7 @@ def to_codes(
     The word's own `markers` are kept, and tell whether a noun is animate. A tag outside the tagset keeps only its
     category.
     """
-    animate = not ANIMATE_MARKERS.isdisjoint(markers) or any(msd[:1] + msd[2:] == "Nmsay" for msd in msds)
+    animate = is_animate(msds, markers)
     entries: dict[tuple[str, str, tuple[str, ...]], list[str]] = {}
     for msd in msds:
         their_lemma, coded = lemma, _coded(msd, family, animate)
@@ -42,6 +45,29 @@ def to_codes(
     for key, all_codes in entries.items():
         result += [CodedEntry(*key, group) for group in _lines(all_codes)]
     return result
+
+
+def is_animate(msds: Sequence[str], markers: Sequence[str]) -> bool:
+    return not ANIMATE_MARKERS.isdisjoint(markers) or any(msd[:1] + msd[2:] == "Nmsay" for msd in msds)
+
+
+def belgrade_names(lemma: str, pos: str, codes: Sequence[str], msd: str) -> CodedEntry | None:
+    """The lemma, part of speech and codes that Belgrade gives a reading, if it may name it otherwise than we do."""
+    theirs = CodedEntry(lemma, pos, (), tuple(codes))
+    if msd.startswith("Var") and lemma == "biti" and any(code[-1:] in ("i", "r", "h") for code in codes):
+        return theirs._replace(lemma="jesam")
+    if msd.startswith("Pp3") and lemma in ("on", "oni"):
+        return theirs._replace(lemma=_THIRD_PERSON.get(msd[3:5], lemma))
+    if pos == "PAR" and lemma == "sebe":
+        return theirs._replace(lemma="se")
+    if _is_passive(msd, lemma):
+        return theirs._replace(pos="V", codes=("T" + msd[3:5],))
+    other = "V" if msd == "Rr" else "A" if msd.startswith(("Mlo", "Mdo")) else "RN" if msd.startswith("Mr") else None
+    return theirs._replace(pos=other) if other else None
+
+
+def _is_passive(msd: str, lemma: str) -> bool:
+    return msd.startswith("App") and msd[5:6] == "n" and msd != "Appmsny" and lemma.endswith(("ti", "ći"))
 
 
 def codes_need_word(msd: str, family: str | None) -> bool:
@@ -112,7 +138,7 @@ def _belgrade_conventions(form: str, lemma: str, msd: str, coded: _Coded) -> tup
         return "jesam", (pos, markers, (codes[0] + stress,))
     if msd.startswith("Var") and form.startswith(("ć", "neć")):
         return lemma, (pos, markers, (codes[0] + ("i" if form[0] == "ć" else "h"),))
-    if msd.startswith("App") and msd[5] == "n" and msd != "Appmsny" and lemma.endswith(("ti", "ći")):
+    if _is_passive(msd, lemma):
         return lemma, ("V", (), ("T" + msd[3:5],))
     if msd == "Rr" and "Tense=Past" in to_ud(msd, lemma, "hbs", form)[1]:
         return lemma, (pos, markers, ("X",))

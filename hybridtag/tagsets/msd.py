@@ -7,7 +7,7 @@ later position an attribute; `-` marks one that does not apply. Each family's `t
 import itertools
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from hybridtag.files import read_text
@@ -59,6 +59,29 @@ _VALUE_NAMES = {
 }
 _VALUES = {name: {pair[0]: pair[2:] for pair in pairs.split()} for name, pairs in _VALUE_NAMES.items()}
 
+# MULTEXT-East also spells Slovene's tags with Slovene letters, as Sloleks does. Each pair is theirs, then ours.
+_SLOVENE_CATEGORIES = dict(zip("SGPZKRDVLMONU", "NVAPMRSCQIYXZ", strict=True))
+_SLOVENE_PAIRS = {
+    "NType": "oc lp",
+    "VType": "gm pa",
+    "AType": "pg ss dp",
+    "PType": "op kd ni ss vq px zr cg lz",
+    "MType": "gc vo zp ds",
+    "RType": "sg dr",
+    "CType": "pc ds",
+    "XType": "jf tt ww ee hh aa pp",
+    "Form": "ad rr bl",
+    "VForm": "nn mu dp sr pf gc vm",
+    "Aspect": "de np vb",
+    "Degree": "np pc rc ss",
+    "Person": "p1 d2 t3",
+    "Case": "in rg dd ta ml oi",
+    "Clitic": "ky zb",
+    **dict.fromkeys(["Gender", "Owner_Gender"], "mm zf sn"),
+    **dict.fromkeys(["Number", "Owner_Number"], "es dd mp"),
+    **dict.fromkeys(["Animate", "Definiteness", "Negative"], "nn dy"),
+}
+
 
 @cache
 def definition(family: str) -> dict[str, Any]:
@@ -75,6 +98,30 @@ def inventory(family: str) -> frozenset[str]:
 
 def is_valid(msd: str, family: str) -> bool:
     return msd in inventory(family)
+
+
+def is_known(msd: str) -> bool:
+    """Whether any family has this tag."""
+    return any(msd in inventory(family) for family in FAMILIES)
+
+
+@lru_cache(maxsize=1 << 13)
+def standard_spelling(tag: str) -> str:
+    """`Ncfsa` for the Slovene `Sozet`, and for `NCFSA` or `Ncfsa-`. Any other tag stays as it is."""
+    if is_known(tag):
+        return tag
+    plain = tag.rstrip("-")
+    spellings = (plain, _from_slovene(plain), *[plain.capitalize()] * (len(plain) > 3))
+    return next(filter(is_known, spellings), tag)
+
+
+def _from_slovene(tag: str) -> str:
+    category = _SLOVENE_CATEGORIES.get(tag[:1], "?")
+    names = [category + name if name == "Type" else name for name in positions(category, "sl")]
+    if len(tag) > len(names) + 1:
+        return tag
+    tables = ({pair[0]: pair[1] for pair in [*_SLOVENE_PAIRS[name].split(), "--"]} for name in names)
+    return category + "".join(table.get(letter, "?") for table, letter in zip(tables, tag[1:], strict=False))
 
 
 def positions(category: str, family: str) -> list[str]:

@@ -9,17 +9,18 @@ from hybridtag.files import read_lines
 from hybridtag.lexicon.dela import format_entry, from_ascii, parse_line, parse_lines
 from hybridtag.lexicon.entry import Entry
 from hybridtag.lexicon.sources import compile_sources
+from hybridtag.lexicon.spreadsheets import tidy
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.lexicon.tables import read_table
 
-texts = st.text("aČжЉ1 ,.+:/\\=-#\u00a0😀", min_size=1, max_size=6)
-codes = st.lists(st.sampled_from("mfs12:/\\ +"), min_size=1, max_size=4, unique=True).map("".join)
+texts = st.text("aČжЉ1 ,.+:/\\=-#;\u00a0😀", min_size=1, max_size=6)
+codes = st.lists(st.sampled_from("mfs12:/\\+"), min_size=1, max_size=4, unique=True).map("".join)
 entries = st.builds(
     Entry,
-    texts,
-    texts,
-    texts.filter(str.strip),
-    st.lists(texts, max_size=3, unique=True).map(tuple),
+    texts.map(tidy).filter(bool),
+    texts.map(tidy).filter(bool),
+    texts.map(str.strip).filter(bool),
+    st.lists(texts.map(str.strip).filter(bool), max_size=3, unique=True).map(tuple),
     st.lists(codes, max_size=3, unique=True).map(tuple),
     st.just(()),
 )

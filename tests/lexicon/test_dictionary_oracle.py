@@ -28,7 +28,8 @@ def serbian(oracle, tmp_path_factory):
 )
 def test_uncompress(oracle, name):
     case = oracle / f"a-uncompress-{name}"
-    assert set(map(format_entry, read_bin(next(case.glob("*.bin"))))) == set(read_lines(case / "expected.dic.gz"))
+    expected = {line.replace("  ", " ") for line in read_lines(case / "expected.dic.gz")}  # no text has two spaces
+    assert set(map(format_entry, read_bin(next(case.glob("*.bin"))))) == expected
 
 
 @pytest.mark.parametrize("name", ["input.dic", "classic.bin", "newer.bin", "bin2.bin"])
