@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from pathlib import Path
 
 from hybridtag.grammar import outputs
@@ -31,34 +30,6 @@ def find_graph(path: Path) -> Path | None:
     wanted = unicodedata.normalize("NFC", path.name).casefold()
     beside = sorted(path.parent.iterdir()) if path.parent.is_dir() else []
     return next((other for other in beside if unicodedata.normalize("NFC", other.name).casefold() == wanted), None)
-
-
-def called_graphs(path: Path, root: Path, encoding: str) -> Iterator[Path]:
-    """The existing graphs that this one calls. `root` is the main graph's folder."""
-    for box in read_graph(path, encoding).boxes.values():
-        for items in _split_box(box.content)[0]:
-            text = "".join(items).strip()
-            if text.startswith(":") and (found := find_graph(_subgraph_path(text[1:], path, root))):
-                yield found
-
-
-def _subgraph_path(name: str, caller: Path, root: Path) -> Path:
-    """`:dir:Name` starts at the caller's folder, and `::Name` at the main graph's."""
-    folder = root if name.startswith(":") else caller.parent
-    return folder / (name.strip().lstrip(":").replace(":", "/").replace("\\", "/").removesuffix(".grf") + ".grf")
-
-
-def _split_box(content: str) -> tuple[list[list[str]], str]:
-    """The items of each alternative, and the output."""
-    items = _ITEM.findall(content)
-    cut = items.index("/") if "/" in items else len(items)
-    alternatives: list[list[str]] = [[]]
-    for item in items[:cut]:
-        if item == "+":
-            alternatives.append([])
-        else:
-            alternatives[-1].append(item)
-    return alternatives, "".join(items[cut + 1 :])
 
 
 class GraphReader:
@@ -136,7 +107,9 @@ class GraphReader:
         if mark := _read_mark(content.strip(), place):
             network.add(source, [mark], target, place)
             return
-        alternatives, output = _split_box(content)
+        items = _ITEM.findall(content)
+        cut = items.index("/") if "/" in items else len(items)
+        output = "".join(items[cut + 1 :])
         least, most = _read_repeat(output, place)
         weights = [Action(Do.WEIGHT, digits) for digits in _WEIGHT.findall(output)]
         if any(len(weight.text) > 9 or int(weight.text) > MAX_WEIGHT for weight in weights):
@@ -146,6 +119,12 @@ class GraphReader:
             outputs.parse(output)
         except ValueError as error:
             raise place.error(str(error)) from error
+        alternatives: list[list[str]] = [[]]
+        for item in items[:cut]:
+            if item == "+":
+                alternatives.append([])
+            else:
+                alternatives[-1].append(item)
         filled = [alternative for alternative in alternatives if "".join(alternative).strip()]
         if not filled:
             raise place.error("the box is empty: write <E> for the empty sequence")
@@ -211,7 +190,9 @@ class GraphReader:
         return [Atom(kind, piece) for piece in pieces]
 
     def _subgraph(self, name: str, by_character: bool, place: Place) -> Network:
-        wanted = _subgraph_path(name, place.path, self._callers[0].parent)
+        """`:dir:Name` starts at the caller's folder, and `::Name` at the main graph's."""
+        folder = self._callers[0].parent if name.startswith(":") else place.path.parent
+        wanted = folder / (name.strip().lstrip(":").replace(":", "/").replace("\\", "/").removesuffix(".grf") + ".grf")
         path = find_graph(wanted)
         if path is None:
             if not self._syntax.on_missing:

@@ -11,7 +11,7 @@ from hybridtag.grammar.masks import Syntax
 from hybridtag.grammar.symbols import EXIT, Action, Do, Nested, Network, Place, Stage
 
 _HEAD = re.compile(r"(stage\s+)?(\w[\w-]*)(?:\((\w+)\))?\s*(\|?=)")
-INCLUDE = re.compile(r"""include\s+["']([^"']+)["']\s*(?:#.*)?""")
+_INCLUDE = re.compile(r"""include\s+["']([^"']+)["']\s*(?:#.*)?""")
 
 
 class Rule(NamedTuple):
@@ -72,7 +72,7 @@ class TextReader:
         body: list[Word] | None = None
         for number, line in enumerate(read_lines(path, self._syntax.encoding), 1):
             place = Place(path, number)
-            if include := INCLUDE.fullmatch(line):
+            if include := _INCLUDE.fullmatch(line):
                 body = None
                 self._include(path.parent / include[1], place)
             elif head := _HEAD.match(line):

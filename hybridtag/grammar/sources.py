@@ -1,7 +1,7 @@
 """From the paths that a user names to the stages of one cascade."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
@@ -52,11 +52,10 @@ def _files(path: Path) -> list[Path]:
 def _read(path: Path, syntax: Syntax, used: set[Path]) -> TextReader | list[Stage]:
     suffix, graphs = suffix_of(path), GraphReader(syntax)
     if suffix == ".csc":
-        lines = cascade_graphs(path, syntax.encoding)
-        stages = [Stage(graph.stem, graphs.read(graph), True, mode, repeated) for graph, mode, repeated in lines]
+        stages = _read_cascade(path, graphs, syntax)
         used.update(stage.network.place.path.resolve() for stage in stages)
     elif is_graph(path):
-        graph = drawn_graph(path.name, Place(path)) if suffix == ".fst2" else path
+        graph = _drawn_graph(path.name, Place(path)) if suffix == ".fst2" else path
         stages = [Stage(plain_name(path).stem, graphs.read(graph), is_graph=True)]
     elif suffix in (".lex", ".bin"):
         raise GrammarError(f"a compiled lexicon is no grammar source: name a {', '.join(GRAMMAR_SUFFIXES)} file", path)
@@ -68,9 +67,9 @@ def _read(path: Path, syntax: Syntax, used: set[Path]) -> TextReader | list[Stag
     return stages
 
 
-def cascade_graphs(path: Path, encoding: str) -> Iterator[tuple[Path, str, bool]]:
-    """Each enabled graph of a `.csc`, its mode, and whether it is repeated."""
-    for number, line in enumerate(map(str.strip, read_lines(path, encoding)), 1):
+def _read_cascade(path: Path, graphs: GraphReader, syntax: Syntax) -> list[Stage]:
+    stages = []
+    for number, line in enumerate(map(str.strip, read_lines(path, syntax.encoding)), 1):
         if not line or line.startswith("#"):
             continue
         place = Place(path, number)
@@ -82,10 +81,13 @@ def cascade_graphs(path: Path, encoding: str) -> Iterator[tuple[Path, str, bool]
             continue
         if generic:
             raise place.error("generic graphs (@) are not supported: mark the line Disabled")
-        yield drawn_graph(quoted or bare, place), "merge" if mode[0] in "mM" else "replace", rounds == "*"
+        graph = _drawn_graph(quoted or bare, place)
+        mode = "merge" if mode[0] in "mM" else "replace"
+        stages.append(Stage(graph.stem, graphs.read(graph), True, mode, repeated=rounds == "*"))
+    return stages
 
 
-def drawn_graph(name: str, place: Place) -> Path:
+def _drawn_graph(name: str, place: Place) -> Path:
     """The `.grf` for a compiled graph: at its path, or at the longest tail of it that exists beside the cascade."""
     parts = PureWindowsPath(name).parts
     tails = [place.path.parent.joinpath(*parts[start:]) for start in range(len(parts))]

@@ -44,11 +44,6 @@ class NounList:
         return sorted(self._by_key)
 
 
-def neighbours(path: Path) -> list[Path]:
-    """The DELAS files whose nouns the compounds of this file may use."""
-    return sorted(path.parent.glob("*.delas"))
-
-
 class ListedNouns:
     """Reads each folder once, however many of its files hold compounds."""
 
@@ -59,7 +54,7 @@ class ListedNouns:
     def for_file(self, path: Path) -> list[NounList]:
         """In order of trust: the file's own nouns, those of the DELAS files beside it, and the bundled ones."""
         if path.parent not in self._folders:
-            self._folders[path.parent] = self._of_user(neighbours(path))
+            self._folders[path.parent] = self._of_user(sorted(path.parent.glob("*.delas")))
         return [self._of_user([path]), self._folders[path.parent], self._bundled]
 
     def _of_user(self, files: list[Path]) -> NounList:

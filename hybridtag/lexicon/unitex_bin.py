@@ -46,17 +46,12 @@ def read_bin(path: StrPath, encoding: str = "utf-8") -> Iterator[Entry]:
         raise LexiconError(f"{error}; copy the dictionary again, or build from its DELAF", path) from error
 
 
-def find_inf(path: StrPath) -> Path:
+def _read_records(path: StrPath, encoding: str) -> list[str]:
     name = plain_name(path)
     names = [name.with_suffix(suffix + Path(path).name[len(name.name) :]) for suffix in (".inf", ".INF")]
     inf = next((file for file in [*names, name.with_suffix(".inf")] if file.is_file()), None)
     if inf is None:
         raise LexiconError(f"{name.stem}.inf is missing: a .bin needs its .inf in the same folder", path)
-    return inf
-
-
-def _read_records(path: StrPath, encoding: str) -> list[str]:
-    inf = find_inf(path)
     count, *records = list(read_lines(inf, encoding)) or [""]
     while records and not records[-1]:
         records.pop()
