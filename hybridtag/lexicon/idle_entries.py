@@ -10,6 +10,7 @@ from hybridtag.lexicon.notation import describe
 from hybridtag.tagsets.msd import FAMILIES, is_known, is_valid
 
 _SHOWN = 5
+_NAMES = {"hbs": "Serbian or Croatian", "sl": "Slovene"}
 _LANGUAGES = {"hbs": "-l sr or -l hr", "sl": "-l sl"}
 
 
@@ -26,9 +27,9 @@ def check_tags(grammars: Collection[Entry], path: Path, family: str | None, warn
     if odd := sorted(msd for msd in msds if not is_valid(msd, family)):
         if not any(entry.pos for entry in grammars) and not any(map(is_known, msds)):
             raise LexiconError(f"no tag is a MULTEXT-East MSD ({_some(odd)}): write MSDs, such as Ncfsa", path)
-        other = next((name for name in FAMILIES if all(is_valid(msd, name) for msd in odd)), None)
+        other = next((name for name in FAMILIES if 2 * sum(is_valid(msd, name) for msd in odd) > len(odd)), None)
         warn(
-            f"{path}: {len(odd):,} of {len(msds):,} MSDs are not in the language's tagset and give no tag "
+            f"{path}: {len(odd):,} of {len(msds):,} MSDs give no tag in {_NAMES[family]} text "
             f"({_some(odd)}): {f'they suit {_LANGUAGES[other]}' if other else 'correct them'}"
         )
     coded = {
@@ -39,7 +40,8 @@ def check_tags(grammars: Collection[Entry], path: Path, family: str | None, warn
     }
     if odd := sorted({f"{pos}:{code}".rstrip(":") for pos, marks, code in coded if _is_idle(pos, marks, code, family)}):
         warn(
-            f"{path}: these parts of speech or codes give no tag, and only a grammar's masks see them ({_some(odd)}): "
+            f"{path}: these parts of speech or codes give no tag in {_NAMES[family]} text, and only a "
+            f"grammar's masks see them ({_some(odd)}): "
             "to tag with them, write Belgrade's codes, such as N:fs4q"
         )
 

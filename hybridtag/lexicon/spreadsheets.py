@@ -37,8 +37,8 @@ def dela_line(line: str) -> str:
     """A DELA line that may have been saved as a row, in one cell or cut at its commas."""
     line = strip_end(line.lstrip(BLANKS), _PADDING)
     if '"' in line and _QUOTED_ROW.search(line):
-        if row := max((_csv_cells(line, delimiter) for delimiter in ",;\t"), key=len):
-            line = strip_end(",".join(row).lstrip(BLANKS), _PADDING)
+        row = max((_csv_cells(line, delimiter) for delimiter in ",;\t"), key=len)
+        line = strip_end(",".join(row).lstrip(BLANKS), _PADDING) if row else line
     if ("\t" in line or ";" in line) and not _UP_TO_COMMA.match(line) and len(two := re.split("[\t;]", line)) == 2:
         return ",".join(two)
     return line

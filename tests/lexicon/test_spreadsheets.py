@@ -116,7 +116,7 @@ def test_what_is_unclear_is_refused(read, text, cause):
         ("", "holds no entry"),
         ("/ a comment\n", "holds no entry"),
         ("form\tlemma\tmsd", "holds no entry"),
-        ("žvrkuću,žvrkuća.NOUN", "give no tag, and only a grammar's masks see them (NOUN)"),
+        ("žvrkuću,žvrkuća.NOUN", "give no tag in Serbian or Croatian text, and only a grammar's masks see them (NOUN)"),
         ("žvrkuću,žvrkuća.N:fs4q:fs9q", "(N:fs9q)"),
         ("kuću\tkuća\tNcfsa\nkuće\tkuća\tNcfsx", "(Ncfsx): correct them"),
         ("dela\tdelati\tGgnste", "they suit -l sl"),
