@@ -48,6 +48,10 @@ def parse_lines(
 
 def parse_line(line: str) -> list[Entry]:
     """No entry for a comment or a blank line, two where `=` stands for a space or a hyphen, else one."""
+    form, _, rest = line.partition(",")
+    lemma, dot, rest = rest.partition(".")
+    if form.isalpha() and (lemma or form).isalpha() and dot and rest[-1:].isalnum() and len(line) <= MAX_FORM:
+        return [Entry(form, lemma or form, *parse_grammar(rest))]  # most lines need no cleaning
     line = dela_line(line)
     fields = _LINE.fullmatch(line)
     if not line or line.startswith(("/", "# ")) or (line[0] == "#" and not fields):

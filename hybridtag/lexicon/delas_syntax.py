@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hybridtag.errors import LexiconError
 from hybridtag.files import StrPath, read_lines
-from hybridtag.lexicon.dela import check_names, unescape
+from hybridtag.lexicon.dela import check_names, checked_words, unescape
 from hybridtag.lexicon.spreadsheets import dela_line, tidy
 
 MAX_LEMMA = 400  # characters, with the notes in brackets
@@ -52,8 +52,7 @@ def parse_lemma(line: str) -> Lemma:
         raise LexiconError(f"the lemma is longer than {MAX_LEMMA} characters: shorten it")
     class_name, pos, markers = _parse_grammar(fields[2])
     text, notes = _parse_words(words)
-    if not tidy(text):
-        raise LexiconError("the lemma holds only invisible characters: write it")
+    checked_words(text, text)
     return Lemma(text, notes, class_name, pos, markers)
 
 

@@ -41,7 +41,7 @@ def dela_line(line: str) -> str:
         line = strip_end(",".join(row).lstrip(BLANKS), _PADDING) if row else line
     if ("\t" in line or ";" in line) and not _UP_TO_COMMA.match(line) and len(two := re.split("[\t;]", line)) == 2:
         return ",".join(two)
-    return line
+    return "" if line == "sep=" else line  # Excel's note of the delimiter
 
 
 def strip_end(text: str, characters: str) -> str:

@@ -29,7 +29,7 @@ _HEADINGS = [
         "msd xpos msdtag oblikoskladenjskaoznaka tag oznaka pos",
     )
 ]
-_NAME_THE_COLUMNS = "put a first row above them that names the columns form, lemma and msd"
+_NAME_THE_COLUMNS = "put a first row in it that names the columns form, lemma and msd"
 
 
 def read_table(
@@ -78,7 +78,7 @@ class _Layout:
         first = next((at for at, row in enumerate(rows) if sum(map(bool, row)) > 2 and row[0][:2] != "# "), 0)
         header = next(filter(None, map(_header, rows[: first + 1])), None)
         self.titles = first if header or sample[:1] == [f"sep={self._delimiter}"] else 0  # rows to pass over
-        self._columns = header or (_guess_columns(rows) if standard_tags else (0, 1, 2))
+        self._columns = _complete(header) if header else _guess_columns(rows) if standard_tags else (0, 1, 2)
 
     def split_tidy(self, lines: list[str]) -> Columns | None:
         """The columns of lines that are all equally wide and need no cleaning."""
@@ -107,7 +107,7 @@ class _Layout:
         form, lemma, msd = itemgetter(*self._columns)(row + [""] * max(self._columns))
         msd = self._spelling(msd)
         if not is_known(msd) and (header := _header(row)):
-            self._columns = header
+            self._columns = _complete(header)
             return []
         if not msd:
             between = "tabs" if self._delimiter == "\t" else f"'{self._delimiter}'"
@@ -122,26 +122,35 @@ def _is_tag(cell: str) -> bool:
 
 
 def _header(row: list[str]) -> tuple[int, ...] | None:
-    """The columns that a row names, if it names at least two. The third is then the first of the others."""
+    """The columns that a row names, if it names at least two. The third is the first of the others, or else -1."""
     names = [re.sub("[^a-z]", "", fold.bare(fold.latin(cell)).lower()) for cell in row]
     found = [next((names.index(name) for name in known if name in names), None) for known in _HEADINGS]
     others = [at for at, name in enumerate(names) if at not in found and name not in ("", "id")]
-    if found.count(None) > min(1, len(others)) or any(map(is_known, row)):
+    if found.count(None) > 1 or any(map(is_known, row)):
         return None
-    return tuple(others[0] if column is None else column for column in found)
+    third = next((at for at in others if found[2] is None or at < found[2]), -1)  # counts and notes follow the MSD
+    return tuple(third if column is None else column for column in found)
+
+
+def _complete(header: tuple[int, ...]) -> tuple[int, ...]:
+    if -1 in header:
+        raise LexiconError(f"the header names no column '{_HEADINGS[header.index(-1)][0]}': add or rename one")
+    return header
 
 
 def _guess_columns(rows: list[list[str]]) -> tuple[int, ...]:
-    """The MSDs show their own column. The form stands before the lemma, and a column of row numbers is neither."""
+    """The MSDs show their own column. The form stands before the lemma, and a column of numbers is neither."""
     rows = [row for row in rows if len(row) > 2 and any(row)]
     votes = Counter(at for row in rows for at, cell in enumerate(row) if _is_tag(cell))
     msd = max([2, *votes], key=votes.__getitem__)
     tagged = [row for row in rows if len(row) > msd and _is_tag(row[msd])]
     words = [at for at in range(max(msd, 3)) if at != msd]
-    if msd > 2:
-        words = [at for at in words if any(row[at].strip("0123456789.,") for row in tagged)]
+    if lexical := [row for row in tagged if len(row) > words[-1] and row[msd][0] in "NVA"] or tagged * (msd > 2):
+        words = [at for at in words if any(row[at].strip("0123456789.,") for row in lexical)]
     if len(words) != 2:
-        raise LexiconError(f"the MSDs are in column {msd + 1}, so the other columns are unclear: {_NAME_THE_COLUMNS}")
+        raise LexiconError(
+            f"the MSDs are in column {msd + 1}, but which hold the words is unclear: {_NAME_THE_COLUMNS}"
+        )
     # A lemma has many forms of one kind, whereas a form seldom has two such lemmas.
     pairs = {(row[words[0]], row[words[1]], row[msd][: 3 if row[msd][0] == "N" else 2]) for row in tagged}
     same_form, same_lemma = (len(pairs) - len({(pair[side], pair[2]) for pair in pairs}) for side in (0, 1))
