@@ -1,6 +1,6 @@
 """What `cluster` and `embed` share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import click
 
@@ -10,7 +10,7 @@ from hybridtag.resources import FAMILY
 
 
 def raw_text_options(command: Command) -> Command:
-    options = [
+    options: list[Callable[[Command], Command]] = [
         click.argument("files", nargs=-1, metavar="[FILE]..."),
         click.option("-l", "--lang", type=click.Choice(list(FAMILY)), help="Cut tokens by this language's rules."),
         click.option("--min-count", type=click.IntRange(1), default=5, show_default=True, help="Skip rarer words."),

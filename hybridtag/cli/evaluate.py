@@ -72,7 +72,7 @@ def command(
         except InputError as error:
             raise InputError(str(error), path) from error
     comparison = compare(truth, outputs[0][1], outputs[1][1]) if other is not None else None
-    for path, to in places.items():
+    for place, to in places.items():
         if to == "html":
             result = page.render(gold, systems, comparison)
         elif to == "json":
@@ -80,7 +80,7 @@ def command(
             result = json.dumps(systems[0][1] | second, ensure_ascii=False, indent=2) + "\n"
         else:
             result = terminal.render(systems, comparison)
-        write_text(path, [result])
+        write_text(place, [result])
 
 
 def _read(paths: Sequence[str], encoding: str) -> Iterator[Sentence]:

@@ -65,7 +65,7 @@ def command(
         settings=sorted(loading.items()),
         resources=[*loading["lexicons"], *loading["grammars"]],
     )
-    is_own = own_output.tagged(any(entry.format == "conllu" for entry in inputs), has_entities=not loading["model"])
+    is_own = own_output.tagged(inputs[0].path, text.encoding, has_entities=not loading["model"])
     failures = run(hybridtag.load(**loading, encoding=text.encoding), work, options, destination, is_own)
     if failures > 1 or (failures and (len(inputs) > 1 or resume)):
         exit_for_bad_documents(failures)

@@ -119,7 +119,7 @@ def _size(path: str) -> int:
 
 def _named_files(paths: Sequence[StrPath], output_folder: Path | None) -> Iterator[tuple[str, Path]]:
     """Each file, and its name in an output folder."""
-    for given in map(os.fspath, paths):
+    for given in [os.fspath(path) for path in paths]:
         if given != STDIN and os.path.isdir(given):
             found = [(str(path), path.relative_to(given)) for path in _files_below(given, output_folder)]
             if not found:

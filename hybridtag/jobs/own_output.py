@@ -14,6 +14,7 @@ IsOwn = Callable[[Path], bool]
 _START_BYTES = 1 << 16
 _HEADER_BYTES = 1 << 22  # our mark in a TEI file comes after the editors' part of its header
 _WORD = re.compile(r"[^\W\d]+")
+_FIRST_ROW = re.compile(r"(?m)^1(?:\t[^\t\n]*){5}\t(?P<head>[^\t\n]*)(?:\t[^\t\n]*){2}\t(?P<misc>[^\t\n]*)")
 _FIELD = r"(?:[^,./\\\t\n]|\\.)"
 
 
@@ -65,19 +66,26 @@ _TAGGED = any_of(
 )
 
 
-def tagged(from_conllu: bool, has_entities: bool) -> IsOwn:
-    """The output of `tag`, in any format. Gold CoNLL-U is told from ours by the marks of its makers."""
+def tagged(source: str, encoding: str, has_entities: bool) -> IsOwn:
+    """The output of `tag`, in any format, where `source` is the first input."""
 
     def is_own(path: Path) -> bool:
         start = _start(path)
         if detection.detect(start) != "conllu":
             return _TAGGED(path)
-        row = re.search(r"(?m)^1(?:\t[^\t\n]*){8}\t([^\t\n]*)", start)
-        # We keep the ids of a CoNLL-U input, and number all other sentences ourselves.
-        has_our_ids = from_conllu or re.search(r"(?m)^# sent_id = \d+$", start) is not None
-        return not row or (has_our_ids and ("NER=" in row[1] or not has_entities))
+        if not (row := _FIRST_ROW.search(start)):
+            return True
+        # Trees, and ids other than our numbers, are the marks of gold annotation, unless we kept them from the input.
+        is_unmarked = row["head"] == "_" and re.search(r"(?m)^# sent_id = \d+$", start) is not None
+        is_ours = is_unmarked or _opening(start) == _opening(_start(source, encoding=encoding))
+        return is_ours and ("NER=" in row["misc"] or not has_entities)
 
     return is_own
+
+
+def _opening(conllu: str) -> list[str]:
+    """The first words, by which a tagged file is known as its input's."""
+    return re.findall(r"(?m)^\d+\t[^\t\n]*\t", conllu)[:20]
 
 
 def matches(to: str, source: str, encoding: str) -> IsOwn:

@@ -222,12 +222,14 @@ def test_a_chosen_name_is_refused_before_any_work(run):
     assert run("build-lex", write("lx/mine.dic", FILES["mine.dic"]), "-o", "lx/mine.lex").exit_code == 0
     for name in ("c/a.txt", "c/dev.txt", "c/dev.conllu"):
         write(name, CONLLU if name.endswith("conllu") else TEXT)
+    write("other.conllu", CONLLU.replace("Ivo", "Ana"))
     write("other.txt", "Sasvim druga priča.")
     before = contents()
     for line in (
         "export-lex lx/mine.lex -o lx/",
         "tag c/a.txt c/dev.txt -o c/",
         "tag -o c/a.txt c/dev.txt",
+        "tag -o c/dev.conllu other.conllu",
         "locate main.grammar --to text -o other.txt t.txt",
     ):
         assert "--force" in run(*line.split()).stderr
