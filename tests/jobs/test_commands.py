@@ -206,6 +206,7 @@ def test_only_a_commands_own_output_is_replaced_without_force(run, command):
     [
         *(f"tag t.txt --to {to}" for to in ("units", "vertical", "tei", "jsonl", "unitex", "html")),
         *(f"tag in.{to}" for to in MARKED_UP),
+        *(f"tag in.{source} --to {to}" for source in MARKED_UP for to in ("conllu", "vertical", "jsonl")),
         *(f"locate main.grammar t.txt in.jsonl --to {to}" for to in ("concordance", "html", "text", "tsv", "xml")),
         "locate main.grammar t.txt --to xml",
         "evaluate gold.conllu p.conllu --json",
