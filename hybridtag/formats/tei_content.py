@@ -16,6 +16,7 @@ _GLOBAL = _set("""addSpan alt altGrp anchor app cb certainty damageSpan delSpan 
     pause pb precision respons shift space span spanGrp substJoin timeline vocal witDetail writing""")
 _EDIT = _set("""abbr add am choice corr damage del ex expan handShift mod orig redo reg restore retrace secl sic subst
     supplied surplus unclear undo""")
+_QUOTATIONS = _set("cit floatingText q quote said")
 _OTHER_PHRASE = _set("""addName address affiliation att binaryObject bloc catchwords cl climate code country date depth
     dim dimensions distinct district email emph foreign forename formula genName geo geogFeat geogName gi gloss
     graphic height heraldry ident idno lang location locus locusGrp material measure measureGrp media mentioned name
@@ -26,7 +27,7 @@ _OTHER_PHRASE = _set("""addName address affiliation att binaryObject bloc catchw
 # The children that our elements may have.
 IN_PC = _EDIT | {"c", "g"}
 IN_WORD = IN_PC | _GLOBAL | {"caesura", "hi", "m", "pc", "rhyme", "seg", "w"}
-IN_PHRASE = IN_WORD | _OTHER_PHRASE
+IN_PHRASE = IN_WORD | _OTHER_PHRASE | _QUOTATIONS
 
 # Elements that take all of ours wherever they take text, by their content models.
 _PARA_CONTENT = _set("""ab add camera caption case colloc corr damage def del docEdition emph gen gram hi hyph iType

@@ -31,7 +31,7 @@ Role = Literal[
 
 _NAMES: dict[Role, str] = {
     "inline": "emph distinct foreign",
-    "inset": "cit",
+    "inset": "cit q quote said",
     "line": "l line",
     "block": """TEI TEI.2 teiCorpus text group front body back floatingText div div1 div2 div3 div4 div5 div6
         div7 p ab head lg sp spGrp speaker u list item label table row cell trailer byline dateline opener closer

@@ -210,10 +210,11 @@ class Target:
     def _enter_context(self, element: Element, parent: Element, role: Role, attributes: Mapping[str, str]) -> None:
         """A block in another language is a passage of its own, unless a sentence goes on around it."""
         outer, flow = self._contexts[-1], self._flows[-1]
-        is_whole = role == "block" or (role == "sentence" and attributes.get("part", "N") == "N")
-        stands_alone = (is_whole or (role == "note" and parent.room == LOOSE and self._open[-1][1] == "block")) and (
-            len(self._flows) == 1 and flow.open_word is None and not flow.open_sentences
-        )
+        if role == "sentence":
+            is_whole = XML_LANG in attributes and attributes.get("part", "N") == "N"
+        else:
+            is_whole = role == "block" or (role == "note" and parent.room == LOOSE and self._open[-1][1] == "block")
+        stands_alone = is_whole and len(self._flows) == 1 and flow.open_word is None and not flow.open_sentences
         self._marked += 1
         inner = outer.inside(element, role, attributes, stands_alone, self._marked)
         if inner is not outer:
