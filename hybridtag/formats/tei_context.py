@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from hybridtag.formats.markup import CLOSED
+from hybridtag.formats.tei_content import NO_HOSTS
 from hybridtag.formats.tei_elements import NAME_ELEMENTS, XML, Element, Role, entity_type
 from hybridtag.formats.tei_text import UNMARKED, Marks
 from hybridtag.languages import declared
@@ -37,7 +37,7 @@ class Context(NamedTuple):
         if element.name in NAME_ELEMENTS and not marks.name:
             kind = entity_type(element.name, attributes)
             marks = marks if kind is None else marks._replace(name=number, name_type=kind)
-        if element.room == CLOSED and role != "word" and not marks.closed:
+        if element.name in NO_HOSTS and role != "word" and not marks.closed:
             marks = marks._replace(closed=number)
         if marks is self.marks and (lang, block_lang) == (self.lang, self.block_lang):
             return self

@@ -92,6 +92,7 @@ class Element:
     role: Role  # unless its attributes or its place give it another
     flags: int  # of its tags, as in `Markup.tags`
     room: int  # the flags of the places inside it
+    marks_text: bool  # as a name, as foreign, or as having no room for our elements
     end_tag: str
     scope: "Scope"
 
@@ -121,7 +122,8 @@ class Scope(dict[str, Element]):
         # A schema that adds another namespace, such as MathML's, allows it among phrases.
         flags = barred_from(local) if name or local == "egXML" else NOT_IN_WORD | NOT_IN_PC
         flags |= APART * (role == "note")
-        self[tag] = Element(uri, name, written, role, flags, room_in(name), f"</{written}>", self)
+        marks_text = name in NAME_ELEMENTS or name in NO_HOSTS or name == "foreign"
+        self[tag] = Element(uri, name, written, role, flags, room_in(name), marks_text, f"</{written}>", self)
         return self[tag]
 
     def with_declared(self, declared: Namespaces) -> "Scope":

@@ -21,7 +21,7 @@ MAX_STRETCH = 2_000_000  # characters of markup held at once
 _CUTS = (re.compile(r"(?s).*[.?!…]\s+"), re.compile(r"(?s).*\s"))
 _XML_ID = f"{{{XML}}}id"
 _LANDMARKS = {"TEI", "TEI.2", "text", "teiHeader", "appInfo", "revisionDesc"}
-_STEERING = {"resp", "part", "break", "force", XML_LANG}  # attributes that change what an element means
+_STEERING = {"resp", "part", "break", "force", "join", XML_LANG}  # attributes that change what an element means
 _IN_TEXT = ("inline", "phrase", "inset")
 
 
@@ -37,8 +37,9 @@ class Target:
         self._passages: list[Passage] = []
         self._document, self._documents, self._offset, self._first = document_name(path), 0, 0, True
         self._cuts, self._prefix, self._lacks_app_info = 0, "", True
-        # Each open element, its role, its attributes, and the flags of the places inside it.
-        self._open: list[tuple[Element, Role, Mapping[str, str], int]] = [(Scope({"xml": XML})["file"], "block", {}, 0)]
+        # Each open element, its role, its attributes unless it is a plain word, and the flags of the places inside it.
+        self._open: list[tuple[Element, Role, Mapping[str, str] | None, int]]
+        self._open = [(Scope({"xml": XML})["file"], "block", {}, 0)]
         self._contexts = [Context()]  # one more for each open element that changes it
         self._marked = 0  # numbers those elements
         self._chosen: set[int] = set()  # the depths of the open `choice`s that have had their reading
@@ -103,14 +104,14 @@ class Target:
         role, flow = element.role, self._flows[-1]
         is_plain_word = role == "word" and _STEERING.isdisjoint(attributes) and flow.open_word is None
         if self._skipping or self._skips_words or not is_plain_word or not 1 < len(self._open) <= MAX_DEPTH:
-            role = self._enter(element, parent, attributes)
+            role, is_plain_word = self._enter(element, parent, attributes), False
         if role == "word":
-            if attributes.get("join") in ("left", "both"):
-                self._flow().join()
-            self._open.append((element, role, attributes, CLOSED))
+            self._open.append((element, role, None if is_plain_word else attributes, CLOSED))
             flow.open_word, flow.word_offset = self._size, self._text_size
-            flow.words += (len(self._parts), attributes.get("part") in ("M", "F"))
-            self._write(element.start_tag(attributes, declared, self._replaced), OPENS | element.flags)
+            flow.words += (len(self._parts), not is_plain_word and attributes.get("part") in ("M", "F"))
+            self._parts.append(written := element.start_tag(attributes, declared, self._replaced))
+            self._kinds.append(OPENS | CLOSED | element.flags)
+            self._size += len(written)
         elif role == "unwrapped":
             self._open.append((element, role, attributes, room))
             return
@@ -123,6 +124,16 @@ class Target:
     def end(self, tag: str) -> None:
         self._settle()
         element, role, attributes, _ = self._open.pop()
+        if attributes is None:
+            flow = self._flows[-1]
+            if self._kinds[-1] == TEXT and not flow.owes_space:  # the commonest end by far
+                flow.open_word = None
+                flow.words.append(len(self._parts))
+                self._parts.append(element.end_tag)
+                self._kinds.append(CLOSES | element.flags | self._open[-1][3])
+                self._size += len(element.end_tag)
+                return
+            attributes = {}
         if element.name in ("encodingDesc", "teiHeader"):
             self._add_app_info(wrapped=element.name == "teiHeader")
         if role == "unwrapped" or self._dropping:
@@ -134,16 +145,7 @@ class Target:
         else:
             self._write(element.end_tag, CLOSES | element.flags)
         if role == "word":
-            flow = self._flows[-1]
-            if flow.owes_space:
-                self._flow()  # text after the markup settles the debt
-            flow.open_word = None
-            flow.words.append(len(self._parts) - 1)
-            if attributes.get("join") in ("right", "both"):
-                self._flow().join()
-            elif flow.owes_space:
-                flow.owes_space = False
-                flow.add_space()
+            self._leave_word(attributes)
         else:
             self._leave(element, role, attributes)
         if role != "unwrapped":
@@ -179,6 +181,8 @@ class Target:
             self._start_landmark(element, parent, attributes)
         if self._skipping or role == "unwrapped":
             return role
+        if role == "inline" and not attributes and not element.marks_text and element.name not in self._reading.skip:
+            return role
         flow = self._flow()
         if attributes.get("break") == "no":
             flow.join_word()
@@ -190,6 +194,8 @@ class Target:
             flow.add_space()
         if role == "block":
             flow.add_space(PARAGRAPH_BREAK, breaks=True)
+        elif role == "word" and attributes.get("join") in ("left", "both"):
+            flow.join()
         elif role in ("phrase", "inset"):
             flow.part_words(INTO_ELEMENT)
         elif role == "sentence" and attributes.get("part") not in ("M", "F"):
@@ -199,7 +205,7 @@ class Target:
             self._skipping = len(self._open)
         elif role in ("skipped", "space"):
             self._skipping = len(self._open)
-        else:
+        elif role in ("block", "note") or XML_LANG in attributes or element.marks_text:
             self._enter_context(element, parent, role, attributes)
         if role == "note":
             self._flows.append(Flow())
@@ -276,6 +282,16 @@ class Target:
                 return "block"
             return "line" if parent.name in ("cit", "address") else role
         return role
+
+    def _leave_word(self, attributes: Mapping[str, str]) -> None:
+        flow = self._flow()
+        flow.open_word = None
+        flow.words.append(len(self._parts) - 1)
+        if attributes.get("join") in ("right", "both"):
+            flow.join()
+        elif flow.owes_space:
+            flow.owes_space = False
+            flow.add_space()
 
     def _leave(self, element: Element, role: Role, attributes: Mapping[str, str]) -> None:
         if self._in_header:
@@ -358,7 +374,7 @@ class Target:
             raise InputError(f"a <w> or <pc> is longer than {MAX_STRETCH // 2:,} characters: split it", self._path)
 
     def _write_text(self, text: str) -> None:
-        if self._skipping or (self._open[-1][0].name in ALTERNATIVES and text.isspace()):
+        if self._skipping or (self._open[-1][3] & LOOSE and self._open[-1][0].name in ALTERNATIVES and text.isspace()):
             if self._in_header:
                 self._in_header.text(text)
             self._write(stand_ins(text), OPAQUE)

@@ -261,8 +261,7 @@ def _tokens(text: str, starts: Array, ends: Array, guess: Tokens, cut: Callable[
     starts, ends = np.append(starts, guess.starts[is_free]), np.append(ends, guess.ends[is_free])
     rest = code_points(text).copy()
     rest[ranges(starts, ends)] = ord(" ")
-    others = cut(text_of(rest))
-    return (
-        np.sort(np.concatenate([starts, others.starts], dtype=np.int32)),
-        np.sort(np.concatenate([ends, others.ends], dtype=np.int32)),
-    )
+    if (left := text_of(rest)).strip():
+        others = cut(left)
+        starts, ends = np.append(starts, others.starts), np.append(ends, others.ends)
+    return np.sort(starts.astype(np.int32)), np.sort(ends.astype(np.int32))
