@@ -7,6 +7,7 @@ import numpy as np
 
 from hybridtag.arrays import Array
 from hybridtag.batch import Tag
+from hybridtag.features.cleaning import Cleaner
 from hybridtag.features.columns import ATTRIBUTES
 from hybridtag.features.elision import restore_vowels
 from hybridtag.features.evidence import Evidence, Witnesses
@@ -16,13 +17,12 @@ from hybridtag.features.vocabulary import Clusters, TagCounts
 from hybridtag.grammar.recognizer import Recognizer
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Hits
-from hybridtag.text import fold
 
 _LONGEST_ANALYSED = 200  # of a longer token, only both ends are looked at
 
 
 class Described(NamedTuple):
-    words: list[str]  # in Latin script
+    words: list[str]  # clean, and in Latin script
     attributes: Array
     hits: Hits
     evidence: Evidence
@@ -44,11 +44,11 @@ class Analyser:
         self._elisions = elisions
         self.dictionaries, self.recognizers = dictionaries, recognizers
         self.summariser = Summariser(tags)
-        self._clusters = clusters
+        self._clusters, self._cleaner = clusters, Cleaner(dictionaries)
         self._witnesses = Witnesses([tag.msd for tag in tags], counts)
 
     def describe(self, forms: Sequence[str]) -> Described:
-        words = fold.each(fold.latin, forms)
+        words = self._cleaner.words(forms)
         short, half = words, _LONGEST_ANALYSED // 2
         if max(map(len, words), default=0) > _LONGEST_ANALYSED:
             short = [word if len(word) <= _LONGEST_ANALYSED else word[:half] + word[-half:] for word in words]

@@ -53,7 +53,9 @@ class BaseForms:
         changed = [piece for run, span in runs for piece in self._pieces(latin[run], lemmas[run], tags[run], span[2])]
         written, results = in_script(changed, forms, self._script), []
         for run, (first, last, kind) in runs:
-            lead, *others = forms[run] if kind in _UNINFLECTED and not self._script else written[run]
+            lead, *others = (
+                map(fold.unbroken, forms[run]) if kind in _UNINFLECTED and not self._script else written[run]
+            )
             gaps = (tokens.starts.item(token) > tokens.ends.item(token - 1) for token in range(first + 1, last))
             results.append(lead + "".join(" " * gap + piece for gap, piece in zip(gaps, others, strict=True)))
         return results

@@ -25,7 +25,7 @@ def in_script(lemmas: Sequence[str], forms: Sequence[str], script: str | None) -
             result[index] = cyrillic
         elif fold.is_cyrillic(form):
             # The form shows where `nj`, `dž` and `lj` are two letters: инјекција.
-            for pair in _TWO_LETTERS.findall(form.lower()):
+            for pair in _TWO_LETTERS.findall(fold.unbroken(form).lower()):
                 cyrillic = cyrillic.replace(_JOINED[pair], pair, 1).replace(_JOINED[pair].upper(), pair.capitalize(), 1)
             result[index] = cyrillic
         elif script and not _NOT_SERBIAN.search(lemmas[index]):

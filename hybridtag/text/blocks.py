@@ -13,10 +13,11 @@ _CLOSERS = r"""["'”“’«»)]*"""
 _PLACES = [
     re.compile(pattern)
     for pattern in (
-        rf"[\r\n\u2029](?:(?<=\u2029)|(?:(?<=\r)\n)?+[^\S\r\n]*+{_LINE_END})",  # one set first, to be found fast
+        rf"[\r\n\f\u2029](?:(?<=[\f\u2029])|(?:(?<=\r)\n)?+[^\S\r\n]*+{_LINE_END})",  # one set first, to be found fast
         rf"[.?!…](?<=[^\W\d]{{6}}.){_CLOSERS}[^\S\r\n]*+{_LINE_END}(?=\W{{0,3}}[A-ZČĆĐŠŽЂ-Я])",
         rf"[.?!…](?<=[^\W\d]{{6}}.){_CLOSERS}\s++(?=[\"„»“—–-]? ?[A-ZČĆĐŠŽЂ-Я])",
         r"[.?!…]\s++",
+        r"(?<![-‐¬\s\u00ad])\s++(?=\S)",  # not inside a word that is broken at a line's end
         r"\s(?=\S)",
     )
 ]

@@ -19,7 +19,7 @@ OPENING, CLOSING, QUOTE, SINGLE_QUOTE, APOSTROPHE, DIGIT, LOWER, UPPER = range(1
 PADDING = 4  # blanks after the text, so that a rule may look a little ahead, or back from the start
 
 _LISTED = {
-    NEWLINE: "\n\r\v\x85\u2028\u2029",
+    NEWLINE: "\n\r\v\f\x85\u2028\u2029",
     BULLET: "•‣⁃▪■●◦",
     DASH: "-‐‑‒–—―−",
     STOP: ".?!…",
@@ -32,7 +32,8 @@ _KINDS = {character: kind for kind, characters in _LISTED.items() for character 
 _CATEGORIES = {"Lu": UPPER, "Lt": UPPER, "Nd": DIGIT, "Ps": OPENING, "Pe": CLOSING}
 _CATEGORIES |= dict.fromkeys(("Ll", "Lm", "Lo"), LOWER) | dict.fromkeys(("Mn", "Mc", "Me"), MARK)
 _CATEGORIES |= dict.fromkeys(("Zs", "Cc", "Cf", "Cs"), SPACE)
-_EMOJI = (range(0x2600, 0x27C0), range(0x2B00, 0x2C00), range(0x1F000, 0x1FB00))
+_EMOJI = [range(0x2194, 0x2196), range(0x231A, 0x231C), range(0x23E9, 0x23FB), range(0x2600, 0x27C0)]
+_EMOJI += [range(0x2B00, 0x2C00), range(0x1F000, 0x1FB00)]
 _FLAG_TAGS = range(0xE0020, 0xE0080)
 _NO_PLAIN = 0xFF
 
@@ -43,6 +44,7 @@ _TABLE = np.zeros((0x110000, 2), np.uint8)
 class Characters(NamedTuple):
     """The characters that count, without combining marks and invisible ones. Each array ends in `PADDING` blanks."""
 
+    points: Array  # uint32 all the text's code points
     kinds: Array  # uint8
     plain: Array  # uint8
     offsets: Array  # int32 positions in the text
@@ -56,12 +58,19 @@ def read(text: str) -> Characters:
         for point in set(points[_TABLE[points, 0] == UNSEEN].tolist()):
             _TABLE[point, 1] = _plain(chr(point))
             _TABLE[point, 0] = _kind(chr(point))  # last, as other threads go by it
-    return Characters(kinds[:count], plain[:count], offsets[:count])
+    return Characters(points, kinds[:count], plain[:count], offsets[:count])
 
 
 def plain_bytes(text: str) -> bytes:
     """The plain view of composed text, with no kernel to load."""
     return text.translate({ord(character): _plain(character) for character in set(text)}).encode("latin-1")
+
+
+def set_of(members: bytes) -> Array:
+    """A table that tells whether a plain byte is one of these."""
+    table = np.zeros(256, np.bool_)
+    table[list(members)] = True
+    return table
 
 
 def _kind(character: str) -> int:

@@ -22,8 +22,9 @@ _LIGATURES = {
     "Ǌ": "NJ",
 }
 _LOOKALIKES = {"ð": "đ", "Ð": "Đ", "ﬁ": "fi", "ﬂ": "fl", "’": "'", "ʼ": "'", "‐": "-", "‑": "-"}
+_ACCENTED = dict(zip("ѐѝӣӯЀЍӢӮ", "eiiuEIIU", strict=True))  # Cyrillic vowels that Unicode has with a stress mark
 _UNCHANGED = {point: point for point in range(0x180)}  # `translate` is slow on characters that its table lacks
-_TO_LATIN = _UNCHANGED | str.maketrans(_LETTERS | _LIGATURES | _LOOKALIKES | dict.fromkeys(_INVISIBLE, ""))
+_TO_LATIN = _UNCHANGED | str.maketrans(_LETTERS | _ACCENTED | _LIGATURES | _LOOKALIKES | dict.fromkeys(_INVISIBLE, ""))
 _TO_CYRILLIC = _UNCHANGED | str.maketrans({latin: cyrillic for cyrillic, latin in _LETTERS.items() if len(latin) == 1})
 _DIGRAPHS = [(latin, cyrillic) for cyrillic, latin in _LETTERS.items() if len(latin) == 2]
 _DIGRAPHS += [("LJ", "Љ"), ("NJ", "Њ"), ("DŽ", "Џ")]
@@ -34,6 +35,11 @@ _STRESSED_CYRILLIC = re.compile(f"{_STRESS}(?<=[аеиоурАЕИОУР].){_STR
 _CYRILLIC_LETTER = re.compile("[\u0400-\u04ff]")
 _LATIN_LETTER = re.compile("[A-Za-z\u00c0-\u024f]")
 _MARKS = re.compile("[\u0300-\u036f]")
+
+# Where a word is broken at a line's end.
+_BREAK = r"[^\S\r\n]*+[\r\n]\s*+"
+HYPHEN_BREAK = re.compile(rf"[-‐][{_INVISIBLE}]*+{_BREAK}")
+_WORD_BREAK = re.compile(rf"([-‐¬\u00ad])[{_INVISIBLE}]*+{_BREAK}(?=(.?))")
 
 
 def latin(text: str) -> str:
@@ -68,10 +74,23 @@ def is_cyrillic(word: str) -> bool:
     return len(_CYRILLIC_LETTER.findall(word)) > len(_LATIN_LETTER.findall(word))
 
 
+def unbroken(form: str) -> str:
+    """A form without the line breaks inside it. A hyphen stays beside a digit, and where the case changes."""
+
+    def mended(found: re.Match[str]) -> str:
+        before, after = form[max(0, found.start() - 2) : found.start()], found[2]
+        changes = after.isupper() != (before.isupper() and len(before) > 1)
+        return "-" * (found[1] in "-‐" and (changes or before[-1:].isdigit() or after.isdigit()))
+
+    return _WORD_BREAK.sub(mended, form) if "\n" in form or "\r" in form else form
+
+
 def lines(words: Sequence[str]) -> str:
-    """A line for each word, with its end. A newline inside a word becomes a space."""
+    """A line for each word, with its end. A broken word is mended, and any other newline becomes a space."""
     text = "\n".join([*words, ""])
-    return text if text.count("\n") == len(words) else "".join([word.replace("\n", " ") + "\n" for word in words])
+    if text.count("\n") == len(words) and "\r" not in text:
+        return text
+    return "".join([unbroken(word).replace("\n", " ") + "\n" for word in words])
 
 
 def each(fold: Callable[[str], str], words: Sequence[str]) -> list[str]:

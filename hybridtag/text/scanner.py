@@ -1,10 +1,8 @@
 """The kernels that cut characters into tokens.
 
-`kinds` and `plain` are those of `characters.read`; `listed` and `switches` are those of `conventions.load`.
+`kinds` and `plain` are those of `characters.read`; `listed`, `learned` and `switches` are those of `conventions.load`.
 A function named `_x_end` returns where an x that begins at `start` ends, or `start` if there is none.
 """
-
-import numpy as np
 
 from hybridtag.arrays import Array
 from hybridtag.kernels import kernel
@@ -22,38 +20,33 @@ from hybridtag.text.characters import (
     SINGLE_QUOTE,
     STOP,
     UPPER,
+    set_of,
 )
+from hybridtag.text.dots import LOOSE, ORDINARY, dot_role
+from hybridtag.text.words import lists_of, run_end
 
-# What a token means for the sentence: nothing, an ordinal or abbreviation that ends it, an emoticon, an address or tag.
-ORDINARY, FINAL, SMILEY, LINK = range(4)
-_LOOSE = -1  # a dot that is no part of the word before it
+# What a token means for the sentence, beside the roles of a dot: an emoticon; an address or tag.
+SMILEY, LINK = 2, 3
 
 _DOT, _COMMA, _COLON, _HYPHEN, _SLASH, _AT, _HASH, _UNDERSCORE, _STAR, _AND = b".,:-/@#_*&"
-_TICK, _LESS, _GREATER, _LINE_FEED, _W = b"'<>\nw"
+_TICK, _LESS, _GREATER, _W = b"'<>w"
 
 
-def _set_of(members: bytes) -> Array:
-    """A table that tells whether a plain byte is one of these."""
-    return np.isin(np.arange(256), list(members))
-
-
-_REPEATED = _set_of(b".,-*+='/<>_")
-_IN_NUMBER = _set_of(b".,:")
-_NOT_IN_DATE = _set_of(b",:")
-_INSIDE_SENTENCE = _set_of(b",;:")
-_EMPHATIC = _set_of(b"?!")
-_EYES = _set_of(b":;=")
-_MOUTHS = _set_of(b"()*/$dpos")
-_ROMAN = _set_of(b"ivxl")
-_SYLLABIC = _set_of(b"aeiouyr\xff")
-_IN_ADDRESS = _set_of(b".-+@_")
-_AFTER_ADDRESS = _set_of(b".,:;!?'(*")
+_REPEATED = set_of(b".,-*+='/<>_")
+_IN_NUMBER = set_of(b".,:")
+_EMPHATIC = set_of(b"?!")
+_EYES = set_of(b":;=")
+_MOUTHS = set_of(b"()*/$dpos")
+_IN_ADDRESS = set_of(b".-+@_")
+_AFTER_ADDRESS = set_of(b".,:;!?'(*")
 _LONGEST_HOST = 100
 _LONGEST_QUOTATION = 300
 
 
 @kernel
-def scan(kinds: Array, plain: Array, listed: Array, switches: int, starts: Array, ends: Array, roles: Array) -> int:
+def scan(
+    kinds: Array, plain: Array, listed: Array, learned: Array, switches: int, starts: Array, ends: Array, roles: Array
+) -> int:
     """Fill `starts`, `ends` and `roles` [characters], and return the number of tokens."""
     count = end = quoted_until = 0
     for start in range(len(kinds) - PADDING):
@@ -79,8 +72,8 @@ def scan(kinds: Array, plain: Array, listed: Array, switches: int, starts: Array
                         if end >= quoted_until and kinds[end - 1] > DIGIT and kinds[end + 1] != APOSTROPHE:
                             end += 1
                     elif plain[end] == _DOT and plain[end + 1] != _DOT:
-                        dot = _dot_role(kinds, plain, listed, switches, start, end)
-                        if dot != _LOOSE:
+                        dot = dot_role(kinds, plain, listed, learned, switches, start, end)
+                        if dot != LOOSE:
                             end, role = end + 1, dot
                 else:
                     end = _sign_end(kinds, plain, start)
@@ -92,39 +85,12 @@ def scan(kinds: Array, plain: Array, listed: Array, switches: int, starts: Array
 
 
 @kernel
-def _lists_of(plain: Array, listed: Array, start: int, end: int) -> int:
-    """The bits of the lists that hold these characters."""
-    if end - start > lists.LONGEST_LISTED:
-        return 0
-    key = 0
-    for at in range(start, end):
-        key = (key * lists.KEY_BASE + plain[at]) & lists.KEY_MASK
-    low, high = 0, len(listed) - 1
-    while low < high:
-        middle = (low + high) >> 1
-        if listed[middle] >> 8 < key:
-            low = middle + 1
-        else:
-            high = middle
-    bits: int = listed[low] & 0xFF if listed[low] >> 8 == key else 0
-    return bits
-
-
-@kernel
-def _run_end(kinds: Array, start: int) -> int:
-    """Letters and digits."""
-    while kinds[start] >= DIGIT:
-        start += 1
-    return start
-
-
-@kernel
 def _word_end(kinds: Array, plain: Array, listed: Array, switches: int, start: int) -> int:
     """A word or number with its inner signs: `18-dnevni`, `D'Alema`, `35.000,00`, `d.o.o`, `H&M`."""
-    part, end = start, _run_end(kinds, start + 1)
+    part, end = start, run_end(kinds, start + 1)
     while kinds[end + 1] >= DIGIT:
         sign, before, after = plain[end], kinds[end - 1], kinds[end + 1]
-        further = _run_end(kinds, end + 1)
+        further = run_end(kinds, end + 1)
         if before == DIGIT and after == DIGIT:
             joined = _IN_NUMBER[sign]
             joined |= sign == _HYPHEN and switches & lists.JOIN_RANGES != 0
@@ -132,7 +98,7 @@ def _word_end(kinds: Array, plain: Array, listed: Array, switches: int, start: i
         elif sign == _HYPHEN:
             joined = switches & lists.JOIN_HYPHENS != 0
             if not joined and after == LOWER:
-                joined = _lists_of(plain, listed, end + 1, further) & lists.ENDING != 0
+                joined = lists_of(plain, listed, end + 1, further) & lists.ENDING != 0
         elif sign == _DOT:
             joined = end - part == 1 and further - end == 2 and before == after
         elif sign == _AND:
@@ -143,82 +109,6 @@ def _word_end(kinds: Array, plain: Array, listed: Array, switches: int, start: i
             break
         part, end = end + 1, further
     return end
-
-
-@kernel
-def _dot_role(kinds: Array, plain: Array, listed: Array, switches: int, start: int, dot: int) -> int:
-    """Whether a dot belongs to the word before it (else `_LOOSE`), and if so whether it ends the sentence."""
-    # What follows, past spaces, quotes and opening brackets. The end of a paragraph counts as a sentence opener.
-    following, line_feeds = dot + 1, 0
-    while following < len(kinds) - PADDING and line_feeds < 2:
-        kind = kinds[following]
-        if kind > NEWLINE and kind != OPENING and not QUOTE <= kind <= APOSTROPHE:
-            break
-        line_feeds += plain[following] == _LINE_FEED
-        following += 1
-    opener = capital = line_feeds == 2 or following == len(kinds) - PADDING
-    if not opener and kinds[following] == UPPER:
-        further = _run_end(kinds, following)
-        capital, opener = True, _lists_of(plain, listed, following, further) & lists.OPENER != 0
-        opener &= plain[further] != _DOT
-    continued = not capital and (kinds[following] == LOWER or _INSIDE_SENTENCE[plain[dot + 1]])
-
-    if kinds[dot - 1] == DIGIT:
-        return _ordinal_role(kinds, plain, listed, switches, start, dot, capital, opener)
-
-    roman, syllabic, dotted = True, False, False
-    for at in range(start, dot):
-        roman &= kinds[at] == UPPER and _ROMAN[plain[at]]
-        syllabic |= kinds[at] != LOWER or _SYLLABIC[plain[at]]
-        dotted |= plain[at] == _DOT
-    found = _lists_of(plain, listed, start, dot)
-    if roman:
-        return FINAL if opener else ORDINARY
-    if dot - start == 1 and kinds[start] == UPPER:
-        return _LOOSE if opener else ORDINARY
-    if capital and kinds[start] == UPPER and not (dotted or found & lists.LEADING):  # a name: `Jan.`
-        return _LOOSE
-    if capital and dot - start == 1 and kinds[start - 2] == DIGIT:  # a unit, or `g.` for a year
-        return FINAL if switches & lists.JOIN_FINAL_DOT and found else _LOOSE
-    if found & lists.LEADING:
-        return FINAL if opener else ORDINARY
-    if found & lists.TRAILING or dotted:
-        return FINAL if opener or (capital and not dotted) else ORDINARY
-    if found & lists.DOUBTFUL and (continued or (kinds[following] == DIGIT and not capital)):
-        return ORDINARY
-    if plain[dot + 1] == _COMMA or (continued and not syllabic) or (dot - start == 1 and not capital):
-        return ORDINARY
-    return _LOOSE
-
-
-@kernel
-def _ordinal_role(
-    kinds: Array, plain: Array, listed: Array, switches: int, start: int, dot: int, capital: bool, opener: bool
-) -> int:
-    """`_dot_role` after a digit: `9. maja` and `12. Festival` go on, while `1990. Zatim` and `3,5. Zatim` end."""
-    group = dot
-    while kinds[group - 1] == DIGIT:
-        group -= 1
-    digits, sign = dot - group, plain[group - 1]
-    if kinds[start] > DIGIT or digits > 4 or (group > start and (digits == 3 or _NOT_IN_DATE[sign])):
-        return _LOOSE
-    if not capital:
-        return ORDINARY
-    if group > start and sign != _DOT and digits != 4:  # a score or a fraction
-        return _LOOSE
-    word_end = start
-    while word_end > 0 and kinds[word_end - 1] <= NEWLINE:
-        word_end -= 1
-    if digits <= 2 and (word_end == 0 or kinds[word_end - 1] == STOP or plain[word_end - 1] == _COLON):
-        return ORDINARY  # an item of a list
-    word = word_end
-    while kinds[word - 1] >= DIGIT:
-        word -= 1
-    if _lists_of(plain, listed, word, word_end) & lists.NUMBERING:  # `člana 371. Zakona`, but `Član 3. Ovaj`
-        return FINAL if opener or kinds[word] == UPPER else ORDINARY
-    if digits <= 2 and group == start and not opener and (word_end - word <= 2 or switches & lists.ORDINALS_IN_NAMES):
-        return ORDINARY
-    return FINAL if digits == 4 and switches & lists.JOIN_FINAL_DOT else _LOOSE
 
 
 @kernel
@@ -243,7 +133,7 @@ def _link_end(kinds: Array, plain: Array, listed: Array, start: int) -> int:
     if not (plain[end] == _COLON and plain[end + 1] == _SLASH and plain[end + 2] == _SLASH and label == start):
         if label == start:
             return start
-        named = kinds[label] == LOWER and _lists_of(plain, listed, label, _run_end(kinds, label)) & lists.DOMAIN != 0
+        named = kinds[label] == LOWER and lists_of(plain, listed, label, run_end(kinds, label)) & lists.DOMAIN != 0
         www = plain[start] == plain[start + 1] == plain[start + 2] == _W and plain[start + 3] == _DOT
         if not (mail or named or www):
             return start
@@ -284,7 +174,7 @@ def _smiley_end(kinds: Array, plain: Array, listed: Array, start: int) -> int:
         return start
     while kinds[end] > NEWLINE and end - start <= lists.LONGEST_LISTED:
         end += 1
-    return end if _lists_of(plain, listed, start, end) & lists.EMOTICON else start
+    return end if lists_of(plain, listed, start, end) & lists.EMOTICON else start
 
 
 @kernel

@@ -14,7 +14,9 @@ from hybridtag.text.characters import (
     STOP,
     UPPER,
 )
-from hybridtag.text.scanner import FINAL, LINK, SMILEY
+from hybridtag.text.dots import FINAL
+from hybridtag.text.lines import line_breaks
+from hybridtag.text.scanner import LINK, SMILEY
 
 # A sentence that shows no end is cut at a comma or semicolon once it is long, and anywhere at the limit.
 LONG_SENTENCE = 300
@@ -22,7 +24,7 @@ MAX_SENTENCE = 400
 
 # What the sentence so far ends in.
 _NOTHING, _COLON_END, _WEAK_END, _FULL_STOP = range(4)
-_DOT, _COMMA, _COLON, _SEMICOLON, _LINE_FEED, _RETURN, _PARAGRAPH = b".,:;\n\r\f"
+_DOT, _COMMA, _COLON, _SEMICOLON = b".,:;"
 _LOOK_AHEAD = 4
 
 
@@ -37,8 +39,8 @@ def group(kinds: Array, plain: Array, offsets: Array, starts: Array, ends: Array
         kind, spaced = kinds[start], kinds[start - 1] <= NEWLINE
         lines = 0
         for at in range(previous_end, start):
-            if kinds[at] == NEWLINE and not (plain[at] == _RETURN and plain[at + 1] == _LINE_FEED):
-                lines += 2 if plain[at] == _PARAGRAPH else 1
+            if kinds[at] == NEWLINE:
+                lines += line_breaks(kinds, plain, at)
         if lines > 1:
             quoted = False
 

@@ -1,6 +1,6 @@
 """Where the bundled grammars know better than the units CRF."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -9,23 +9,27 @@ from hybridtag.batch import Spans
 from hybridtag.features.columns import Attribute, Value
 from hybridtag.features.mentions import IN_LOWER_CASE, IN_PERSON
 from hybridtag.features.segmentation import Observation
-from hybridtag.features.spelling import CAPITALISED
+from hybridtag.features.spelling import CAPITALISED, LOWER_CASE, NO_LETTER
 from hybridtag.features.summary import Role
+from hybridtag.hashing import word_keys
 from hybridtag.kernels import kernel
 from hybridtag.units.labels import MEASURES
 
 _MATCH, _MENTION, _CAPITAL, _ROLES = map(int, (Value.match, Value.mention, Attribute.capital, Attribute.roles))
-_NOUN = int(Role.NOUN)
+_NOUN, _LENGTH, _WORD = int(Role.NOUN), int(Attribute.length), int(Attribute.word)
+_SPACED_LETTERS = 3  # so many single capitals in a row spell a word
 _ROLE, _NAME = -2, -3  # classes of matches, beside a measure's own and -1 for the rest
 
 
 def amend(entities: Spans, compounds: Spans, seen: Observation) -> Spans:
-    """Three things hold whatever the CRF says.
+    """Four things hold whatever the CRF says.
 
     - The grammar's times and amounts stand, unless the CRF found a name or a compound there.
     - A name after a role is a person, and not the end of the organisation in that role.
     - A capitalised noun is a person if its stem is in a person's name elsewhere in the block, and never in lower case.
+    - The letters of a word in spaced capitals (`P R E S U D U`) are no name.
     """
+    entities = _without_spaced_capitals(entities, seen)
     matches, tokens = seen.matches[0], seen.sentences[-1]
     if not len(matches.starts):
         return entities
@@ -36,6 +40,52 @@ def amend(entities: Spans, compounds: Spans, seen: Observation) -> Spans:
     size = _add_persons(*matched, person, *seen.scene[:3], layout, rows)
     starts, ends, labels = rows[:, :size].copy()
     return Spans(starts, ends, labels, entities.names)
+
+
+def _without_spaced_capitals(entities: Spans, seen: Observation) -> Spans:
+    if not len(entities.starts):
+        return entities
+    kept = np.empty(len(entities.starts), np.bool_)
+    if _find_spaced(entities.starts, entities.ends, seen.scene.attributes, seen.scene.types, _digraphs(), kept) == 0:
+        return entities
+    return Spans(entities.starts[kept], entities.ends[kept], entities.labels[kept], entities.names)
+
+
+@cache
+def _digraphs() -> Array:
+    """As values of the attribute `word`."""
+    return word_keys(["lj", "nj", "dz", "dj"]).astype(np.uint32)
+
+
+@kernel
+def _find_spaced(starts: Array, ends: Array, attributes: Array, types: Array, digraphs: Array, kept: Array) -> int:
+    """Keep the entities that do not lie inside a word in spaced capitals, and count the others."""
+    dropped = 0
+    for span in range(len(starts)):
+        first, last = starts[span], starts[span]
+        while last < ends[span] + _SPACED_LETTERS and _is_letter(attributes, types, digraphs, last):
+            last += 1
+        while (
+            last > starts[span]
+            and first > starts[span] - _SPACED_LETTERS
+            and _is_letter(attributes, types, digraphs, first - 1)
+        ):
+            first -= 1
+        kept[span] = last < ends[span] or last - first < _SPACED_LETTERS
+        dropped += not kept[span]
+    return dropped
+
+
+@kernel
+def _is_letter(attributes: Array, types: Array, digraphs: Array, token: int) -> bool:
+    """Whether a token is one capital, or a digraph such as `NJ`."""
+    if not 0 <= token < len(types) - 1 or attributes[types[token], _CAPITAL] in (LOWER_CASE, NO_LETTER):
+        return False
+    word = attributes[types[token]]
+    is_letter = word[_LENGTH] == 1
+    for digraph in digraphs:
+        is_letter |= word[_WORD] == digraph
+    return bool(is_letter)
 
 
 @lru_cache(64)

@@ -42,3 +42,10 @@ def test_a_huge_word_stays_whole_up_to_the_limit(size):
 
 def test_no_text_gives_no_block():
     assert list(cut_blocks(["", ""])) == []
+
+
+@pytest.mark.parametrize("broken", ["Za-\ngrebu", "Za\u00ad \r\n  grebu", "Za¬\ngrebu"])
+def test_no_block_ends_inside_a_broken_word(broken):
+    for shift in range(len(broken) + 1):
+        blocks = list(cut_blocks([" " * shift + f"{broken} " * 10_000]))
+        assert len(blocks) > 1 and all(block.endswith("grebu ") for block in blocks)

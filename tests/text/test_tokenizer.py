@@ -1,3 +1,4 @@
+import textwrap
 import unicodedata
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from hybridtag.text.sentences import MAX_SENTENCE
 from hybridtag.text.tokenizer import Tokenizer
 
 TOKENIZERS = {"sr": ("hbs", "sr"), "hr": ("hbs", "hr"), "sl": ("sl", "sl"), "any": (None, None)}
+TOKENIZERS |= {"bs": ("hbs", "bs"), "me": ("hbs", "me")}
 
 
 def cut(text, lang="sr"):
@@ -41,6 +43,21 @@ SERBIAN = [
     ("Kaže 'dobar dan' i ode.", "Kaže ' dobar dan ' i ode ."),
     ("Rečenica je\nprelomljena u\nBeogradu\n \nNova", "Rečenica je prelomljena u Beogradu | Nova"),
     ("Spisak\n• hleb\n• so", "Spisak | • hleb | • so"),
+    ("Otvorena nova škola\nMinistar je juče posetio selo.", "Otvorena nova škola | Ministar je juče posetio selo ."),
+    ("Milan Panić\nPetar Petrović", "Milan Panić | Petar Petrović"),
+    ("Predsednik je juče posetio\nNovi Sad i Beograd.", "Predsednik je juče posetio Novi Sad i Beograd ."),
+    ("Kraj strane\fdruga strana", "Kraj strane | druga strana"),
+    ("Treba:\n- hleb,\n- so", "Treba : | - hleb , | - so"),
+    ("Dnevni red\n1. Izbor\n2. Razno\nSednica je javna.", "Dnevni red | 1. Izbor | 2. Razno | Sednica je javna ."),
+    ("Sobe su dvo-\ni trokrevetne.", "Sobe su dvo - i trokrevetne ."),
+    ("Prihod je 5 mil. EUR godišnje.", "Prihod je 5 mil. EUR godišnje ."),
+    ("Dug je 5 mil. Banka čeka.", "Dug je 5 mil. | Banka čeka ."),
+    ("Okr. Marković ćuti. Tuž. Petrović govori.", "Okr. Marković ćuti . | Tuž. Petrović govori ."),
+    ("Saslušan je okriv. Jovanović.", "Saslušan je okriv. Jovanović ."),
+    ("Po čl. 153. ZPP i st. 2. ZOO sud odlučuje.", "Po čl. 153. ZPP i st. 2. ZOO sud odlučuje ."),
+    ("Temperatura je 20 °C. Vetar je slab.", "Temperatura je 20 ° C . | Vetar je slab ."),
+    ("Uzmite vitamin C. Lekar to savetuje.", "Uzmite vitamin C . | Lekar to savetuje ."),
+    ("Rekao je M. Golub i J. Zec.", "Rekao je M. Golub i J. Zec ."),
     ("Dobar\x1fdan.", "Dobar dan ."),
     (" \n\t\x00", ""),
 ]
@@ -67,6 +84,13 @@ def test_serbian_is_cut_alike_in_every_spelling_and_layout(text, expected):
         ("sl", "Pride 9. maja. Rojen leta 1990. Nato gre.", "Pride 9. maja . | Rojen leta 1990 . | Nato gre ."),
         ("sl", "Vidi ga. Jan je t. i. vodja oz. šef.", "Vidi ga . | Jan je t. i. vodja oz. šef ."),
         ("sl", "To je Jan. Meri 84 km².", "To je Jan . | Meri 84 km² ."),
+        ("sl", "Leta 300 pr. Kr. ob reki. Stane 5 mio. EUR.", "Leta 300 pr. Kr. ob reki . | Stane 5 mio. EUR ."),
+        ("sl", "gospodarsko-\nsocialni pred-\nsednik", "gospodarsko - socialni pred-\nsednik"),
+        ("bs", "Dobili su 10-6.", "Dobili su 10 - 6 ."),
+        ("me", "Dobili su 10-6.", "Dobili su 10-6 ."),
+        ("sr", "Види пример.срб и пошта@пример.срб.", "Види пример.срб и пошта@пример.срб ."),
+        ("sr", "ne 🙂\u200d↔\ufe0f i 1\ufe0f\u20e3", "ne 🙂\u200d↔\ufe0f i 1\ufe0f\u20e3"),
+        ("sr", "Za-\n\ngrebu Za -\ngrebu Za-\fgrebu", "Za - | grebu Za - grebu Za - | grebu"),
         ("any", "Dr. Who isn't here. He left.", "Dr. Who isn't here . | He left ."),
         ("sr", "@a_b:vidi #Niš2027, ok", "@a_b : vidi #Niš2027 , ok"),
         ("sr", "(http://example.org/a_(b)?c=1&d=2).", "( http://example.org/a_(b)?c=1&d=2 ) ."),
@@ -84,6 +108,31 @@ def test_serbian_is_cut_alike_in_every_spelling_and_layout(text, expected):
 )
 def test_conventions_and_tweets(lang, text, expected):
     assert cut(text, lang) == expected
+
+
+PROSE = (
+    "Predsednik Vlade Milan Panić posetio je juče Novi Sad i Sremsku Mitrovicu - prvi put od 5. maja - gde je s "
+    "direktorom Instituta za ratarstvo Petrom Petrovićem razgovarao o 20 novih pogona. Ministarstvo poljoprivrede "
+    "Republike Srbije najavilo je pomoć od 5 mil. EUR, a prof. Ilić iz Matice srpske „Zlatnu knjigu“ Vojvodine."
+)
+
+
+@pytest.mark.parametrize("width", range(28, 140, 3))
+def test_wrapped_prose_stays_whole_under_its_heading(width):
+    wrapped = textwrap.fill(PROSE, width)
+    assert cut(wrapped) == cut(PROSE)
+    assert cut(f"Nova ulaganja\n{wrapped}\nMarko Ilić\n{wrapped}") == cut(
+        f"Nova ulaganja\n\n{PROSE}\n\nMarko Ilić\n\n{PROSE}"
+    )
+
+
+def test_headlines_on_single_lines_are_sentences():
+    lines = [
+        "Đoković u finalu turnira posle preokreta protiv Italijana",
+        "Vučić sutra otvara novu deonicu puta kod Požege",
+        "NATO šalje još vojnika na istok Evrope ove jeseni",
+    ]
+    assert cut("\n".join(lines)) == " | ".join(lines)
 
 
 def test_offsets_count_code_points():
@@ -106,7 +155,17 @@ def test_long_repetitions_lose_nothing(unit):
     assert (ends - starts).sum() == len(text.replace(" ", ""))
 
 
-PIECES = [*" \n\r.,:-'’\"()@#/_!a1Ž😂\u0301\u200b\x00", "dr", "www", "http://", "com", "itd", "1990", "U"]
+PIECES = [
+    *" \n\r.,:-'’\"()@#/_!a1Ž😂\u0301\u200b\x00\u00ad¬\f",
+    "a-\n",
+    "dr",
+    "www",
+    "http://",
+    "com",
+    "itd",
+    "1990",
+    "U",
+]
 
 
 @settings(max_examples=400)
@@ -119,7 +178,8 @@ def test_tokens_are_ordered_and_cover_all_that_is_visible(text, language):
     edges = [0, *(edge for token in zip(starts, ends, strict=True) for edge in token), len(text)]
     assert edges == sorted(edges)
     for index, (start, end) in enumerate(pairwise(edges)):
-        categories = {unicodedata.category(character) for character in text[start:end]}
+        piece = fold.unbroken(text[start:end]) if index % 2 else text[start:end]
+        categories = {unicodedata.category(character) for character in piece}
         if index % 2:
             assert categories and not categories & {"Zs", "Zl", "Zp", "Cc", "Cs"}
         else:
@@ -133,10 +193,10 @@ def test_a_misspelt_section_is_reported_with_its_line(tmp_path, monkeypatch):
     (tmp_path / "common" / "tokens.txt").write_text("[abreviations]\nnpr.\n")
     monkeypatch.setattr(conventions, "GRAMMARS", tmp_path)
     with pytest.raises(GrammarError, match=r"tokens\.txt:2: expected"):
-        Tokenizer(None, "uncached")
+        Tokenizer("uncached")
 
 
-@given(st.lists(st.text("aB5 .,'\"\n\r:)@\u0301\u200b😀", max_size=12), max_size=5))
+@given(st.lists(st.text("aB5 -.,'\"\n\r:)@\u0301\u200b😀", max_size=12), max_size=5))
 def test_texts_cut_together_are_cut_as_if_alone(texts):
     tokenizer = Tokenizer("hbs")
     together, sentences = tokenizer.cut_blocks(texts)
