@@ -15,6 +15,7 @@ OnError = Callable[[LexiconError], None] | None
 MAX_FORM = 1000  # characters in a form or lemma
 
 _LINE = re.compile(r"([^,\\]*+(?:\\.[^,\\]*+)*+),([^.\\]*+(?:\\.[^.\\]*+)*+)\.(.*)")
+_PLAIN_LINE = re.compile(r"(\w++(?:[ -]\w++)*+),(\w++(?:[ -]\w++)*+)?\.(.*\w)")  # as most are: it needs no cleaning
 _BEFORE_COMMENT = re.compile(r"(?:[^/\\]|\\.)*+")
 _FIELD = re.compile(r"([+:])((?:[^+:\\]|\\.)*+)")
 _ESCAPE = re.compile(r"\\(.)")
@@ -48,10 +49,8 @@ def parse_lines(
 
 def parse_line(line: str) -> list[Entry]:
     """No entry for a comment or a blank line, two where `=` stands for a space or a hyphen, else one."""
-    form, _, rest = line.partition(",")
-    lemma, dot, rest = rest.partition(".")
-    if form.isalpha() and (lemma or form).isalpha() and dot and rest[-1:].isalnum() and len(line) <= MAX_FORM:
-        return [Entry(form, lemma or form, *parse_grammar(rest))]  # most lines need no cleaning
+    if len(line) <= MAX_FORM and (plain := _PLAIN_LINE.fullmatch(line)):
+        return [Entry(plain[1], plain[2] or plain[1], *parse_grammar(plain[3]))]
     line = dela_line(line)
     fields = _LINE.fullmatch(line)
     if not line or line.startswith(("/", "# ")) or (line[0] == "#" and not fields):
@@ -63,9 +62,10 @@ def parse_line(line: str) -> list[Entry]:
         raise LexiconError("this is a table's row among DELAF lines: write form,lemma.POS:code, or move it to a .csv")
     grammar = parse_grammar(fields[3])
     if "=" not in form and "=" not in lemma:
-        return [Entry(*checked_words(unescape(form), unescape(lemma)), *grammar)]
+        form, lemma = checked_words(unescape(form), unescape(lemma))
+        return [Entry(form, lemma, *grammar)]
     spellings = dict.fromkeys(checked_words(_join(form, joint), _join(lemma, joint)) for joint in " -")
-    return [Entry(*words, *grammar) for words in spellings]
+    return [Entry(form, lemma, *grammar) for form, lemma in spellings]
 
 
 def checked_words(form: str, lemma: str) -> tuple[str, str]:

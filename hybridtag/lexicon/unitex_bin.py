@@ -164,8 +164,8 @@ def _expand(states: dict[int, _State], root: int) -> Iterator[Entry]:
         stack += [(target, form + character, output + more) for character, more, target in arcs]
         if record is not None:
             for recipe, grammar in _items(output + record):
-                whole, lemma = _pair_surrogates(form), _pair_surrogates(_lemma(form, recipe))
-                yield Entry(*checked_words(whole, lemma), *grammar)
+                whole, lemma = checked_words(_pair_surrogates(form), _pair_surrogates(_lemma(form, recipe)))
+                yield Entry(whole, lemma, *grammar)
 
 
 def _pair_surrogates(text: str) -> str:
