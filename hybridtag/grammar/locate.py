@@ -55,7 +55,7 @@ class Locator:
         self._joins_lines = not resources.letters.own_tokens and Action(Do.NEWLINE) not in self._actions
         self._graphs = [DictionaryGraph(graph, syntax, resources) for graph in graphs]
         self._unchecked: Resources | None = resources
-        self._strict = not syntax.on_missing
+        self.strict = not syntax.on_missing  # whether a grammar with only dead masks is an error, or gets a warning
 
     def find(self, text: str, floor: int = 0) -> list[Match]:
         """The matches that start at `floor` or later, in order. A cascade's are the stretches that it rewrote."""
@@ -80,7 +80,7 @@ class Locator:
         resources, self._unchecked = self._unchecked, None
         if resources and all(tag[0] in ("{S}", "{STOP}") for tag in TAG.finditer(text)):
             writers = [stage for graph in self._graphs for stage in graph.locator._stages]
-            check_masks(self._stages, {resources.dictionaries, resources.morphemes}, self._strict, writers)
+            check_masks(self._stages, {resources.dictionaries, resources.morphemes}, self.strict, writers)
 
     def _run(self, number: int, text: str, floor: int) -> list[Match]:
         stage, traits = self._stages[number], self._traits[number]
@@ -159,7 +159,7 @@ class DictionaryGraph:
         self._path, self._priority = path, priority_of(path)
         mode = "replace" if plain_name(path).stem.rstrip("+-").endswith("-r") else "merge"
         self.locator = Locator(path, syntax, resources, Search(mode))
-        self.locator._strict = False
+        self.locator.strict = False
 
     def entries(self, text: str) -> Iterator[Found]:
         for start, end, output in self.locator.find(text):
