@@ -10,7 +10,7 @@ from hybridtag.jobs.targets import Destination
 from hybridtag.lexicon.dictionaries import Dictionaries, Reading
 from hybridtag.lexicon.entry import Match, Priority
 from hybridtag.lexicon.export import delaf_lines
-from hybridtag.lexicon.notation import describe, in_script_of
+from hybridtag.lexicon.notation import coded_entries_of, describe, in_script_of
 from hybridtag.lexicon.sources import compile_sources
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.outputs import write_text
@@ -69,8 +69,8 @@ def _rows(reading: Reading, family: str) -> Iterator[tuple[str, ...]]:
     if not description.msds:
         yield lemma, "_", _source(reading), "_", " ".join(delaf_lines([entry], family))
     for msd in description.msds:
-        shown = entry if entry.codes or not entry.msds else entry._replace(msds=(msd,))
-        yield lemma, msd, _source(reading), spell_out(msd, family), " ".join(delaf_lines([shown], family))
+        lines = delaf_lines(coded_entries_of(msd, entry, family), family)
+        yield lemma, msd, _source(reading), spell_out(msd, family), " ".join(lines)
 
 
 def _source(reading: Reading) -> str:

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from hybridtag.archive import Archive
 from hybridtag.errors import InputError, ModelError, OutputError
-from hybridtag.files import atomic_write, read_lines
+from hybridtag.files import read_lines
 from hybridtag.hashing import KeyIndex, KeyTable, word_keys
+from hybridtag.outputs import write_whole
 
 
 @given(st.lists(st.lists(st.integers(0, 40) | st.integers(0, 2**64 - 1), max_size=50)))
@@ -73,9 +74,13 @@ def test_an_undecodable_file_names_its_line_and_the_option(tmp_path):
 def test_an_interrupted_write_leaves_the_old_file_alone(tmp_path):
     path = tmp_path / "out"
     path.write_text("old")
-    with pytest.raises(KeyboardInterrupt), atomic_write(path) as stream:
-        stream.write(b"new")
+
+    def pieces():
+        yield b"new" * 100_000
         raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_whole(path, pieces())
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out", "old")]
-    with pytest.raises(OutputError, match="cannot write"), atomic_write(tmp_path / "missing" / "out"):
-        pass
+    with pytest.raises(OutputError, match="cannot write"):
+        write_whole(tmp_path / "missing" / "out", [])
