@@ -19,7 +19,8 @@ _STRUCTURE = re.compile(r"<[/?!]?[^\W\d][^<>]*>")
 _TOKEN_LINE = re.compile(r"(?:[^\s<]+|<)(?:\t.*)?|[^\t<]{1,40}\t.*")
 _VERTICAL_ELEMENTS = {"doc", "text", "p", "s", "g"}
 _INLINE_ELEMENTS = {"a", "b", "em", "font", "i", "span", "strong", "u"}  # prose may open with one of these
-_UNITEX_TAG = re.compile(r"\{S\}|\{(?:[^,\\{}\"]|\\.)++,(?:[^.\\{}\s]|\\.| (?!\s))*+\.[A-Z][^{}\s]*\}")
+_UNITEX_TAG = re.compile(r"\{(?:[^,\\{}\"]|\\.)++,(?:[^.\\{}\s]|\\.| (?!\s))*+\.[A-Z][^{}\s]*\}")
+_SENTENCE_MARK = re.compile(r"[.?!…}]\W{0,3}\{S\}")
 _UNIT = re.compile(r"\S+/[A-Z][\w.]*")
 _WORD_ROW = re.compile(r"\S+(?:\t[^\t ]*)+")
 
@@ -39,8 +40,9 @@ def detect(start: str) -> str:
         return "jsonl" if start[0] == "{" and is_whole else JSON
     if kind := _markup(start, whole_lines):
         return kind
-    tags = _UNITEX_TAG.findall(start)
-    if "{S}" in tags or (tags and len(tags) * 10 >= len(start.split())):
+    # Prose may mention a tag or two. Tagged text has them on most words, or marks sentence after sentence.
+    tags, marks = len(_UNITEX_TAG.findall(start)), len(_SENTENCE_MARK.findall(start))
+    if 2 * tags > len(start.split()) or marks > 2 or (marks and lines[0].endswith("{S}")):
         return UNITEX
     if len(words := whole_lines[0].split()) > 1 and all(map(_UNIT.fullmatch, words[:-1][:50] + words[1:2])):
         return UNITS

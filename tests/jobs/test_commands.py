@@ -384,6 +384,7 @@ def test_output_that_we_cannot_read_is_not_taken_for_prose(run, to):
         "1\tDobar dan.\n2\tLaku noć.\n3\tZdravo svima.\n",
         "{a, b} je skup.\n",
         "i/ili da/ne\n",
+        "Oznaka {S} deli rečenice, a {kuće,kuća.N} je reč.\n",
         "Jedna\nreč\npo\nredu\n",
         "[1] Vidi gore.\n",
     ],
