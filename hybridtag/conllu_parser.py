@@ -19,7 +19,7 @@ MAX_SENTENCE_LINES = 100_000
 
 _HEADER = re.compile(r"#\s*global\.columns\s*=(.*)")
 _OTHER_ID = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9})|\.[0-9]+)")
-_WORD_IDS = tuple(map(str, range(1, 300)))
+_WORD_IDS = list(map(str, range(1, 300)))
 
 
 class Lines(NamedTuple):
@@ -83,7 +83,7 @@ def split_sentences(path: StrPath, lines: Iterable[str]) -> Iterator[Lines]:
             if rows:
                 yield sentence(number)
                 comments, rows, size, error = [], [], len(line), None
-            if found := _HEADER.match(line):
+            if "global" in line and (found := _HEADER.match(line)):
                 names, before = tuple(found[1].split()), header
                 header = "# global.columns = " + " ".join(dict.fromkeys([*COLUMNS, *names]))
                 comments += [header] if header != before else []
@@ -102,12 +102,13 @@ def parse(path: StrPath, sentence: Lines) -> Parsed:
     if sentence.error:
         raise sentence.error
     # Most sentences hold only well-formed words, which whole columns show at once.
-    table, names = [row.split("\t") for row in sentence.rows], sentence.names
-    if set(map(len, table)) == {len(names)} and names[: len(COLUMNS)] == COLUMNS:
-        columns = list(zip(*table, strict=True))
-        if columns[ID] == _WORD_IDS[: len(table)] and all(map(str.strip, columns[FORM])):
-            return Parsed(columns, [], sentence.rows)
-    return _parse_rows(path, sentence, table)
+    rows, width = sentence.rows, len(sentence.names)
+    cells = "\t".join(rows).split("\t")
+    if len(cells) == width * len(rows) and sentence.names[: len(COLUMNS)] == COLUMNS:
+        columns = [cells[column::width] for column in range(width)]
+        if columns[ID] == _WORD_IDS[: len(rows)] and all(map(str.strip, columns[FORM])):
+            return Parsed(columns, [], rows)
+    return _parse_rows(path, sentence, [row.split("\t") for row in rows])
 
 
 def _parse_rows(path: StrPath, sentence: Lines, table: list[list[str]]) -> Parsed:

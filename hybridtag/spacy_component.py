@@ -89,7 +89,7 @@ class Component:
 
     def __init__(self, arguments: dict[str, Any]) -> None:
         model = arguments["model"]
-        self._arguments = arguments | {"model": model and Path(model).absolute()}
+        self._arguments: dict[str, Any] = arguments | {"model": model and Path(model).absolute()}
         # spaCy makes a component before it hands over the saved copies of the user's files, which may be gone.
         # So an error in these files waits for the first use.
         try:

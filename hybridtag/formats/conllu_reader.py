@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from hybridtag.batch import Block
-from hybridtag.conllu_parser import COLUMNS, FORM, MISC, NEW_DOCUMENT, NO_SPACE, Lines, Parsed, parse, split_sentences
+from hybridtag.conllu_parser import COLUMNS, FORM, NEW_DOCUMENT, Lines, Parsed, parse, split_sentences
 from hybridtag.files import StrPath, read_lines
 from hybridtag.formats import metadata
 from hybridtag.formats.conllu import SENTENCE_TEXT
-from hybridtag.formats.conllu_spacing import is_plain, respaced
+from hybridtag.formats.conllu_spacing import glued_words, is_plain, respaced
 from hybridtag.formats.passages import (
     BLOCK_SIZE,
     PARAGRAPH_BREAK,
@@ -54,7 +54,7 @@ def _blocks(path: StrPath, sentences: Iterable[Lines]) -> Iterator[tuple[Block, 
     source: list[tuple[str, str]] = []
     size = 0
     for sentence in sentences:
-        comments, parsed = _mended(path, sentence)
+        comments, parsed, glued = _mended(path, sentence)
         rows = "\n".join(parsed.rows)
         if forms and "newpar" in comments and _NEW_PARAGRAPH.search(comments):
             gaps[len(forms) - 1] = PARAGRAPH_BREAK
@@ -64,20 +64,25 @@ def _blocks(path: StrPath, sentences: Iterable[Lines]) -> Iterator[tuple[Block, 
         before = len(forms)
         starts.append(before)
         forms += parsed.columns[FORM]
-        gaps |= {word: "" for word, misc in enumerate(parsed.columns[MISC], before) if NO_SPACE in misc}
-        gaps |= {before + token.end - 1: "" for token in parsed.multiwords if NO_SPACE in token.misc}
+        for word in glued:
+            gaps[before + word] = ""
         size += len(comments) + len(rows)
         source.append((comments, rows))
     yield given_block(forms, gaps, starts), source, size
 
 
-def _mended(path: StrPath, sentence: Lines) -> tuple[str, Parsed]:
-    """A sentence's comments and its rows, which agree on its text. A text with other words is kept as `text_orig`."""
+def _mended(path: StrPath, sentence: Lines) -> tuple[str, Parsed, list[int]]:
+    """A sentence's comments and rows, which agree on its text, and its glued words.
+
+    A text with other words is kept as `text_orig`.
+    """
     parsed, comments = parse(path, sentence), "\n".join([*sentence.comments, ""])
     text = found[1].strip() if (found := SENTENCE_TEXT.search(comments)) else None
-    if not parsed.rows or is_plain(parsed, text):
-        return comments, parsed
+    glued = glued_words(parsed)
+    if not parsed.rows or is_plain(parsed, glued, text):
+        return comments, parsed, glued
     rows, written = respaced(parsed, text)
     if written is not None:
         comments = SENTENCE_TEXT.sub(r"# text_orig =\1", comments) + f"# text = {written}\n"
-    return comments, parse(path, sentence._replace(rows=rows, names=(*COLUMNS, *sentence.added)))
+    parsed = parse(path, sentence._replace(rows=rows, names=(*COLUMNS, *sentence.added)))
+    return comments, parsed, glued_words(parsed)

@@ -4,18 +4,32 @@ The keys belong to the tokens as they are written: to a multiword token such as 
 """
 
 import re
-from collections.abc import Iterable
 
 from hybridtag.conllu_parser import FORM, ID, MISC, NO_SPACE, Parsed
 
 _BLANKS = re.compile(r"\s*")
 
 
-def is_plain(sentence: Parsed, text: str | None) -> bool:
-    """Whether the words alone make the text. A missing text is written later, from the words."""
+def is_plain(sentence: Parsed, glued: list[int], text: str | None) -> bool:
+    """Whether the words alone make the text, with no space after those in `glued`.
+
+    A missing text is written later, from the words.
+    """
     if sentence.multiwords or text is None:
         return not sentence.multiwords
-    return text == _text_of(zip(sentence.columns[FORM], sentence.columns[MISC], strict=True))
+    pieces = [" "] * (2 * len(sentence.columns[FORM]))
+    pieces[::2], pieces[-1] = sentence.columns[FORM], ""
+    for word in glued:
+        pieces[2 * word + 1] = ""
+    return text == "".join(pieces)
+
+
+def glued_words(sentence: Parsed) -> list[int]:
+    """The words that no space follows."""
+    glued = [word for word, misc in enumerate(sentence.columns[MISC]) if NO_SPACE in misc]
+    if sentence.multiwords:
+        glued += [token.end - 1 for token in sentence.multiwords if NO_SPACE in token.misc]
+    return glued
 
 
 def respaced(sentence: Parsed, text: str | None) -> tuple[list[str], str | None]:
@@ -32,12 +46,8 @@ def respaced(sentence: Parsed, text: str | None) -> tuple[list[str], str | None]
         if (cells[ID] in wanted) != (cells[ID] in marked):
             keys = [key for key in cells[MISC].split("|") if key not in ("_", "", NO_SPACE)]
             cells[MISC] = "|".join(keys + [NO_SPACE] * (cells[ID] in wanted)) or "_"
-    written = None if shown else _text_of([(cells[FORM], cells[MISC]) for cells in tokens])
-    return ["\t".join(cells) for cells in table], written
-
-
-def _text_of(tokens: Iterable[tuple[str, str]]) -> str:
-    return "".join([form if NO_SPACE in misc else form + " " for form, misc in tokens]).rstrip()
+    written = "".join([cells[FORM] + " " * (cells[ID] not in wanted) for cells in tokens]).rstrip()
+    return ["\t".join(cells) for cells in table], None if shown else written
 
 
 def _glued_in(text: str, forms: list[str]) -> list[bool] | None:

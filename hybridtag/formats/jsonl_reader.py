@@ -14,6 +14,9 @@ from hybridtag.text.blocks import blocks_of
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BETWEEN = re.compile(r"[:,\s]*")  # what stands before a key or a value
+_SPAN_LISTS = [key for key in OUR_KEYS if key != "sentences"]
+_SENTENCE_KEYS = {"start", "end", "tokens"}
+_TOKEN_KEYS = {"start", "end", "text", "lemma", "msd", "upos"}
 _SPAN_KEYS = {"start", "end", "text", "type", "lemma"}
 
 
@@ -60,7 +63,9 @@ def _scalar(value: Any) -> str | None:
         return value
     if isinstance(value, _Decimal):
         return value.decode()
-    return json.dumps(value) if isinstance(value, int | float) else None
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return str(value) if isinstance(value, int) else None
 
 
 def _without_our_keys(line: str, fields: dict[str, Any]) -> str:
@@ -89,15 +94,17 @@ def _next_value(line: str, position: int) -> tuple[Any, int, str]:
 
 def _our_lists(fields: dict[str, Any]) -> set[str]:
     """The keys that hold our own earlier output: lists of our items, in an object that we have tagged."""
-    ours = {key for key in OUR_KEYS if _is_list_of(fields.get(key), _SPAN_KEYS)} - {"sentences"}
-    sentences = fields.get("sentences", [])
-    if _is_list_of(sentences, {"start", "end", "tokens"}) and all(
-        isinstance(each["tokens"], list) and _is_list_of(each["tokens"][:1], {"start", "text", "lemma", "msd", "upos"})
-        for each in sentences
-    ):
-        return ours | {"sentences"} if sentences or len(ours) == len(OUR_KEYS) - 1 else set()
-    return ours if len(ours) == len(OUR_KEYS) - 1 else set()
+    ours = {key for key in _SPAN_LISTS if _is_list_of(fields.get(key), _SPAN_KEYS)}
+    sentences = fields.get("sentences")
+    has_our_sentences = _is_list_of(sentences, _SENTENCE_KEYS) and all(
+        _is_list_of(each["tokens"], _TOKEN_KEYS, 1) for each in sentences or ()
+    )
+    if not (has_our_sentences and sentences) and len(ours) < len(_SPAN_LISTS):
+        return set()
+    return ours | {"sentences"} if has_our_sentences else ours
 
 
-def _is_list_of(items: Any, keys: set[str]) -> bool:
-    return isinstance(items, list) and all(isinstance(item, dict) and item.keys() >= keys for item in items)
+def _is_list_of(items: Any, keys: set[str], checked: int | None = None) -> bool:
+    if not isinstance(items, list):
+        return False
+    return not [item for item in items[:checked] if not (isinstance(item, dict) and item.keys() >= keys)]

@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
 from hybridtag.formats.escaping import printable
 from hybridtag.formats.passages import Passage
 
-Pairs = Iterable[tuple[str, str]]
+Pairs = Sequence[tuple[str, str]]
 
 _LETTERS = "A-Za-z_\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u1fff\u3001-\ud7ff"
 _NOT_IN_NAMES = re.compile(f"[^{_LETTERS}0-9.\u0300-\u036f-]")  # in XML; a colon would mean a namespace
@@ -24,17 +25,12 @@ def stated(passage: Passage) -> list[tuple[str, str]]:
 
 def as_attributes(pairs: Pairs) -> dict[str, str]:
     """Under XML names: `first seen` becomes `first_seen`, and `2nd` becomes `_2nd`."""
-
-    def name(key: str) -> str:
-        key = _NOT_IN_NAMES.sub("_", key[:_MAX_NAME])
-        return key if _NAME_START.match(key) and key != "xmlns" else f"_{key}"
-
-    return renamed(pairs, name)
+    return renamed(pairs, _attribute_name)
 
 
 def as_comments(pairs: Pairs) -> str:
-    named = renamed(pairs, lambda key: printable([key])[0].strip().replace("=", "_") or "_")
-    return "".join([f"# meta::{key} = {_quoted(value)}".rstrip() + "\n" for key, value in named.items()])
+    named = renamed(pairs, _comment_name).items()
+    return "".join([f"# meta::{key} = {_quoted(value)}\n" if value else f"# meta::{key} =\n" for key, value in named])
 
 
 def from_comments(comments: Iterable[str]) -> list[tuple[str, str]]:
@@ -45,9 +41,12 @@ def renamed(pairs: Pairs, name: Callable[[str], str]) -> dict[str, str]:
     """Each value under its key's `name`. Keys that need no change come first in the claim to a name, and the
     later claimants are numbered: `title_2`.
     """
+    result = {name(key): value for key, value in pairs}
+    if len(result) == len(pairs):
+        return result
     named = [(key, name(key), value) for key, value in pairs]
     unchanged = {key for key, wanted, _ in named if key == wanted}
-    result: dict[str, str] = {}
+    result.clear()
     numbers: dict[str, int] = {}
     for key, wanted, value in named:
         free = wanted
@@ -58,9 +57,21 @@ def renamed(pairs: Pairs, name: Callable[[str], str]) -> dict[str, str]:
     return result
 
 
+@lru_cache(1 << 10)
+def _attribute_name(key: str) -> str:
+    key = _NOT_IN_NAMES.sub("_", key[:_MAX_NAME])
+    return key if _NAME_START.match(key) and key != "xmlns" else f"_{key}"
+
+
+@lru_cache(1 << 10)
+def _comment_name(key: str) -> str:
+    return printable([key])[0].strip().replace("=", "_") or "_"
+
+
 def _quoted(value: str) -> str:
     """A value that a line cannot hold as it is, or that would be read as such a one, becomes a JSON string."""
-    if printable([value])[0] == value == value.strip() and _unquoted(value) == value:
+    fits = (value.isprintable() or printable([value])[0] == value) and value == value.strip()
+    if fits and (value[:1] != '"' or _unquoted(value) == value):
         return value
     quoted = json.dumps(value, ensure_ascii=False)
     return "".join([each if each.isprintable() else json.dumps(each)[1:-1] for each in quoted])

@@ -95,11 +95,9 @@ def given_block(forms: Sequence[str], gaps: dict[int, str], sentence_starts: Ite
     """The running text of ready-cut tokens. `gaps` holds what follows a token, where that is not one space."""
     pieces = [" "] * (2 * len(forms))
     pieces[::2] = forms
-    lengths = np.ones(len(pieces), np.int32)
-    lengths[::2] = np.fromiter(map(len, forms), np.int32, len(forms))
     for token, gap in gaps.items():
-        pieces[2 * token + 1], lengths[2 * token + 1] = gap, len(gap)
-    edges = bounds(lengths)
+        pieces[2 * token + 1] = gap
+    edges = bounds(np.fromiter(map(len, pieces), np.int32, len(pieces)))
     sentences = np.array(sorted({0, *sentence_starts, len(forms)}), np.int32)
     return Block("".join(pieces), Tokens(edges[:-1:2].copy(), edges[1::2].copy(), sentences))
 

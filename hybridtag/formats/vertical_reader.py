@@ -29,6 +29,7 @@ _TAG = re.compile(r"\s*<(?:(/?)([^\W\d][\w.:-]*)(?:\s.*|/)?|[?!].*)>\s*")
 _ATTRIBUTE = re.compile(r"""\s([^\s=<>"']++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))""")
 _DOCUMENTS = {"doc", "text"}
 _PARAGRAPHS = {"p", "head", "div", *_DOCUMENTS}
+_DESCRIBING = {"meta", *_DOCUMENTS}
 _USUAL = {"s", "g", "corpus", *_PARAGRAPHS}
 
 
@@ -40,7 +41,7 @@ class _Document:
         self._values: dict[str, list[str]] = {}
 
     def add(self, tag: str, line: str) -> None:
-        pairs = [(name, unescape("".join(value))) for name, *value in _ATTRIBUTE.findall(line)]
+        pairs = [(name, unescape(double or single or bare)) for name, double, single, bare in _ATTRIBUTE.findall(line)]
         if tag != "meta":
             for name, value in pairs:
                 self._values.setdefault(name, [value])
@@ -49,9 +50,9 @@ class _Document:
 
     def passages(self, blocks: Iterable[tuple[Block, Source, int]]) -> Record:
         meta = {name: "".join(parts) for name, parts in self._values.items()}
-        for name in ("id", "lang"):
-            if name not in meta and f"xml:{name}" in meta:
-                meta[name] = meta.pop(f"xml:{name}")
+        for name, in_xml in (("id", "xml:id"), ("lang", "xml:lang")):
+            if in_xml in meta and name not in meta:
+                meta[name] = meta.pop(in_xml)
         return passages(meta.pop("id", self.name), blocks, meta.items())
 
 
@@ -103,15 +104,14 @@ def read(path: StrPath, reading: Reading) -> Iterator[Record]:
 
 
 def _stretches(path: StrPath, lines: Iterable[str]) -> Iterator[_Stretch]:
-    stretch = _Stretch(_Document(document_name(path)), False)
+    file_name = document_name(path)
+    stretch = _Stretch(_Document(file_name), False)
     size, limit, in_sentence = 0, MAX_BLOCK_SIZE, False
     count, opening = 0, None  # how many documents have opened, and the stretch that opened the last
     document_tag = None  # the first of `doc` and `text` that the file uses
     for number, line in enumerate(lines, 1):
-        word, structure = line.partition("\t")[0].strip(), None
-        if "<" in (word or line):
-            structure = _COMMON.get(line) or _structure(line)
-        if word and not structure:
+        word = line.partition("\t")[0].strip()
+        if word and ("<" not in word or not (structure := _COMMON.get(line) or _structure(line))):
             if size > limit:
                 yield stretch
                 stretch, size = _Stretch(stretch.document, in_sentence), 0
@@ -120,12 +120,12 @@ def _stretches(path: StrPath, lines: Iterable[str]) -> Iterator[_Stretch]:
                 stretch.error = stretch.error or line.error
             size, limit = size + len(word) + 1, MAX_BLOCK_SIZE
             continue
-        if not structure and line.strip() and not stretch.error:
+        if not word and not (structure := _structure(line)) and line.strip() and not stretch.error:
             stretch.error = InputError("the first column is empty: write the word there", path, number)
         closing, name = structure or (False, None)
         if name in _DOCUMENTS and not closing and name == (document_tag := document_tag or name):
             count += 1
-            document = _Document(document_name(path, count))
+            document = _Document(f"{file_name}.{count}")
             if stretch.words or count > 1 or stretch.error:
                 yield stretch
                 stretch, size = _Stretch(document, False), 0
@@ -133,7 +133,7 @@ def _stretches(path: StrPath, lines: Iterable[str]) -> Iterator[_Stretch]:
         elif size > MAX_BLOCK_SIZE and (not closing or size > 2 * MAX_BLOCK_SIZE):
             yield stretch
             stretch, size = _Stretch(stretch.document, in_sentence), 0
-        if stretch is opening and not stretch.words and name in ("doc", "text", "meta"):
+        if name in _DESCRIBING and stretch is opening and not stretch.words:
             stretch.document.add(name, line)
             size = 0  # the document is given out with its first stretch, which must hold all of these
         if name == "s":
@@ -161,4 +161,4 @@ def _structure(line: str) -> tuple[bool, str] | None:
     return (bool(found[1]), found[2] or "") if found else None
 
 
-_COMMON = {line: _structure(line) for line in ("<s>", "</s>", "<g/>", "<p>", "</p>")}
+_COMMON = {line: _structure(line) for line in ("<s>", "</s>", "<g/>", "<p>", "</p>", "</doc>")}
