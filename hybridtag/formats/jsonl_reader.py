@@ -43,7 +43,7 @@ def _document(line: str, path: StrPath, name: str, number: int, text_key: str) -
         cause = "nested too deeply" if isinstance(error, RecursionError) else getattr(error, "msg", error)
         raise InputError(f"not valid JSON ({cause}): write one whole object a line", path, number) from error
     if not isinstance(fields, dict) or not isinstance(text := fields.get(text_key), str):
-        message = f'expected an object with a string under "{text_key}": name the key of the text with --text-key'
+        message = f'expected an object with a string under "{text_key}": add one, or name another key with --text-key'
         raise InputError(message, path, number)
     if "\\u" in line:
         text = _SURROGATE.sub("\ufffd", text)  # half an emoji, as in a truncated tweet
