@@ -18,8 +18,9 @@ from hybridtag.evaluation.pair import Pair
 from hybridtag.evaluation.report import compare
 from hybridtag.extras import require
 from hybridtag.features.brown import write_paths
-from hybridtag.files import atomic_write, plain_name, read_lines
+from hybridtag.files import plain_name, read_lines
 from hybridtag.neural.jsi_settings import Embedding, Pretraining
+from hybridtag.outputs import write_text
 from hybridtag.text import fold
 from hybridtag.training.clusters import word_paths
 from hybridtag.training.passages import read_passages
@@ -116,7 +117,7 @@ class Study:
                 encoded = encoded or network.encode(distinct.tolist())
                 best = network.scores(encoded, tokens, bounds([len(sentence) for sentence in gold])).argmax(axis=1)
                 accuracies.append(100 * float(np.mean(tags[best] == wanted)))
-            _write(path, json.dumps(accuracies))
+            write_text(path, [json.dumps(accuracies)])
 
         return list(json.loads(self.workshop.product(f"{recipe.name}.json", recipe, measure).read_bytes()))
 
@@ -149,7 +150,7 @@ class Study:
 
         def beginning(text: str, limit: int) -> Path:
             def write(path: Path) -> None:
-                _write(path, "\n".join(_first_words(self.workshop.data / text, limit)))
+                write_text(path, ["\n".join(_first_words(self.workshop.data / text, limit))])
 
             return self.workshop.product(plain_name(text).name, limit, write)
 
@@ -184,11 +185,6 @@ def _first_words(path: Path, limit: int) -> Iterator[str]:
         limit -= len(line.split())
         if limit <= 0:
             return
-
-
-def _write(path: Path, text: str) -> None:
-    with atomic_write(path) as stream:
-        stream.write(text.encode())
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ import gzip
 import io
 import lzma
 import os
-import shutil
 import stat
 import sys
 import zlib
@@ -17,7 +16,7 @@ from typing import IO, Any
 
 import webencodings
 
-from hybridtag.errors import InputError, OutputError
+from hybridtag.errors import InputError
 
 StrPath = str | os.PathLike[str]
 OnRead = Callable[[int], None] | None  # told of each read's size, in bytes of the file as it is stored
@@ -198,22 +197,3 @@ def _is_no_text(text: str) -> bool:
     except UnicodeEncodeError:
         return True
     return "\0" in text
-
-
-@contextmanager
-def atomic_write(path: StrPath) -> Iterator[IO[bytes]]:
-    """A binary stream whose content appears at `path` once the block ends without an error."""
-    target = Path(os.path.realpath(path))
-    partial = target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
-    try:
-        with open(partial, "xb") as stream:
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        if target.exists():
-            shutil.copymode(target, partial)
-        os.replace(partial, target)
-    except OSError as error:
-        raise OutputError(f"cannot write: {error.strerror or error}", path) from error
-    finally:
-        partial.unlink(missing_ok=True)

@@ -106,7 +106,10 @@ def command(
         for passages in documents(read_passages(target.inputs, reading, report)):
             first = next(passages)
             chunks = (passage.block.text for passage in chain([first], passages))
-            windows = locate(locator(*languages_of([first], lang)), chunks, disjoint=shown in ("text", "xml"))
+            own = locator(*languages_of([first], lang))
+            if lang == AUTO and (target.several or len(inputs) > 1):
+                own.strict = False  # masks that fit no word of this language may fit those of another document
+            windows = locate(own, chunks, disjoint=shown in ("text", "xml"))
             yield Document(first.document, windows)
 
     def write(target: Target) -> None:

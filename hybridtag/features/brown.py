@@ -12,7 +12,8 @@ from hybridtag.arrays import Array, bounds
 from hybridtag.errors import InputError
 from hybridtag.features import brown_kernels
 from hybridtag.features.raw_text import NumberedText, key, number
-from hybridtag.files import StrPath, atomic_write, read_lines
+from hybridtag.files import StrPath, read_lines
+from hybridtag.outputs import write_text
 
 MAX_CLASSES = 4000
 _MAX_PASSES = 15
@@ -73,8 +74,7 @@ def format_paths(paths: Mapping[str, str], counts: Mapping[str, int] | None = No
 
 
 def write_paths(path: StrPath, paths: Mapping[str, str], counts: Mapping[str, int] | None = None) -> None:
-    with atomic_write(path) as stream:
-        stream.write("".join(format_paths(paths, counts)).encode())
+    write_text(path, format_paths(paths, counts))
 
 
 def read_paths(path: StrPath, encoding: str = "utf-8") -> dict[str, str]:

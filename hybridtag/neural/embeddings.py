@@ -15,7 +15,8 @@ from hybridtag.arrays import Array
 from hybridtag.errors import InputError
 from hybridtag.extras import require
 from hybridtag.features.raw_text import NumberedText, key, number
-from hybridtag.files import COMPRESSORS, StrPath, atomic_write, read_lines, suffix_of
+from hybridtag.files import StrPath, read_lines, suffix_of
+from hybridtag.outputs import write_text
 
 METHODS = ("fasttext", "word2vec")
 ARCHITECTURES = ("skipgram", "cbow")
@@ -69,10 +70,7 @@ class Embeddings:
         lines = [f"{len(self.words)} {self.dimensions}\n"]
         numbers = " %.5g" * self.dimensions + "\n"
         lines += [word + numbers % tuple(row.tolist()) for word, row in zip(self.words, self.matrix, strict=True)]
-        compressor = COMPRESSORS.get("." + str(path).rpartition(".")[2].lower())
-        content = "".join(lines).encode()
-        with atomic_write(path) as stream:
-            stream.write(compressor.compress(content) if compressor else content)
+        write_text(path, lines)
 
     @classmethod
     def load(cls, path: StrPath, encoding: str = "utf-8", limit: int | None = None) -> "Embeddings":
