@@ -179,6 +179,9 @@ def learn_usage(counts, tables):
     for word, count in beginnings.items():
         if count >= 30 and is_clipped(word) and uses(word) < 2 + count / 500:
             tables.values.setdefault(tables.key(words.USAGE, word), words.BEGINNING)
+        elif count >= 30 and len(word) <= 4 and is_clipped(word) and uses(word) + uses(word.title()) < count / 30:
+            # A rare word is seldom a whole sentence, so with a capital it counts as a beginning: `Dir. Ilić`.
+            tables.values.setdefault(tables.key(words.USAGE, word.title()), words.BEGINNING)
     for word in filter(str.istitle, counts.bare):  # names that are spelled like these: `Jan`
         if tables.key(words.USAGE, word.lower()) in tables.values and uses(word) >= 2:
             tables.values.setdefault(tables.key(words.USAGE, word), words.WORD)

@@ -57,6 +57,8 @@ def dot_role(kinds: Array, plain: Array, listed: Array, learned: Array, switches
         opening = opening_weight(kinds, plain, listed, learned, following)
     if is_number:
         return _ordinal_role(kinds, plain, listed, learned, switches, start, dot, opening)
+    if (roman or (is_single and kinds[start] == UPPER)) and _starts_paragraph(kinds, plain, start):
+        return ORDINARY  # the letter of an item or a section
     if is_single and kinds[start] == UPPER:
         ends = _letter_weight(kinds, plain, learned, start) + opening > 0
         follows_initial = plain[_previous_end(kinds, start) - 1] == _DOT
@@ -115,8 +117,9 @@ def _letter_weight(kinds: Array, plain: Array, learned: Array, start: int) -> in
     if word_end == start > 0 and kinds[start - 1] < STOP:
         return words.OPENER_WEIGHT
     word = run_start(kinds, word_end)
-    if word == word_end:
-        return words.LETTER_WEIGHT
+    if word == word_end:  # after a full stop, it numbers a section
+        is_section = plain[word_end - 1] == _DOT and word_end - run_start(kinds, word_end - 1) != 2
+        return _LEADING_WEIGHT if is_section else words.LETTER_WEIGHT
     if kinds[word] == DIGIT:  # a unit: `220 V.`
         return _TRAILING_WEIGHT
     return learned_of(words.BEFORE_LETTER, kinds, plain, learned, word, word_end, words.LETTER_WEIGHT)

@@ -57,6 +57,7 @@ SERBIAN = [
     ("Po čl. 153. ZPP i st. 2. ZOO sud odlučuje.", "Po čl. 153. ZPP i st. 2. ZOO sud odlučuje ."),
     ("Temperatura je 20 °C. Vetar je slab.", "Temperatura je 20 ° C . | Vetar je slab ."),
     ("Uzmite vitamin C. Lekar to savetuje.", "Uzmite vitamin C . | Lekar to savetuje ."),
+    ("Dir. Ilić ćuti.\n\nA. Razdoblje rada", "Dir. Ilić ćuti . | A. Razdoblje rada"),
     ("Rekao je M. Golub i J. Zec.", "Rekao je M. Golub i J. Zec ."),
     ("Dobar\x1fdan.", "Dobar dan ."),
     (" \n\t\x00", ""),
