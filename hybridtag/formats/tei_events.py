@@ -72,7 +72,7 @@ class Target:
         block, markup = running_text(self._parts, self._kinds, [*self._flows, *self._notes], self._reading.cut)
         self._cuts += 1
         markup = markup._replace(prefix=self._prefix, number=self._cuts)
-        if language(self._block_lang) not in (None, language(self._lang)):
+        if block.text and language(self._block_lang) not in (None, language(self._lang)):
             block = block._replace(lang=self._block_lang)
         meta, own_lang = self._metadata()
         place = (self._document, self._offset, self._first, last, False)
@@ -97,7 +97,8 @@ class Target:
         return [pair for pair in meta if pair[0] != "lang"], dict(meta).get("lang", self._lang) or None
 
     def start(self, tag: str, attributes: dict[str, str], declared: Namespaces) -> None:
-        self._settle()
+        if self._pending or self._size > MAX_STRETCH:
+            self._settle()
         attributes = attributes or {}  # lxml's empty mapping is slow
         parent, _, _, room = self._open[-1]
         element = (parent.scope.with_declared(declared) if declared else parent.scope)[tag]
@@ -249,7 +250,8 @@ class Target:
         elif element.name == "text" and parent.name in ("TEI", "TEI.2"):
             self._lang = attributes.get(XML_LANG, self._lang)
         elif element.name in ("TEI", "TEI.2") and not self._skipping:
-            if self._documents and not self._open_words():
+            # A corpus's header that filled a passage must not stand for the start of its first text.
+            if (self._documents or not self._first) and not self._open_words():
                 self.cut(last=True)
             self._documents += 1
             unnamed = document_name(self._path, self._documents if len(self._open) > 1 else None)

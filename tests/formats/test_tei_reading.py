@@ -177,3 +177,11 @@ def test_metadata_survives_a_round_trip(convert):
         assert [{key: value for key, value in each.items() if isinstance(value, str)} for each in back] == [
             {**each, "text": "Da.\n\n"} for each in records
         ]
+
+
+def test_a_text_keeps_its_metadata_after_a_huge_corpus_header(convert):
+    header = "<teiHeader><fileDesc><titleStmt><title>Prvi</title></titleStmt></fileDesc></teiHeader>"
+    people = f"<p>{'ime ' * 1000}</p>" * 600
+    corpus = f'<teiCorpus xmlns="{NS}"><teiHeader>{people}</teiHeader>{tei("<p>Da.</p>", "hr", header)}</teiCorpus>'
+    document = json.loads(convert(corpus, "--to", "jsonl").splitlines()[-1])
+    assert (document["title"], document["lang"], tokens(document)) == ("Prvi", "hr", ["Da", "."])
