@@ -59,6 +59,7 @@ class Flow:
     owes_space: bool = False  # markup that parts words has come after the open word's text
     open_sentences: int = 0
     _drops_spaces: bool = True
+    _drops_hyphen: bool = False  # if the word does go on
     _parts_words: Callable[[str], object] | None = None  # asked when the next text comes
 
     def add_texts(self, texts: list[str], offset: int, marks: Marks) -> None:
@@ -67,6 +68,9 @@ class Flow:
             if first is None:
                 return
             start = texts[first].lstrip()
+            if self._drops_hyphen and start[0].isalnum() and _HYPHENATED.fullmatch(self._tail()):
+                self._shorten(1)
+            self._drops_hyphen = False
             offset += sum(map(len, texts[: first + 1])) - len(start)
             texts, self._drops_spaces, self._parts_words = [start, *texts[first + 1 :]], False, None
         if any(texts):
@@ -111,8 +115,7 @@ class Flow:
     def join_word(self) -> None:
         """Read on as if the spaces and the hyphen around a line break were not there."""
         self.join()
-        if _HYPHENATED.fullmatch(self._tail()):
-            self._shorten(1)
+        self._drops_hyphen = True
 
     def in_text(self) -> bool:
         """Whether some text has come since the last break."""

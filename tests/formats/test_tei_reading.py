@@ -86,6 +86,7 @@ def test_our_elements_stand_where_tei_allows_them(outline, body, expected):
         ("<p><forename>Ivo</forename><surname>Andrić</surname>ev</p>", "Ivo Andrićev", 2),
         ("<p>(<q>ne<emph>mo</emph>guće</q>)</p>", "(nemoguće)", 3),
         ('<p>про<pc force="weak">-</pc><lb break="no"/>говори</p>', "проговори", 1),
+        ('<p>pro-<lb break="no"/></p>', "pro-", 2),
         ('<p><w join="right">Da</w>\n<pc>,</pc></p>', "Da,", 2),
         ('<p><w>Da</w>\n<pc join="left">,</pc> <w>da</w></p>', "Da, da", 3),
         ("<p>(<choice>\n <sic>psa</sic>\n <corr>pas</corr>\n</choice>)</p>", "(pas)", 3),
@@ -100,9 +101,9 @@ def test_words_neither_fuse_nor_part(read, body, text, words):
 
 
 @pytest.mark.parametrize("broken", ["Za-<lb/>grebu", "Za-\n   grebu", "Za-\n<lb/>grebu", "<hi>u Za-</hi><lb/>grebu"])
-def test_a_line_break_after_a_hyphen_is_read(convert, read, broken):
+def test_a_word_broken_at_a_line_s_end_is_one_word(convert, read, broken):
     xml = tei(f"<p>Živi u {broken}.</p>")
-    assert re.search(r"Za-\n *grebu", read(xml)["text"])
+    assert tokens(read(xml), "lemma")[-2] == "Zagreb"
     assert convert(output := convert(xml)) == output
 
 
