@@ -146,9 +146,10 @@ class Tagger:
         """Whether a text in this language gets more than `Xf`."""
         return self._tagged_as(lang) is not None
 
-    def cut(self, text: str) -> Tokens:
-        """Tokens and sentences, by the rules of the text's language."""
-        return self._tokenizer(self._tagged_as(*self.identify([text])) or self._fallback).cut(text)
+    def cut(self, text: str, declared: str | None = None, own: str | None = None) -> Tokens:
+        """Tokens and sentences, by the rules of the text's language: its `own`, or else its document's."""
+        lang = own or self.identify([text], [declared])[0]
+        return self._tokenizer(self._tagged_as(lang) or self._fallback).cut(text)
 
     def tag(self, blocks: Sequence[Block]) -> Batch:
         """The array interface, for blocks that one model serves. `tag_runs` takes any."""
@@ -242,6 +243,11 @@ class Tagger:
                 self._pipelines[family] = Pipeline(model, self._user_lexicons.of(family), settings, rescorer)
                 for pipeline in self._pipelines.values():
                     pipeline.sharers = len(self._pipelines)
+                if options.grammars:
+                    from hybridtag.grammar.dead_masks import check_grammars
+
+                    dictionaries = self._pipelines[family].dictionaries
+                    check_grammars(options.grammars, options.encoding, dictionaries, strict=self.lang != AUTO)
             return self._pipelines[family]
 
     @contextmanager

@@ -13,6 +13,7 @@ from hybridtag.lemmas.choice import LemmaChooser
 from hybridtag.lemmas.script import in_script
 from hybridtag.model import Model
 from hybridtag.tagsets import ud
+from hybridtag.text.fold import unbroken
 
 _NOT_WORDS = ("X", "PONCT")
 _TAG_ROOM, _VARIETY_ROOM = np.int64(1 << 32), 1 << 24
@@ -78,7 +79,7 @@ class WordTable:
         written = in_script(lemmas, forms, self._script)
         for row, lemma in enumerate(lemmas):
             if not lemma or (lemma is plain[row] and self.words.tags[tags[row]].pos in _NOT_WORDS):
-                written[row] = plain[row] if self._script == "latin" and plain[row].isalpha() else forms[row]
+                written[row] = plain[row] if self._script == "latin" and plain[row].isalpha() else unbroken(forms[row])
         self._lemma_bytes += string_bytes(written)
         return written
 

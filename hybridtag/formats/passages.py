@@ -45,6 +45,7 @@ class Reading(NamedTuple):
     on_read: OnRead = None
     skip: frozenset[str] = frozenset()  # TEI elements to leave untagged
     text_key: str = "text"  # where JSONL holds the text
+    cut_in: Callable[..., Tokens] | None = None  # `Tagger.cut`, which can also be told the declared languages
 
 
 # A reader yields records, each of which is tagged whole or left out: a document, or a TEI file.

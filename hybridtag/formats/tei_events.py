@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 
 from hybridtag.errors import InputError
 from hybridtag.files import StrPath
@@ -69,11 +70,13 @@ class Target:
     def cut(self, last: bool = False) -> None:
         """End the passage here."""
         self._flow()  # takes the last text
-        block, markup = running_text(self._parts, self._kinds, [*self._flows, *self._notes], self._reading.cut)
+        own = self._block_lang if language(self._block_lang) not in (None, language(self._lang)) else None
+        cut = partial(cut_in, declared=self._lang, own=own) if (cut_in := self._reading.cut_in) else self._reading.cut
+        block, markup = running_text(self._parts, self._kinds, [*self._flows, *self._notes], cut)
         self._cuts += 1
         markup = markup._replace(prefix=self._prefix, number=self._cuts)
-        if block.text and language(self._block_lang) not in (None, language(self._lang)):
-            block = block._replace(lang=self._block_lang)
+        if block.text and own:
+            block = block._replace(lang=own)
         meta, own_lang = self._metadata()
         place = (self._document, self._offset, self._first, last, False)
         self._passages.append(

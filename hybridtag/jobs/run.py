@@ -114,7 +114,7 @@ class _Run:
         window: deque[_Started] = deque()
         first, done = self.state.target, self.state.steps
         reading = self.options.text.reading(self.tagger.cut)._replace(
-            model=self.tagger.name, confidence=self.options.confidence, on_read=self._on_read
+            cut_in=self.tagger.cut, model=self.tagger.name, confidence=self.options.confidence, on_read=self._on_read
         )
         self.bytes_read = sum(entry.size for target in self.plan.targets[:first] for entry in target.inputs)
         languages = DocumentLanguages(self.tagger)

@@ -8,10 +8,11 @@ from hybridtag.batch import Block
 from hybridtag.errors import InputError
 from hybridtag.excerpts import select
 from hybridtag.formats.joining import Draft
-from hybridtag.formats.passages import Passage, Reading, Record, failing
+from hybridtag.formats.passages import Passage, Reading, Record
 from hybridtag.formats.tagged import Tagged, Writing
+from hybridtag.jobs.inputs import records
 from hybridtag.jobs.languages import DocumentLanguages
-from hybridtag.jobs.targets import Input, Target
+from hybridtag.jobs.targets import Target
 
 if TYPE_CHECKING:
     from hybridtag.tagger import Tagger
@@ -78,7 +79,7 @@ def _cut_steps(target: Target, reading: Reading, writing: Writing) -> Iterator[S
             yield Task(ready, source, target.format, writing)
             ready, ready_size = [], 0
         source = entry.format
-        for record in _records(entry, reading):
+        for record in records(entry, reading):
             try:
                 start, size = _take(record)
             except InputError as error:
@@ -94,14 +95,6 @@ def _cut_steps(target: Target, reading: Reading, writing: Writing) -> Iterator[S
                 ready_size += size
     if ready:
         yield Task(ready, source, target.format, writing)
-
-
-def _records(entry: Input, reading: Reading) -> Iterator[Record]:
-    """An error between records becomes a record that fails."""
-    try:
-        yield from formats.reader(entry.format)(entry.path, reading)
-    except InputError as error:
-        yield failing(error)
 
 
 def _take(record: Record) -> tuple[list[Passage], int]:
