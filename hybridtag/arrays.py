@@ -8,6 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+# A named tuple as Python hands it to a kernel, whose first line restores the names: `chart = Chart(*tables)`.
+# numba takes a microsecond to find the type of a named tuple, and a fifth of that for a plain one.
+Fields = tuple[Any, ...]
 Array = NDArray[Any]
 Item = TypeVar("Item")
 

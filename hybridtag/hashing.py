@@ -84,6 +84,7 @@ class KeyIndex:
 
 @kernel
 def hash_span(text: Array, start: int, end: int) -> np.uint64:
+    """Return the key of the code points `text[start:end]`."""
     key = np.uint64(0x243F6A8885A308D3)
     for at in range(np.uint32(start), np.uint32(end)):
         key = (key ^ np.uint64(text[at])) * _SPREAD
@@ -92,13 +93,21 @@ def hash_span(text: Array, start: int, end: int) -> np.uint64:
 
 
 @kernel
+def tag_hash(tag: int) -> int:
+    """Return a number for a tag, such that the sum over a set of tags is a key for the set."""
+    return ((tag + 1) * 0x9E3779B1 >> 7) * (tag + 3)
+
+
+@kernel
 def _hash_spans(text: Array, starts: Array, ends: Array, keys: Array) -> None:
+    """Fill `keys` [spans] for the spans of `text` that `starts` and `ends` [spans] give."""
     for span in range(len(starts)):
         keys[span] = hash_span(text, starts[span] + 0, ends[span] + 0)
 
 
 @kernel
 def line_end(text: Array, at: int) -> int:
+    """Return the place of the first line feed from `at` on. The text must have one."""
     while text[at] != _NEWLINE:
         at += 1
     return at
@@ -106,6 +115,7 @@ def line_end(text: Array, at: int) -> int:
 
 @kernel
 def hash_lines(text: Array, keys: Array) -> None:
+    """Fill `keys` [lines] for the lines of `text`, each of which ends in a line feed."""
     end = -1
     for line in range(len(keys)):
         start = end + 1
@@ -115,7 +125,10 @@ def hash_lines(text: Array, keys: Array) -> None:
 
 @kernel
 def _insert(slots: Array, size: int, keys: Array, numbers: Array, firsts: Array) -> int:
-    """Linear probing. A missing key gets the next number. Returns how many were added."""
+    """Fill `numbers` [keys] from the table `slots` [2 ** n, 2], which holds `size` keys, by linear probing.
+
+    A missing key gets the next number, and its place in `keys` is listed in `firsts`. Return how many were added.
+    """
     mask, added = np.uint64(len(slots) - 1), 0
     for key in keys:
         prefetch(slots, 2 * np.int64((key * _SPREAD >> np.uint64(32)) & mask))
@@ -134,6 +147,7 @@ def _insert(slots: Array, size: int, keys: Array, numbers: Array, firsts: Array)
 
 @kernel
 def _slot(key: np.uint64, pilot: np.uint16, slots: int) -> np.uint64:
+    """Return the slot, out of so many, to which a pilot sends a key."""
     mixed = (key ^ np.uint64(pilot)) * (np.uint64(2 * pilot + 1) * _SPREAD)
     return (mixed >> np.uint64(32)) * np.uint64(slots) >> np.uint64(32)
 

@@ -5,7 +5,7 @@ it were flat, and nothing checks it: a table that is read in lanes comes from `p
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -14,11 +14,20 @@ from numba.core import cgutils
 from numba.extending import models, register_model
 
 from hybridtag.arrays import CACHE_LINE, Array, aligned
-from hybridtag.kernels import kernel
+from hybridtag.kernels import Function, kernel
 
 LANES = 64
 
 intrinsic: Callable[[Callable[..., Any]], Any] = numba.extending.intrinsic
+
+
+def inlined(function: Function) -> Function:
+    """Mark a step of a kernel, which is compiled into its caller, so that handing it named tuples costs nothing.
+
+    It takes its caller's options, and stays a plain function for Python. Only kernels of its own file may use it,
+    since the cache of another file's kernels would miss a change to it.
+    """
+    return cast(Function, numba.extending.register_jitable(forceinline=True, error_model="numpy")(function))
 
 
 def padded_width(width: int) -> int:

@@ -37,6 +37,10 @@ class Parameters:
 
 @kernel
 def _descend(values: Array, squares: Array, picks: Array, gradients: Array, rate: float) -> None:
+    """Move the rows of `values` [rows, width] that `picks` [items, k] names against `gradients` [items, width].
+
+    `squares` [rows] sums the squares of each row's gradients, which shorten its later steps.
+    """
     for item in range(len(picks)):
         gradient, square = gradients[item], np.float32(0)
         for column in range(len(gradient)):

@@ -77,6 +77,10 @@ def _prune(
     states: Array, count: int, openers: int, opener_margin: float, margin: float, scale: float,
     bounds: Array, labels: Array, kept: Array,
 ) -> int:  # fmt: skip
+    """Fill a lattice's `bounds`, `labels` and scores (`kept`) from `states` [tokens, padded labels].
+
+    The four numbers after `states` are those of `Pruning`. Return the number of candidates.
+    """
     size = 0
     for token in range(len(states)):
         best = states[token, 0]
@@ -97,11 +101,13 @@ def _prune(
 
 @kernel
 def _low_bits(count: int) -> int:
+    """Return a mask of the first `count` lanes."""
     return -1 if count >= LANES else (1 << max(count, 0)) - 1
 
 
 @kernel
 def _list_ambiguous(bounds: Array, tokens: Array) -> int:
+    """List in `tokens` those that have several candidates in `bounds` [tokens + 1], and return their number."""
     count = 0
     for token in range(len(bounds) - 1):
         tokens[count] = token
@@ -114,7 +120,10 @@ def _viterbi(
     sentences: Array, bounds: Array, labels: Array, scores: Array, matrix: Array, scale: float,
     totals: Array, back: Array, path: Array,
 ) -> None:  # fmt: skip
-    """`totals` and `back` [candidates] are scratch space; `path` [tokens] is the result."""
+    """Fill `path` [tokens] with the candidates on the best path through a `Lattice`, under some `Transitions`.
+
+    `totals` and `back` [candidates] are scratch space for the best score up to a candidate, and its predecessor.
+    """
     edge, unit = len(matrix) - 1, np.float32(scale)
     for sentence in range(len(sentences) - 1):
         first, end = sentences[sentence], sentences[sentence + 1]
@@ -143,7 +152,10 @@ def _forward_backward(
     sentences: Array, bounds: Array, labels: Array, scores: Array, matrix: Array, scale: float,
     emission: Array, forward: Array, backward: Array,
 ) -> None:  # fmt: skip
-    """Fills `forward` and `backward` [candidates]; `emission` is scratch space."""
+    """Fill `forward` and `backward` [candidates] for a `Lattice`, under some `Transitions`.
+
+    Both are scaled at each token, so that their product is a probability. `emission` [candidates] is scratch space.
+    """
     edge = len(matrix) - 1
     for sentence in range(len(sentences) - 1):
         first, end = sentences[sentence], sentences[sentence + 1]

@@ -96,6 +96,11 @@ def _score(
     tokens: Array, states: Array, scale: float, rectified: int, vectors: Array,
     bounds: Array, labels: Array, scores: Array, state: Array,
 ) -> None:  # fmt: skip
+    """Add to `scores` [candidates] the product of each candidate's label vector and its token's state.
+
+    `states` is [len(tokens), width or more] and `vectors` is [labels, width]. `bounds`, `labels` and `scores` are those
+    of a `Lattice`, and `state` [width] is scratch space.
+    """
     for index, token in enumerate(tokens):
         for column in range(len(state)):
             state[column] = states[index, column] * np.float32(scale)

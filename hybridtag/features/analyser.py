@@ -9,7 +9,7 @@ from hybridtag.arrays import Array
 from hybridtag.batch import Tag
 from hybridtag.features.columns import ATTRIBUTES
 from hybridtag.features.elision import restore_vowels
-from hybridtag.features.evidence import Evidence, Witnesses
+from hybridtag.features.evidence import Evidence, EvidenceEncoder
 from hybridtag.features.spelling import describe_spelling
 from hybridtag.features.summary import Summariser
 from hybridtag.features.vocabulary import Clusters, TagCounts
@@ -45,7 +45,7 @@ class Analyser:
         self.dictionaries, self.recognizers = dictionaries, recognizers
         self.summariser = Summariser(tags)
         self._clusters = clusters
-        self._witnesses = Witnesses([tag.msd for tag in tags], counts)
+        self._encoder = EvidenceEncoder([tag.msd for tag in tags], counts)
 
     def describe(self, forms: Sequence[str]) -> Described:
         words = fold.each(fold.latin, forms)
@@ -58,4 +58,4 @@ class Analyser:
         keys = describe_spelling(short, attributes)
         self._clusters.describe(keys[0], attributes)
         hits = self.dictionaries.lookup(short)
-        return Described(words, attributes, hits, self._witnesses.weigh(keys, hits, attributes))
+        return Described(words, attributes, hits, self._encoder.encode(keys, hits, attributes))

@@ -27,6 +27,7 @@ def x_log_x_table() -> Array:
 
 @kernel
 def _f(table: Array, count: int) -> float:
+    """Return x log x for a count, from `table` [_TABLE_SIZE] if it is there."""
     return table[np.uint64(count)] if count < _TABLE_SIZE else count * math.log(count)
 
 
@@ -52,6 +53,10 @@ def _count_classes(neighbours: Neighbours, word: int, class_of: Array, result: A
 
 @kernel
 def _add(pairs: Array, transposed: Array, target: int, after: Array, before: Array, itself: int, sign: int) -> None:
+    """Add a word to the class `target`, or take it out if `sign` is -1.
+
+    `after` and `before` [classes + 2] count its neighbours by class, and `itself` how often it follows itself.
+    """
     for other in range(len(pairs)):
         if after[other]:
             pairs[target, other] += sign * after[other]
@@ -65,6 +70,10 @@ def _add(pairs: Array, transposed: Array, target: int, after: Array, before: Arr
 
 @kernel
 def _add_gains(gains: Array, matrix: Array, counts: Array, sizes: Array, table: Array) -> None:
+    """Add to `gains` [classes] what each class would gain from a word whose neighbours have `counts` [classes + 2].
+
+    `matrix` is `transposed` for the neighbours that follow, and `pairs` for those that precede.
+    """
     for other in range(len(counts)):
         count, row = counts[other], matrix[other]
         if count and sizes[other] + count < _TABLE_SIZE:  # no cell of a class exceeds its size
@@ -130,6 +139,7 @@ def _nonzero(first: Array, second: Array, room: Array) -> int:
 
 @kernel
 def _pooled_rows(matrix: Array, a: int, b: int, places: Array, table: Array) -> float:
+    """Return what pooling the rows `a` and `b` adds to the sum of f, in the columns `places` other than their own."""
     gain = 0.0
     for other in places:
         if other != a and other != b:
@@ -163,6 +173,7 @@ def _pool_contexts(gains: Array, first: Array, second: Array, table: Array, room
 
 @kernel
 def _best_pair(gains: Array, left: Array) -> tuple[int, int]:
+    """Return the two classes among those `left` whose merger has the highest of `gains` [classes, classes]."""
     best, pair = -np.inf, (left[0], left[1])
     for index, a in enumerate(left):
         for b in left[index + 1 :]:
@@ -173,6 +184,7 @@ def _best_pair(gains: Array, left: Array) -> tuple[int, int]:
 
 @kernel
 def _absorb(matrix: Array, kept: int, absorbed: int) -> None:
+    """Move the row and the column of the class `absorbed` into those of the class `kept`."""
     for other in range(len(matrix)):
         matrix[kept, other] += matrix[absorbed, other]
         matrix[absorbed, other] = 0

@@ -29,6 +29,14 @@ Value = IntEnum(
     start=0,
 )
 
+# Stored models depend on the numbers below.
+# `opening` tells what comes before a token: no word of its sentence, a mark, or a word.
+AT_START, AFTER_MARK, AFTER_WORD = 2, 3, 4
+# A token in a span has the value `code * SPAN_PLACES`, plus these bits for its place in the span.
+SPAN_FIRST, SPAN_LAST, SPAN_PLACES = 1, 2, 4
+# The code of a `match` is `label * NAME_TYPE_CODES`, plus its place in `NAME_TYPES` counted from 1, or 0 for no name.
+NAME_TYPES, NAME_TYPE_CODES = ("PER", "LOC", "ORG", "MISC"), 8
+
 OFFSETS = range(-3, 4)
 # The nearest word of some kind; context.py defines them.
 POINTERS = (

@@ -4,11 +4,11 @@ import numpy as np
 
 from hybridtag.arrays import Array
 from hybridtag.batch import Tokens
-from hybridtag.features.columns import OFFSETS, POINTERS, POSITIONS, Attribute, Value
+from hybridtag.features.columns import AFTER_MARK, AFTER_WORD, AT_START, OFFSETS, POINTERS, POSITIONS, Attribute, Value
 from hybridtag.features.spelling import NO_LETTER
 from hybridtag.features.summary import Role
 from hybridtag.kernels import kernel
-from hybridtag.lanes import prefetch_rows
+from hybridtag.lanes import inlined, prefetch_rows
 
 _CLAUSE = Role.SUBORDINATOR | Role.PUNCTUATION
 _VERBS = Role.VERB | Role.AUXILIARY
@@ -36,40 +36,56 @@ _ROLES, _CAPITAL, _OPENING, _GLUED = map(int, (Attribute.roles, Attribute.capita
 def find_positions(attributes: Array, types: Array, tokens: Tokens, glued: Array, values: Array) -> Array:
     """int32 [positions, tokens]. Also fills `glued`, and the columns `glued` and `opening` of `values`."""
     positions = np.empty((len(POSITIONS) + 3, len(types) - 1), np.int32)
-    _locate(attributes, types, *tokens, _TABLE, positions, glued, values)
+    _find_positions(attributes, types, *tokens, _TABLE, positions, glued, values)
     return positions[:-3]
 
 
 @kernel
-def _locate(
+def _find_positions(
     attributes: Array, types: Array, starts: Array, ends: Array, sentences: Array, searches: Array,
     positions: Array, glued: Array, values: Array,
 ) -> None:  # fmt: skip
-    """`opening` is 2 for a sentence's first word, 3 for a word after a mark, else 4.
+    """Fill `positions` [positions + 3, tokens] with each token's neighbours, or -1 where its sentence has none.
 
-    The last rows of `positions` are scratch space: each token's roles, and the room to its left and to its right.
-    -1 has all bits set, so masks can stand in for branches that the processor could not predict.
+    The last three rows are scratch space: each token's roles, and how many tokens of its sentence lie to its left and
+    to its right. `searches` [pointers, 4] has the rows of `_SEARCHES`.
     """
     roles, left, right = positions[-3], positions[-2], positions[-1]
     prefetch_rows(attributes, types)
     for sentence in range(len(sentences) - 1):
-        first, end, opening = sentences[sentence], sentences[sentence + 1], 2
+        first, end, opening = sentences[sentence], sentences[sentence + 1], AT_START
         for token in range(np.uint32(first), np.uint32(end)):
             word = attributes[np.uint32(types[token])]
             roles[token], left[token], right[token] = word[_ROLES], token - first, end - 1 - token
-            values[token, _OPENING], opening = opening, 4 if word[_CAPITAL] != NO_LETTER else min(opening, 3)
+            values[token, _OPENING] = opening
+            opening = AFTER_WORD if word[_CAPITAL] != NO_LETTER else min(opening, AFTER_MARK)
             values[token, _GLUED] = glued[token] = (token > first) & (starts[token] == ends[token - 1])
     for index in range(_OFFSETS):
         offset = _FIRST_OFFSET + index
         room = left if offset < 0 else right
         for token in range(len(roles)):
             positions[index, token] = token + offset if abs(offset) <= room[token] else -1
-    for search in range(len(searches)):
-        side, wanted, stops, reach = searches[search, 0], searches[search, 1], searches[search, 2], searches[search, 3]
-        nearest, room, found = positions[_OFFSETS + search], left if side == _LEFT else right, -1
-        for token in range(len(roles)) if side == _LEFT else range(len(roles) - 1, -1, -1):
-            role, nearest[np.uint32(token)] = roles[np.uint32(token)], found
-            is_wanted, is_stop = -(role & wanted) >> 63, -(role & stops) >> 63
-            found = token & is_wanted | (found | is_stop) & ~is_wanted
-        for token in range(len(roles)):
-            nearest[token] |= (min(reach, room[token]) - abs(token - nearest[token])) >> 63
+    for index in range(len(searches)):
+        _find_nearest(searches[index], roles, left, right, positions[_OFFSETS + index])
+
+
+@inlined
+def _find_nearest(search: Array, roles: Array, left: Array, right: Array, nearest: Array) -> None:
+    """Fill `nearest` [tokens] with the token that one search finds from each token, or -1.
+
+    -1 has all bits set, so masks can stand in for branches that the processor could not predict.
+    """
+    side, wanted, stops, reach = search[0], search[1], search[2], search[3]
+    room, found = left if side == _LEFT else right, -1
+    for token in range(len(roles)) if side == _LEFT else range(len(roles) - 1, -1, -1):
+        role, nearest[np.uint32(token)] = roles[np.uint32(token)], found
+        is_wanted, is_stop = _mask_if_negative(-(role & wanted)), _mask_if_negative(-(role & stops))
+        found = token & is_wanted | (found | is_stop) & ~is_wanted
+    for token in range(len(roles)):
+        nearest[token] |= _mask_if_negative(min(reach, room[token]) - abs(token - nearest[token]))
+
+
+@inlined
+def _mask_if_negative(number: int) -> int:
+    """Return -1 for a negative number, and 0 for any other."""
+    return number >> 63

@@ -1,24 +1,48 @@
-"""What the dictionaries and the training text say for each tag of a word. It is evidence, never a limit."""
+"""What the dictionaries and the training text say for each tag of a word. It is evidence, never a limit.
+
+Each of three sources gives a tag one code, for which the guesser and the CRF learn a weight. A code packs a few small
+fields, as the digits of a number. Stored models depend on the codes' values.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, Growing
+from hybridtag.arrays import Array, Fields, Growing
 from hybridtag.features.columns import Attribute
 from hybridtag.features.spelling import ALL_CAPITALS, CAPITALISED
 from hybridtag.features.vocabulary import TagCounts
-from hybridtag.hashing import word_keys
+from hybridtag.hashing import tag_hash, word_keys
 from hybridtag.kernels import kernel
+from hybridtag.lanes import inlined
 from hybridtag.lexicon.entry import Description, Hits, Match
 
-KINDS = 460  # evidence codes are below this; 0 is "nothing speaks for this tag"
-SOURCES = 3  # the dictionaries; the training text in this casing; the same in the other, or of a like word
+# The sources are the dictionaries, the training text in the word's own casing, and the training text in the other
+# casing. For a word that nothing knows, the third is a word with the same skeleton, of which it may be a slurred form.
+SOURCES = 3
+_DICTIONARY, _SAME_CASING, _OTHER_CASING = range(SOURCES)
 
+# The fields of the codes, by how many values each has.
+_GRADES = 4  # how well a dictionary's reading fits the word's spelling
+_UNLISTED, _NEEDS_CAPITAL, _NEEDS_DIACRITICS, _EXACT = range(_GRADES)
+_FREQUENCIES = 5  # how often the training text has the word: see `_frequency`
+_LOW_FREQUENCIES = 3  # the same, cut off at "more than once"
+_SHARES = 6  # how much of that had the tag: see `_attestation`
+_ATTESTATIONS = _FREQUENCIES * _SHARES
+_FLAG = 2  # no or yes
+
+# Each kind of code has a range of its own. The dictionaries' comes first, and 0 is "nothing speaks for this tag".
+_FIRST_SAME_CASING = _GRADES * _GRADES * _FREQUENCIES * _FLAG
+_FIRST_OTHER_CASING = _FIRST_SAME_CASING + _ATTESTATIONS * _FLAG
+_FIRST_SLURRED = _FIRST_OTHER_CASING + _ATTESTATIONS * _FLAG * _LOW_FREQUENCIES
+KINDS = _FIRST_SLURRED + _ATTESTATIONS * _FLAG  # all codes are below this
+
+# A reading's markers, as bits.
 _NAME_MARKERS = ("NProp", "First", "Last", "Top", "Org", "Inh", "Dr", "Gr")
 _MARKERS = (*_NAME_MARKERS, "Hum", "Pos", "Role", "Inst", "Work")
 _NAME_BITS = (1 << len(_NAME_MARKERS)) - 1
+_PROPER = 1 << _MARKERS.index("NProp")
 _COMMON = 1 << len(_MARKERS)  # a reading that is no name
 
 _CASE, _DIACRITICS, _USER, _PRIORITY = (int(flag) for flag in Match)
@@ -36,33 +60,57 @@ class Evidence(NamedTuple):
     decided: Array  # bool [words]: a user's dictionary decides the word, and only its rows are candidates
 
 
-class Witnesses:
-    """Weighs dictionary readings and tag counts for the tags of one model."""
+class _Readings(NamedTuple):
+    """The dictionaries' readings of some words. Word `w` has those from `bounds[w]` to `bounds[w + 1]`."""
+
+    bounds: Array  # int32 [words + 1]
+    match: Array  # uint8 [readings] the flags of `Match`
+    lemmas: Array  # uint64 [readings] keys
+    descriptions: Array  # int32 [readings, 3] where its tags start and end in `tags`, and its markers
+    tags: Array  # int32
+
+
+class _Counts(NamedTuple):
+    """The arrays of `TagCounts`."""
+
+    bounds: Array
+    tags: Array
+    counts: Array
+
+
+class _Profile(NamedTuple):
+    """The fields that all tags of one word share."""
+
+    best: int  # the best grade among its readings
+    same_frequency: int  # in its own casing
+    other_frequency: int  # in the other casing, or of the word with its skeleton
+    capital: int
+    slurred: bool  # whether the word with its skeleton stands in for it
+
+
+class EvidenceEncoder:
+    """Turns dictionary readings and tag counts into evidence for the tags of one model."""
 
     def __init__(self, msds: Sequence[str], counts: TagCounts) -> None:
         self._numbers = {msd: number for number, msd in enumerate(msds)}
-        self._counts = counts
-        self._scratch = np.zeros((len(msds), SOURCES), np.int32)
+        self._table, self._counts = counts.table, tuple(_Counts(counts.bounds, counts.tags, counts.counts))
+        self._support = np.zeros((len(msds), SOURCES), np.int32)
         # Per description: where its tags start and end in `_tags`, and its markers as bits.
         self._descriptions, self._tags = Growing(np.int32, 3), Growing(np.int32)
 
-    def weigh(self, keys: Array, hits: Hits, attributes: Array) -> Evidence:
+    def encode(self, keys: Array, hits: Hits, attributes: Array) -> Evidence:
         """`keys` are those of `describe_spelling`. Also fills the dictionary columns of `attributes`."""
         self._learn(hits)
-        counts, descriptions = self._counts, self._descriptions.view.take(hits.description, axis=0)
-        found = counts.table.find(keys)
-        seen, alike = found[0], found[1]
-        size = _count_rows(descriptions, seen, alike, counts.bounds)
+        descriptions, found = self._descriptions.view.take(hits.description, axis=0), self._table.find(keys)
+        words, size = len(attributes), _count_rows(descriptions, found, self._counts)
         evidence = Evidence(
-            np.zeros(len(seen) + 1, np.int32),
+            np.zeros(words + 1, np.int32),
             np.empty(size, np.int32),
             np.empty((size, SOURCES), np.int32),
-            np.zeros(len(seen), np.bool_),
+            np.zeros(words, np.bool_),
         )
-        dictionary = (hits.bounds, hits.match, word_keys(hits.lemmas), descriptions, self._tags.view)
-        _weigh(
-            *dictionary, seen, alike, counts.bounds, counts.tags, counts.counts, self._scratch, attributes, *evidence
-        )
+        readings = (hits.bounds, hits.match, word_keys(hits.lemmas), descriptions, self._tags.view)
+        _encode(readings, found, self._counts, self._support, attributes, tuple(evidence))
         return evidence
 
     def _learn(self, hits: Hits) -> None:
@@ -78,107 +126,171 @@ class Witnesses:
 
 def is_listed(codes: Array) -> Array:
     """For rows of evidence codes, whether a dictionary has the tag for the word as it is spelled."""
-    return np.asarray(codes[:, 0] >= 3 * 4 * 5 * 2)
+    return np.asarray(codes[:, _DICTIONARY] >= _dictionary_code(_EXACT, _Profile(0, 0, 0, 0, False)))
 
 
 def is_seen(codes: Array) -> Array:
     """For rows of evidence codes, whether the training text has the word with the tag."""
-    return np.asarray(codes[:, 1] > 0)
+    return np.asarray(codes[:, _SAME_CASING] > 0)
 
 
 def _marker_bits(description: Description) -> int:
     bits = sum(1 << bit for bit, marker in enumerate(_MARKERS) if marker in description.markers)
-    bits |= any(msd.startswith("Np") for msd in description.msds)
+    bits |= _PROPER * any(msd.startswith("Np") for msd in description.msds)
     return bits if bits & _NAME_BITS else bits | _COMMON
 
 
+@inlined
+def _frequency(count: int) -> int:
+    """Grade a word's count in the training text."""
+    return (count > 0) + (count > 1) + (count > 4) + (count > 24)
+
+
+@inlined
+def _attestation(frequency: int, share: float) -> int:
+    """Pack a word's frequency with a grade for the share of its occurrences that had a tag."""
+    return frequency * _SHARES + (share > 0.01) + (share > 0.05) + (share > 0.2) + (share > 0.5) + (share > 0.9)
+
+
+@inlined
+def _dictionary_code(grade: int, word: _Profile) -> int:
+    """Pack the grade of a tag's best reading with the word's best grade, frequency and capital."""
+    return ((grade * _GRADES + word.best) * _FREQUENCIES + word.same_frequency) * _FLAG + word.capital
+
+
+@inlined
+def _same_casing_code(attestation: int, grade: int) -> int:
+    """Pack a tag's attestation with whether a dictionary agrees."""
+    return _FIRST_SAME_CASING + attestation * _FLAG + (grade > _NEEDS_CAPITAL)
+
+
+@inlined
+def _other_casing_code(attestation: int, word: _Profile) -> int:
+    """Pack a tag's attestation with the word's capital and, unless the word is slurred, its own frequency."""
+    code = attestation * _FLAG + word.capital
+    if word.slurred:
+        return _FIRST_SLURRED + code
+    return _FIRST_OTHER_CASING + code * _LOW_FREQUENCIES + min(word.same_frequency, _LOW_FREQUENCIES - 1)
+
+
+@inlined
+def _status(word: _Profile) -> int:
+    """Pack a whole profile, as the attribute `status`."""
+    frequencies = (word.slurred * _FREQUENCIES + word.same_frequency) * _FREQUENCIES + word.other_frequency
+    return 1 + (frequencies * _GRADES + word.best) * _FLAG + word.capital
+
+
 @kernel
-def _count_rows(descriptions: Array, seen: Array, alike: Array, seen_bounds: Array) -> int:
-    """The most that `_weigh` can write. A word that was seen itself needs none `alike`."""
-    size = 0
-    for hit in range(len(descriptions)):
-        size += descriptions[hit, 1] - descriptions[hit, 0]
-    for word in range(len(seen)):
-        alike[word] = alike[word] if seen[word] < 0 else -1
-        slot = 2 * max(seen[word], alike[word])
-        size += seen_bounds[slot + 2] - seen_bounds[slot] if slot >= 0 else 0
+def _count_rows(descriptions: Array, found: Array, tag_counts: Fields) -> int:
+    """Return the most rows that `_encode` can write. The arguments are as there, and in `_Readings`."""
+    bounds, size = _Counts(*tag_counts).bounds, 0
+    for reading in range(len(descriptions)):
+        size += descriptions[reading, 1] - descriptions[reading, 0]
+    for word in range(found.shape[1]):
+        entry = found[0, word] if found[0, word] >= 0 else found[1, word]
+        size += bounds[2 * entry + 2] - bounds[2 * entry] if entry >= 0 else 0
     return size
 
 
 @kernel
-def _weigh(
-    hit_bounds: Array, match: Array, lemmas: Array, descriptions: Array, description_tags: Array,
-    seen: Array, alike: Array, seen_bounds: Array, seen_tags: Array, seen_counts: Array,
-    scratch: Array, attributes: Array, bounds: Array, tags: Array, codes: Array, decided: Array,
-) -> None:  # fmt: skip
-    """`scratch` [tags, SOURCES] is zero before and after. `seen` and `alike` [words] index `TagCounts`, or are -1."""
-    size = 0
-    for word in range(len(seen)):
-        start, attribute = size, attributes[word]
+def _encode(hits: Fields, found: Array, tag_counts: Fields, support: Array, attributes: Array, result: Fields) -> None:
+    """Fill the evidence, and the dictionary columns of `attributes` [words, ATTRIBUTES].
+
+    `found` [2, words] has the place in the tag counts of each word and of its skeleton, or -1. `support`
+    [tags, SOURCES] gathers one word's grades and attestations, and is zero before and after.
+    """
+    readings, counts, evidence = _Readings(*hits), _Counts(*tag_counts), Evidence(*result)
+    for word in range(len(attributes)):
+        attribute, entry, skeleton = attributes[word], found[0, word], found[1, word]
         capital = int(attribute[_CAPITAL] == CAPITALISED or attribute[_CAPITAL] == ALL_CAPITALS)
+        end, best, priority = _add_readings(readings, word, entry >= 0, capital, support, attribute, evidence)
+        slurred = entry < 0 and skeleton >= 0 and best < _NEEDS_DIACRITICS
+        same = other = 0
+        if entry >= 0 and not priority:
+            end, same = _add_counts(counts, 2 * entry + capital, _SAME_CASING, support, evidence.tags, end)
+        if (entry >= 0 or slurred) and not priority:
+            slot = 2 * skeleton if slurred else 2 * entry + 1 - capital
+            end, other = _add_counts(counts, slot, _OTHER_CASING, support, evidence.tags, end)
+        _write_codes(_Profile(best, same, other, capital, slurred), word, end, support, attribute, evidence)
 
-        # A reading's grade: 1 needs a capital that the word lacks, 2 needs diacritics, 3 matches.
-        best, markers, names, ours, theirs, priority = 0, 0, 0, seen[word] >= 0, False, False
-        attribute[_LEMMA], is_bundled = attribute[_WORD], seen[word] >= 0
-        for hit in range(hit_bounds[word], hit_bounds[word + 1]):
-            is_bundled |= match[hit] == 0
-        for hit in range(hit_bounds[word], hit_bounds[word + 1]):
-            grade = 1 if match[hit] & _CASE else 2 if match[hit] & _DIACRITICS else 3
-            first, last, bits = descriptions[hit, 0], descriptions[hit, 1], descriptions[hit, 2]
-            # For a word that we know, a user's entries weigh a little less, as their conventions may differ.
-            if is_bundled and match[hit] & (_USER | _PRIORITY) == _USER and not bits & _NAME_BITS & ~1:
-                grade, bits = min(grade, 2), 0
-            if grade > best:
-                best, attribute[_LEMMA] = grade, lemmas[hit]
-            markers |= bits if grade > 1 else 0
-            names |= bits & _NAME_BITS
-            if not match[hit] & _USER:
-                ours |= grade > 1
-            elif grade > 1 and last > first:
-                # A capitalised word may be a name, whatever a user's entry for the common word says.
-                theirs |= not (capital and bits & _COMMON)
-                priority |= match[hit] & _PRIORITY != 0
-            for row in range(first, last):
-                tag = description_tags[row]
-                if scratch[tag, 0] == 0:
-                    tags[size] = tag
-                    size += 1
-                scratch[tag, 0] = max(scratch[tag, 0], grade)
-        decided[word] = priority or (theirs and not ours)
 
-        # How often the word was seen with and without this casing, and which share each tag had.
-        # A word that nothing knows may be a slurred or stretched spelling of one with the same skeleton.
-        frequencies, slurred = 0, alike[word] >= 0 and best < 2
-        for source in range(1 + slurred, SOURCES if (seen[word] >= 0 or slurred) and not priority else 0):
-            slot = 2 * alike[word] if slurred else 2 * seen[word] + (capital if source == 1 else 1 - capital)
-            total = 0
-            for row in range(seen_bounds[slot], seen_bounds[slot + 1]):
-                total += seen_counts[row]
-            frequency = (total > 0) + (total > 1) + (total > 4) + (total > 24)
-            frequencies += frequency * (5 if source == 1 else 1)
-            for row in range(seen_bounds[slot], seen_bounds[slot + 1]):
-                tag, share = seen_tags[row], seen_counts[row] / total
-                if scratch[tag, 0] + scratch[tag, 1] == 0:
-                    tags[size] = tag
-                    size += 1
-                scratch[tag, source] = frequency * 6 + (share > 0.01) + (share > 0.05) + (share > 0.2) + (share > 0.5)
-                scratch[tag, source] += share > 0.9
+@inlined
+def _add_readings(
+    readings: _Readings, word: int, in_training: bool, capital: int, support: Array, attribute: Array,
+    evidence: Evidence,
+) -> tuple[int, int, bool]:  # fmt: skip
+    """List the tags of a word's readings in the evidence, with their grades in `support`, and settle who decides it.
 
-        readings, end, size = 0, size, start
-        for row in range(start, end):
-            tag = tags[row]
-            grade, same, other = scratch[tag, 0], scratch[tag, 1], scratch[tag, 2]
-            scratch[tag, 0] = scratch[tag, 1] = scratch[tag, 2] = 0
-            readings += ((tag + 1) * 0x9E3779B1 >> 7) * (tag + 3) * (grade == best)
-            if grade > 1 or not decided[word]:
-                tags[size] = tag
-                codes[size, 0] = (((grade * 4 + best) * 5 + frequencies // 5) * 2 + capital) * (grade > 0)
-                codes[size, 1] = (160 + same * 2 + (grade > 1)) * (same > 0)
-                codes[size, 2] = (220 + (other * 2 + capital) * 3 + min(frequencies // 5, 2)) * (other > 0)
-                if slurred and other:
-                    codes[size, 2] = 400 + other * 2 + capital
-                size += 1
-        bounds[word + 1] = size
-        attribute[_READINGS] = readings * (best > 0)
-        attribute[_MARKED], attribute[_NAMES] = markers + 1, names
-        attribute[_STATUS] = 1 + ((frequencies + 25 * slurred) * 4 + best) * 2 + capital
+    Return the end of the word's rows so far, its best grade, and whether a user's entry has priority.
+    """
+    hits, end = range(readings.bounds[word], readings.bounds[word + 1]), evidence.bounds[word]
+    best, markers, names, ours, theirs, priority = _UNLISTED, 0, 0, in_training, False, False
+    attribute[_LEMMA], is_bundled = attribute[_WORD], in_training
+    for hit in hits:
+        is_bundled |= readings.match[hit] == 0
+    for hit in hits:
+        match, description = readings.match[hit], readings.descriptions[hit]
+        first, last, bits = description[0], description[1], description[2]
+        grade = _NEEDS_CAPITAL if match & _CASE else _NEEDS_DIACRITICS if match & _DIACRITICS else _EXACT
+        # For a word that we know, a user's entries weigh a little less, as their conventions may differ.
+        if is_bundled and match & (_USER | _PRIORITY) == _USER and not bits & _NAME_BITS & ~_PROPER:
+            grade, bits = min(grade, _NEEDS_DIACRITICS), 0
+        if grade > best:
+            best, attribute[_LEMMA] = grade, readings.lemmas[hit]
+        fits = grade > _NEEDS_CAPITAL
+        markers |= bits if fits else 0
+        names |= bits & _NAME_BITS
+        if not match & _USER:
+            ours |= fits
+        elif fits and last > first:
+            # A capitalised word may be a name, whatever a user's entry for the common word says.
+            theirs |= not (capital and bits & _COMMON)
+            priority |= match & _PRIORITY != 0
+        for row in range(first, last):
+            tag = readings.tags[row]
+            if support[tag, _DICTIONARY] == _UNLISTED:
+                evidence.tags[end] = tag
+                end += 1
+            support[tag, _DICTIONARY] = max(support[tag, _DICTIONARY], grade)
+    evidence.decided[word] = priority or (theirs and not ours)
+    attribute[_MARKED], attribute[_NAMES] = markers + 1, names
+    return end, best, priority
+
+
+@inlined
+def _add_counts(counts: _Counts, slot: int, source: int, support: Array, tags: Array, end: int) -> tuple[int, int]:
+    """Put into `support` the attestations of one word in one casing, and list its new tags in `tags` from `end` on.
+
+    Return the new end, and the word's frequency.
+    """
+    rows, total = range(counts.bounds[slot], counts.bounds[slot + 1]), 0
+    for row in rows:
+        total += counts.counts[row]
+    frequency = _frequency(total)
+    for row in rows:
+        tag = counts.tags[row]
+        if support[tag, _DICTIONARY] + support[tag, _SAME_CASING] == 0:
+            tags[end] = tag
+            end += 1
+        support[tag, source] = _attestation(frequency, counts.counts[row] / total)
+    return end, frequency
+
+
+@inlined
+def _write_codes(profile: _Profile, word: int, end: int, support: Array, attribute: Array, evidence: Evidence) -> None:
+    """Give codes to the word's rows up to `end`, and clear their `support`. A decided word keeps only rows that fit."""
+    bounds, tags, codes, decided = evidence
+    size, best_tags = bounds[word], 0  # the latter is a hash of the set of tags with the best grade
+    for row in range(bounds[word], end):
+        tag = tags[row]
+        grade, same, other = support[tag, _DICTIONARY], support[tag, _SAME_CASING], support[tag, _OTHER_CASING]
+        support[tag, _DICTIONARY] = support[tag, _SAME_CASING] = support[tag, _OTHER_CASING] = 0
+        best_tags += tag_hash(tag) * (grade == profile.best)
+        if grade > _NEEDS_CAPITAL or not decided[word]:
+            tags[size] = tag
+            codes[size, _DICTIONARY] = _dictionary_code(grade, profile) if grade else 0
+            codes[size, _SAME_CASING] = _same_casing_code(same, grade) if same else 0
+            codes[size, _OTHER_CASING] = _other_casing_code(other, profile) if other else 0
+            size += 1
+    bounds[word + 1] = size
+    attribute[_READINGS], attribute[_STATUS] = best_tags if profile.best else 0, _status(profile)

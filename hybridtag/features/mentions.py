@@ -3,51 +3,75 @@
 import numpy as np
 
 from hybridtag.arrays import Array
-from hybridtag.features.columns import Attribute, Value
+from hybridtag.features.columns import AFTER_WORD, NAME_TYPE_CODES, SPAN_PLACES, Attribute, Value
 from hybridtag.features.spelling import ALL_CAPITALS, CAPITALISED, LOWER_CASE
 from hybridtag.kernels import kernel
+from hybridtag.lanes import inlined
 
-IN_LOWER_CASE, IN_PERSON = 2, 8  # two of the bits of `mention`
+# The bits of `mention` tell how the stem occurs: with a capital, in lower case, with a capital after a word, and in a
+# grammar's match of a person. The bits for the other `NAME_TYPES` follow.
+_WITH_CAPITAL, IN_LOWER_CASE, _INSIDE_SENTENCE, IN_PERSON = 1, 2, 4, 8
 _STEM, _CAPITAL = int(Attribute.stem), int(Attribute.capital)
 _OPENING, _MATCH, _MENTION = int(Value.opening), int(Value.match), int(Value.mention)
 
 
 def find_mentions(attributes: Array, types: Array, blocks: Array, values: Array) -> None:
-    """Fill `mention` with bits: the stem is found in lower case; with a capital inside a sentence; in a grammar's
-    match of each name type.
-    """
+    """Fill the column `mention` of `values`, for the tokens with a capital."""
     _find_mentions(attributes, types, blocks, np.empty((4, 4 * len(types)), np.uint32), values)
 
 
 @kernel
 def _find_mentions(attributes: Array, types: Array, blocks: Array, scratch: Array, values: Array) -> None:
-    capitals, small_stems, stems, bits = scratch[0], scratch[1], scratch[2], scratch[3]
+    """Gather each block's capitalised stems in a hash table, and then give their tokens the stems' bits.
+
+    `attributes`, `types` and `values` are those of a scene, and `blocks` [blocks + 1] holds token bounds. `scratch`
+    [4, 4 * tokens] has room for the tokens with a capital, the stems in lower case, and the table's stems and bits.
+    """
+    capitals, small_stems, stems = scratch[0], scratch[1], scratch[2]
     for block in range(len(blocks) - 1):
-        count, size = 0, 2
-        smalls = 0
-        for token in range(np.uint32(blocks[block]), np.uint32(blocks[block + 1])):
-            word = attributes[np.uint32(types[token])]
-            capitals[np.uint32(count)], small_stems[np.uint32(smalls)] = token, word[_STEM]
-            count += (word[_CAPITAL] == CAPITALISED) | (word[_CAPITAL] == ALL_CAPITALS)
-            smalls += word[_CAPITAL] == LOWER_CASE
-        while size < min(32 * count, 2 * (blocks[block + 1] - blocks[block])):
+        first, end = blocks[block], blocks[block + 1]
+        count, smalls = _list_by_casing(attributes, types, first, end, capitals, small_stems)
+        size = 2
+        while size < min(32 * count, 2 * (end - first)):
             size *= 2
-        for slot in range(size):
-            bits[slot] = 0
+        bits = scratch[3, :size]
+        bits[:] = 0
         for token in capitals[:count]:
-            slot, name = _slot(attributes[types[token], _STEM], stems, bits[:size]), values[token, _MATCH] // 4 % 8
-            stems[slot] = attributes[types[token], _STEM]
-            bits[slot] |= 1 + 4 * (values[token, _OPENING] == 4) | (4 << name if name else 0)
+            stem = attributes[types[token], _STEM]
+            slot = _slot(stem, stems, bits)
+            stems[slot] = stem
+            bits[slot] |= _mention_bits(values[token, _OPENING], values[token, _MATCH])
         for stem in small_stems[: smalls if count else 0]:
-            slot = _slot(stem, stems, bits[:size])
+            slot = _slot(stem, stems, bits)
             bits[slot] |= IN_LOWER_CASE * (bits[slot] > 0)
         for token in capitals[:count]:
-            values[token, _MENTION] = bits[_slot(attributes[types[token], _STEM], stems, bits[:size])]
+            values[token, _MENTION] = bits[_slot(attributes[types[token], _STEM], stems, bits)]
 
 
-@kernel
+@inlined
+def _list_by_casing(
+    attributes: Array, types: Array, first: int, end: int, capitals: Array, small_stems: Array
+) -> tuple[int, int]:
+    """List the tokens from `first` to `end` that have a capital, and the stems of those in lower case. Count both."""
+    count = smalls = 0
+    for token in range(np.uint32(first), np.uint32(end)):
+        word = attributes[np.uint32(types[token])]
+        capitals[np.uint32(count)], small_stems[np.uint32(smalls)] = token, word[_STEM]
+        count += (word[_CAPITAL] == CAPITALISED) | (word[_CAPITAL] == ALL_CAPITALS)
+        smalls += word[_CAPITAL] == LOWER_CASE
+    return count, smalls
+
+
+@inlined
+def _mention_bits(opening: int, match: int) -> int:
+    """Return the bits that one capitalised token gives its stem, from two of its values."""
+    name_type = match // SPAN_PLACES % NAME_TYPE_CODES
+    return _WITH_CAPITAL | _INSIDE_SENTENCE * (opening == AFTER_WORD) | (IN_PERSON << name_type - 1 if name_type else 0)
+
+
+@inlined
 def _slot(stem: int, stems: Array, bits: Array) -> int:
-    """A stem's place in a hash table whose free slots have no bits."""
+    """Return a stem's place in the hash table. `bits` is [2 ** n], and 0 in the free slots."""
     slot = stem & (len(bits) - 1)
     while bits[slot] and stems[slot] != stem:
         slot = (slot + 1) & (len(bits) - 1)

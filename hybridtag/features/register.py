@@ -9,18 +9,21 @@ from hybridtag.kernels import kernel
 _ROLES, _CAPITAL, _REGISTER, _TONE = map(int, (Attribute.roles, Attribute.capital, Value.register, Value.tone))
 _READINGS = int(Attribute.readings)
 _PERSONAL, _CHATTY = int(Role.PERSONAL), int(Role.CHATTY)
+_OPENS_IN_LOWER_CASE, _HAS_PERSONAL, _HAS_CHATTY = 1, 2, 4  # `register` is 1 more than the sum of these bits
 
 
 @kernel
 def find_register(attributes: Array, types: Array, sentences: Array, blocks: Array, values: Array) -> None:
-    """`register` has a sentence's signs of informality as bits; `tone` grades their share in the block."""
+    """Fill two columns of `values`: `register` has a sentence's signs of informality, and `tone` grades its block's.
+
+    `attributes`, `types` and `values` are those of a scene. `sentences` and `blocks` hold token bounds.
+    """
     for sentence in range(len(sentences) - 1):
         first, end, roles = sentences[sentence], sentences[sentence + 1], 0
         for token in range(first, end):
             roles |= attributes[types[token], _ROLES]
-        signs = (
-            (attributes[types[first], _CAPITAL] == LOWER_CASE) + 2 * (roles & _PERSONAL > 0) + 4 * (roles & _CHATTY > 0)
-        )
+        signs = _OPENS_IN_LOWER_CASE * (attributes[types[first], _CAPITAL] == LOWER_CASE)
+        signs += _HAS_PERSONAL * (roles & _PERSONAL > 0) + _HAS_CHATTY * (roles & _CHATTY > 0)
         for token in range(first, end):
             values[token, _REGISTER] = 1 + signs
     for block in range(len(blocks) - 1):

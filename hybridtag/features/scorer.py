@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, Growing, aligned, bounds
+from hybridtag.arrays import Array, Fields, Growing, aligned, bounds
 from hybridtag.crf.rows import add_rows
 from hybridtag.crf.weights import Weights
 from hybridtag.features.templates import CHUNK, Scene, Templates, gather_atoms, mix, sole_position, word_scene
@@ -18,6 +18,19 @@ _CACHE_BYTES = 20 << 20
 _MIN_TEMPLATES = 3  # a position with fewer templates is cheaper to look up each time
 
 
+class _SumTables(NamedTuple):
+    """What turns a scene into sums of rows. Group `g` has the templates `groups[g]` to `groups[g + 1]`."""
+
+    templates: Fields  # of `TemplateTables`
+    groups: Array  # int32 [groups + 1]
+    pilots: Array  # this and `slots` are the `KeyIndex` of the features
+    slots: Array
+    rows: Array  # int8 or float32 [features, width]
+    found: Array  # uint32 [atoms + 2, CHUNK] scratch space, as are the next two
+    keys: Array  # uint64 [templates of a group, CHUNK]
+    picks: Array  # int32 [templates of a group, CHUNK]
+
+
 class FeatureSums:
     """Sums the rows of each group of templates. A state is as wide as the padded rows."""
 
@@ -27,7 +40,7 @@ class FeatureSums:
         self.shape, self.dtype = (len(groups), rows.shape[1]), weights.state_type
         room = max(map(len, groups), default=0)
         scratch = (templates.scratch(), aligned((room, CHUNK), np.uint64), aligned((room, CHUNK), np.int32))
-        self.tables = (*templates.tables, edges, *weights.table.tables, rows, *scratch)  # for `_sum_rows`
+        self.tables = tuple(_SumTables(tuple(templates.tables), edges, *weights.table.tables, rows, *scratch))
 
     def of(self, scene: Scene, tokens: Array, sums: Array | None = None) -> Array:
         """[tokens, groups, width], in `sums` if that is given."""
@@ -77,10 +90,10 @@ class Scorer:
 
 
 @kernel
-def _sum_rows(tables: Any, scene: Any, tokens: Array, sums: Array) -> None:
-    """Group `g` has the templates `groups[g]` to `groups[g + 1]`. `found`, `keys` and `picks` are scratch space."""
-    seeds, edges, members, atoms, groups, pilots, slots, rows, found, keys, picks = tables
-    attributes, types, values, positions = scene
+def _sum_rows(tables: Fields, scene: Fields, tokens: Array, sums: Array) -> None:
+    """Fill `sums` [len(tokens), groups, width] with the sum of the rows that each group's features pick."""
+    (seeds, edges, members, atoms), groups, pilots, slots, rows, found, keys, picks = _SumTables(*tables)
+    attributes, types, values, positions = Scene(*scene)
     for first in range(0, len(tokens), CHUNK):
         chunk, own = tokens[first : first + CHUNK], sums[first : first + CHUNK]
         gather_atoms(atoms, attributes, types, values, positions, chunk, found)
@@ -98,7 +111,10 @@ def _sum_rows(tables: Any, scene: Any, tokens: Array, sums: Array) -> None:
 
 @kernel
 def _assign_slots(types: Array, known: Array, free: int, slots: Array, new: Array) -> int:
-    """Fill each token's `slots` from those `known` by type. Returns how many `new` types got one."""
+    """Fill `slots` [tokens + 1] with the places in the cache that are `known` [types] for the tokens' `types`.
+
+    A type without a place gets the next from `free` on, and is listed in `new`. Return the number of these.
+    """
     count = 0
     for token, each in enumerate(types):
         if known[each] == 0:
@@ -110,10 +126,14 @@ def _assign_slots(types: Array, known: Array, free: int, slots: Array, new: Arra
 
 @kernel
 def _sum_states(
-    tables: Any, scene: Any, rows: Array, slots: Array, cached: Array, picks: Array, tokens: Array, sums: Array
+    tables: Fields, scene: Fields, rows: Array, slots: Array, cached: Array, picks: Array, tokens: Array, sums: Array
 ) -> None:
-    """To a token's own features, add the row of the word at each `cached` position, which is fetched meanwhile."""
-    positions = scene[3]
+    """Fill `sums` [len(tokens), 1, width] with each token's own features, plus what its neighbours' words add.
+
+    `slots` [tokens + 1] has each token's place in the cache, whose `rows` [places * len(cached), width] hold what a
+    word adds from each of the `cached` positions. `picks` [len(cached), CHUNK] is scratch space.
+    """
+    positions = Scene(*scene).positions
     for first in range(0, len(tokens), CHUNK):
         chunk, own = tokens[first : first + CHUNK], sums[first : first + CHUNK]
         for group, position in enumerate(cached):

@@ -8,7 +8,7 @@ import numpy as np
 
 from hybridtag.arrays import Array, code_points
 from hybridtag.batch import Spans, Tokens
-from hybridtag.features.columns import Value
+from hybridtag.features.columns import NAME_TYPE_CODES, NAME_TYPES, SPAN_FIRST, SPAN_LAST, SPAN_PLACES, Value
 from hybridtag.features.context import find_positions
 from hybridtag.features.mentions import find_mentions
 from hybridtag.features.register import find_register
@@ -17,7 +17,6 @@ from hybridtag.features.word_types import WordTypes
 from hybridtag.kernels import kernel
 from hybridtag.lexicon.entry import CompoundHits, Description, Match
 
-NAME_TYPES = ("PER", "LOC", "ORG", "MISC")
 _CASE, _VALUES = int(Match.CASE), len(Value)
 
 
@@ -61,7 +60,7 @@ def _match_codes(names: tuple[str, ...]) -> Array:
             codes[1, label] = code(name) * (name != "pers")
         else:
             kind = name.split(".")[0]
-            codes[0, label] = code(name) * 8 + (NAME_TYPES.index(kind) + 1 if kind in NAME_TYPES else 0)
+            codes[0, label] = code(name) * NAME_TYPE_CODES + (NAME_TYPES.index(kind) + 1 if kind in NAME_TYPES else 0)
     return codes
 
 
@@ -83,26 +82,28 @@ def observe(types: WordTypes, text: str, tokens: Tokens, blocks: Array, bundled_
         described = compounds.description.tolist()
         by_number = {number: _compound_code(dictionaries.descriptions[number]) for number in set(described)}
         codes = np.fromiter(map(by_number.__getitem__, described), np.uint32, len(described))
-        paint(compounds.starts, compounds.ends, codes + (compounds.match & _CASE), values, Value.compound)
+        mark_spans(compounds.starts, compounds.ends, codes + (compounds.match & _CASE), values, Value.compound)
     if bundled_grammar and len(matches[0].starts):
         starts, ends, labels, names = matches[0]
         codes = _match_codes(tuple(names)).take(labels, axis=1)
-        paint(starts, ends, codes[0], values, Value.match)
-        paint(starts, ends, codes[1], values, Value.trigger)
+        mark_spans(starts, ends, codes[0], values, Value.match)
+        mark_spans(starts, ends, codes[1], values, Value.trigger)
     find_mentions(attributes, numbers, blocks, values)
     return Observation(Scene(attributes, numbers, values, positions), sentences, compounds, matches)
 
 
-def paint(starts: Array, ends: Array, codes: Array, values: Array, column: Value) -> None:
-    """Mark the leftmost, longest spans whose code is not 0: a token gets `4 * code`, + 1 if first, + 2 if last."""
-    _paint(starts, ends, codes, values, int(column))
+def mark_spans(starts: Array, ends: Array, codes: Array, values: Array, column: Value) -> None:
+    """Give each token of the leftmost, longest spans its span's code and its place there. A code of 0 is left out."""
+    _mark_spans(starts, ends, codes, values, int(column))
 
 
 @kernel
-def _paint(starts: Array, ends: Array, codes: Array, values: Array, column: int) -> None:
+def _mark_spans(starts: Array, ends: Array, codes: Array, values: Array, column: int) -> None:
+    """`starts`, `ends` and `codes` are [spans], ordered by start. They fill one column of `values` [tokens, values]."""
     start, end = -1, 0
     for span in range(len(starts)):
         if codes[span] and (starts[span] >= end or (starts[span] == start and ends[span] > end)):
             start, end = starts[span], ends[span]
             for token in range(start, end):
-                values[token, column] = 4 * codes[span] + (token == start) + 2 * (token == end - 1)
+                place = SPAN_FIRST * (token == start) + SPAN_LAST * (token == end - 1)
+                values[token, column] = codes[span] * SPAN_PLACES + place

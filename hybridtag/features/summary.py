@@ -10,6 +10,7 @@ from hybridtag.batch import Tag
 from hybridtag.features.columns import Attribute
 from hybridtag.features.guesser import Candidates
 from hybridtag.features.spelling import QUOTE
+from hybridtag.hashing import tag_hash
 from hybridtag.kernels import kernel
 
 
@@ -92,7 +93,12 @@ def _summarise(
     bounds: Array, tags: Array, probabilities: Array, members: Array, targets: Array, thresholds: Array,
     masses: Array, attributes: Array,
 ) -> None:  # fmt: skip
-    """`members` [tags, k] lists each tag's tallies; `targets` [tallies, 2] has an attribute and what to add to it."""
+    """Sum up the words' `Candidates`, which are the first three arrays, in `attributes` [words, ATTRIBUTES].
+
+    `members` [tags, k] lists each tag's tallies, padded with -1. `masses` [tallies] is scratch space for their
+    probabilities. When one passes its value in `thresholds` [tallies], its row of `targets` [tallies, 2] names an
+    attribute and what to add to it.
+    """
     for word in range(len(attributes)):
         start, end, attribute = bounds[word], bounds[word + 1], attributes[word]
         attribute[_TAG] = tags[start] + 2
@@ -100,7 +106,7 @@ def _summarise(
             attribute[_RUNNER_UP] = tags[start + 1] + 2
         for row in range(start, end):
             if probabilities[row] > 0.08 or row == start:
-                attribute[_TAGS] += ((tags[row] + 1) * 0x9E3779B1 >> 7) * (tags[row] + 3)
+                attribute[_TAGS] += tag_hash(tags[row])
             for tally in members[tags[row]]:
                 if tally >= 0:
                     crosses = masses[tally] <= thresholds[tally] < masses[tally] + probabilities[row]

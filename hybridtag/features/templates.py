@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, aligned, bounds
+from hybridtag.arrays import Array, Fields, aligned, bounds
 from hybridtag.errors import InputError
 from hybridtag.features.columns import ATTRIBUTES, POSITIONS, Attribute, Value
 from hybridtag.hashing import word_keys
@@ -41,6 +41,15 @@ def word_scene(attributes: Array, words: Array | None = None) -> tuple[Scene, Ar
     return Scene(attributes, tokens if words is None else words, _NO_VALUES, tokens[None]), tokens
 
 
+class TemplateTables(NamedTuple):
+    """Template `t` joins the atoms `members[edges[t] : edges[t + 1]]`."""
+
+    seeds: Array  # uint64 [templates] the key that each starts from
+    edges: Array  # int32 [templates + 1]
+    members: Array  # uint32 rows of `atoms`
+    atoms: Array  # uint32 [atoms, 2] a position and a column, ordered by position
+
+
 class Templates:
     def __init__(self, names: Sequence[str], by_word: bool = False) -> None:
         """`by_word` gives the keys that a word makes when it stands at the templates' position."""
@@ -50,8 +59,7 @@ class Templates:
         members = np.array([distinct.index(atom) for atoms in parsed for atom in atoms], np.uint32)
         self._atoms = np.array(distinct, np.uint32).reshape(-1, 2)
         self._atoms[:, 0] *= not by_word
-        # Template `t` has a seed, and the atoms `members[edges[t] : edges[t + 1]]`.
-        self.tables = (word_keys(self.names), bounds([len(atoms) for atoms in parsed]), members, self._atoms)
+        self.tables = TemplateTables(word_keys(self.names), bounds(list(map(len, parsed))), members, self._atoms)
 
     def scratch(self) -> Array:
         """Room for `gather_atoms`."""
@@ -60,7 +68,7 @@ class Templates:
     def keys(self, scene: Scene, tokens: Array) -> Array:
         """uint64 [len(tokens), templates]; 0 where there is no feature."""
         keys = np.empty((len(tokens), len(self.names)), np.uint64)
-        _list_keys(*self.tables, *scene, tokens, self.scratch(), np.empty(CHUNK, np.uint64), keys)
+        _list_keys(tuple(self.tables), tuple(scene), tokens, self.scratch(), np.empty(CHUNK, np.uint64), keys)
         return keys
 
 
@@ -103,7 +111,10 @@ def gather_atoms(
 
 @kernel
 def mix(seeds: Array, edges: Array, members: Array, template: int, found: Array, keys: Array) -> bool:
-    """Fill `keys` with one template's key for each token of a chunk. Returns whether it applies to any."""
+    """Fill `keys` [tokens of a chunk] with one template's keys, and return whether it applies to any token.
+
+    The first three arrays are those of `TemplateTables`, and `found` comes from `gather_atoms`.
+    """
     lead, applies = found[members[edges[template]]], False
     for index in range(len(keys)):
         applies |= lead[index] != 0
@@ -117,11 +128,10 @@ def mix(seeds: Array, edges: Array, members: Array, template: int, found: Array,
 
 
 @kernel
-def _list_keys(
-    seeds: Array, edges: Array, members: Array, atoms: Array,
-    attributes: Array, types: Array, values: Array, positions: Array, tokens: Array,
-    found: Array, mixed: Array, keys: Array,
-) -> None:  # fmt: skip
+def _list_keys(tables: Fields, scene: Fields, tokens: Array, found: Array, mixed: Array, keys: Array) -> None:
+    """Fill `keys` [len(tokens), templates]. `found` [atoms + 2, CHUNK] and `mixed` [CHUNK] are scratch space."""
+    seeds, edges, members, atoms = TemplateTables(*tables)
+    attributes, types, values, positions = Scene(*scene)
     for first in range(0, len(tokens), CHUNK):
         chunk = tokens[first : first + CHUNK]
         gather_atoms(atoms, attributes, types, values, positions, chunk, found)

@@ -130,7 +130,12 @@ def _spread(
     types: Array, type_bounds: Array, type_tags: Array, evidence: Array, weights: Array,
     bounds: Array, tags: Array, rows: Array, scores: Array,
 ) -> None:  # fmt: skip
-    """Two loops without a branch that the processor could miss. The first writes past each token's rows."""
+    """Copy each token's candidates from those of its type, and score them by the `weights` of their evidence.
+
+    `types` is [tokens + 1]. `type_bounds`, `type_tags` and `evidence` are the types' `Candidates`. `bounds`, `tags` and
+    `scores` become a `Lattice`, and `rows` [candidates] gets each candidate's row among the types'. Neither loop has a
+    branch that the processor could miss, so the first writes past each token's rows.
+    """
     for token in range(len(types) - 1):
         start, first = np.uint32(bounds[token]), type_bounds[np.uint32(types[token])]
         for rank in range(np.uint32(MAX_CANDIDATES)):

@@ -4,16 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.arrays import Array, Fields
 from hybridtag.grammar import layout as at
 from hybridtag.kernels import kernel
-from hybridtag.lanes import prefetch_rows
+from hybridtag.lanes import inlined, prefetch_rows
 
 MAX_PIECES = 63  # a token with more is only read whole
 SPACE, NO_SPACE, LINE_BREAK = range(3)
+_EDGE = 1 << at.ALWAYS | 1 << at.EDGE  # the flags of every position where a token starts
+_PIECE_BITS = MAX_PIECES.bit_length()
 
 
 class Lattice(NamedTuple):
+    """The plain units come first, one for each position. Those that span several positions fill the tables' ends."""
+
     bits: Array  # int64 [units, words]
     units: Array  # int32 [units, UNIT_COLUMNS]
     last: int  # the position after the text
@@ -27,95 +31,114 @@ class Extras(NamedTuple):
     rows: Array  # int32 [extras] indices into a table of bits
 
 
-def lay_out(
-    rows: Array, type_ids: Array, gaps: Array, sentences: Array, extras: Extras, table: Array, special: Array, cut: bool
-) -> Lattice:
-    """`rows` is int64 [types, words + 1]: bits, then where the type's pieces are in `table` (64 * first + count).
+class BitRows(NamedTuple):
+    """Rows of bits, which tell the tests that something passes."""
 
-    `cut` tells whether any type has pieces. `special` holds the guards' bits, and those of the gap that is put at each
-    of the `sentences` bounds.
-    """
+    types: Array  # int64 [types, words + 1] each word type's bits, and then its `pack_pieces`, or 0
+    table: Array  # int64 [rows, words] those of extras and of tokens' pieces
+    guards: Array  # int64 [words] the tests that serve as guards
+    boundary: Array  # int64 [words] those of the gap between two sentences
+
+
+def pack_pieces(first: int, count: int) -> int:
+    """Say in one number which rows of the table are those of a type's pieces."""
+    return first << _PIECE_BITS | count
+
+
+@inlined
+def _unpack_pieces(packed: int) -> tuple[int, int]:
+    """Undo `pack_pieces`."""
+    return packed >> _PIECE_BITS, packed & MAX_PIECES
+
+
+def lay_out(results: BitRows, type_ids: Array, gaps: Array, sentences: Array, extras: Extras, cut: bool) -> Lattice:
+    """A gap is put at each of the `sentences` bounds. `cut` tells whether any type has pieces."""
     room = len(type_ids) + len(sentences) + len(extras.starts) + 1
     if cut:
-        room += int((rows[type_ids, -1] & MAX_PIECES).sum())
-    bits = np.empty((room, special.shape[1]), np.int64)
+        room += int((results.types[type_ids, -1] & MAX_PIECES).sum())
+    bits = np.empty((room, len(results.guards)), np.int64)
     units = np.empty((room, at.UNIT_COLUMNS), np.int32)
     extents = np.empty((len(type_ids), 2), np.int32)
-    return Lattice(bits, units, _fill(rows, type_ids, gaps, sentences, *extras, table, special, extents, bits, units))
+    return Lattice(bits, units, _fill(tuple(results), type_ids, gaps, sentences, tuple(extras), extents, bits, units))
 
 
 @kernel
 def _fill(
-    rows: Array,
-    type_ids: Array,
-    gaps: Array,
-    sentences: Array,
-    starts: Array,
-    ends: Array,
-    extra_rows: Array,
-    table: Array,
-    special: Array,
-    extents: Array,
-    bits: Array,
-    units: Array,
-) -> int:
-    """Positions take `bits` and `units` from the front, and other units from the back. Returns the last position."""
-    width, tokens = bits.shape[1], len(type_ids)
-    prefetch_rows(rows, type_ids)
-    edge = 1 << at.ALWAYS | 1 << at.EDGE
-    position, sentence, other = 0, 0, len(units)
+    rows: Fields, type_ids: Array, gaps: Array, sentences: Array, spans: Fields, extents: Array,
+    bits: Array, units: Array,
+) -> int:  # fmt: skip
+    """Fill a lattice's `bits` and `units`, and return its last position.
+
+    `type_ids` [tokens] has each token's type, and `gaps` [tokens] the kind of space before it. `extents` [tokens, 2] is
+    scratch space for the positions where each token starts and ends.
+    """
+    results, tokens = BitRows(*rows), len(type_ids)
+    prefetch_rows(results.types, type_ids)
+    position, sentence, other = 0, 0, len(units)  # `other` is the latest unit taken from the end
     for token in range(tokens + 1):
         first = position
         if sentence < len(sentences) and sentences[sentence] == token:
-            for word in range(width):
-                bits[position, word] = special[1, word]
-            bits[position, 0] |= edge | 1 << at.SPACED | 1 << at.BOUNDARY
-            position += 1
-            sentence += 1
+            _copy_bits(bits[position], results.boundary)
+            bits[position, 0] |= _EDGE | 1 << at.SPACED | 1 << at.BOUNDARY
+            position, sentence = position + 1, sentence + 1
         start = position
         if token == tokens:
-            for word in range(width):
-                bits[position, word] = 0
-            bits[position, 0] = edge | 1 << at.GLUED
+            bits[position] = 0
+            bits[position, 0] = _EDGE | 1 << at.GLUED
             position += 1
         else:
-            row = type_ids[token]
-            count = rows[row, width] & MAX_PIECES
-            whole = position
-            if count:
-                other -= 1
-                whole = other
-            for word in range(width):
-                bits[whole, word] = rows[row, word]
-            for piece in range(count):
-                for word in range(width):
-                    bits[start + piece, word] = table[(rows[row, width] >> 6) + piece, word]
-                bits[start + piece, 0] |= 1 << at.ALWAYS | (piece > 0) << at.GLUED
-            position += max(count, 1)
-            gap = gaps[token]
-            bits[start, 0] |= edge | 1 << (at.GLUED if gap == NO_SPACE else at.SPACED)
+            row, gap = results.types[type_ids[token]], gaps[token]
+            pieces = _put_pieces(results.table, row[-1], bits, start)
+            other -= pieces > 0
+            _copy_bits(bits[other if pieces else start], row)
+            bits[start, 0] |= _EDGE | 1 << (at.GLUED if gap == NO_SPACE else at.SPACED)
             bits[start, 0] |= (gap == LINE_BREAK) << at.NEWLINE
+            position += max(pieces, 1)
             extents[token, 0], extents[token, 1] = start, position
         for unit in range(first, position):
             units[unit, at.END], units[unit, at.TOKEN] = unit + 1, token
             units[unit, at.OTHER] = units[unit, at.NODES] = units[unit, at.SPANS] = -1
         if position > start + 1:
-            _attach(bits, units, special, other, start, position)
-    for extra in range(len(starts)):
-        passes = 0
-        for word in range(width):
-            bits[other - 1, word] = table[extra_rows[extra], word]
-            passes |= bits[other - 1, word]
-        if passes:
-            other -= 1
-            _attach(bits, units, special, other, extents[starts[extra], 0] + 0, extents[ends[extra] - 1, 1] + 0)
+            _attach(bits, units, results.guards, other, start, position)
+    _add_extras(results, Extras(*spans), extents, bits, units, other)
     return position - 1
 
 
-@kernel
-def _attach(bits: Array, units: Array, special: Array, unit: int, start: int, end: int) -> None:
+@inlined
+def _put_pieces(table: Array, packed: int, bits: Array, start: int) -> int:
+    """Give each piece of a token a position, from `start` on. Return their number, which is 0 for an uncut token."""
+    first, count = _unpack_pieces(packed)
+    for piece in range(count):
+        _copy_bits(bits[start + piece], table[first + piece])
+        bits[start + piece, 0] |= 1 << at.ALWAYS | (piece > 0) << at.GLUED
+    return count
+
+
+@inlined
+def _add_extras(results: BitRows, extras: Extras, extents: Array, bits: Array, units: Array, other: int) -> None:
+    """Add the extras that pass any test, as the units below `other`."""
+    for extra in range(len(extras.starts)):
+        row, passes = results.table[extras.rows[extra]], 0
+        for word in row:
+            passes |= word
+        if passes:
+            other -= 1
+            _copy_bits(bits[other], row)
+            start, end = extents[extras.starts[extra], 0], extents[extras.ends[extra] - 1, 1]
+            _attach(bits, units, results.guards, other, start, end)
+
+
+@inlined
+def _copy_bits(target: Array, source: Array) -> None:
+    """Fill `target` [words] from the start of `source`."""
+    for word in range(len(target)):
+        target[word] = source[word]
+
+
+@inlined
+def _attach(bits: Array, units: Array, guards: Array, unit: int, start: int, end: int) -> None:
     """Chain a unit to its position, whose guards then speak for it too."""
     units[unit, at.END], units[unit, at.OTHER] = end, units[start, at.OTHER]
     units[start, at.OTHER] = unit
     for word in range(bits.shape[1]):
-        bits[start, word] |= bits[unit, word] & special[0, word]
+        bits[start, word] |= bits[unit, word] & guards[word]

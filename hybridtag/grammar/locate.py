@@ -13,7 +13,7 @@ from hybridtag.grammar import layout, matcher, tags
 from hybridtag.grammar.compiler import compile_stages
 from hybridtag.grammar.masks import Syntax
 from hybridtag.grammar.morphemes import MAX_ANALYSES
-from hybridtag.grammar.recognizer import more_room, work_tables
+from hybridtag.grammar.recognizer import more_room
 from hybridtag.grammar.render import Event, Renderer, expand_morphemes, unfold_offset
 from hybridtag.grammar.scanner import Found, Resources, Scan, Scanner
 from hybridtag.grammar.selection import Match, apply_matches, compose, leftmost, select
@@ -93,19 +93,18 @@ class Locator:
         return matches
 
     def _trace(self, number: int, scan: Scan, exhaustive: bool) -> Array:
-        recognizer, (bits, units, last) = self.scanner.recognizer, scan.lattice
+        recognizer, (_, units, last) = self.scanner.recognizer, scan.lattice
         policy = matcher.ALL if exhaustive else POLICIES[self.search.policy]
         room = 1024 + last
         while True:
-            usage, seen = np.array([0, 0, -1, -1, last], np.int64), np.zeros((1 << room.bit_length() - 3, 2), np.int64)
-            pending, path, events = (np.empty((room, columns), np.int64) for columns in (5, 2, 2))
-            machine = (recognizer.arcs, recognizer.stages, number, bits, units, last, *work_tables(room))
-            count = matcher.trace_paths(*machine, policy, usage, seen, pending, path, events)
+            chart, trace = matcher.new_chart(room), matcher.new_trace(room)
+            tables = tuple(scan.lattice), tuple(chart), tuple(trace)
+            count = matcher.trace_paths(recognizer.automaton, number, policy, *tables)
             if count != matcher.FULL:
-                unsettled = units[usage[matcher.UNSETTLED], layout.TOKEN]
+                unsettled = units[chart.counters[matcher.UNSETTLED], layout.TOKEN]
                 if unsettled < len(scan.starts):
                     self.unsettled = max(self.unsettled, int(scan.ends[-1] - scan.starts[unsettled]))
-                return events[:count]
+                return trace.events[:count]
             room = more_room(room, last)
             units[:, layout.NODES] = -1
 

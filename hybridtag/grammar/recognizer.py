@@ -11,7 +11,7 @@ from hybridtag.batch import Spans
 from hybridtag.errors import GrammarError
 from hybridtag.grammar import matcher
 from hybridtag.grammar.describer import Describer
-from hybridtag.grammar.lattice import MAX_PIECES, Extras, Lattice, lay_out
+from hybridtag.grammar.lattice import MAX_PIECES, BitRows, Extras, Lattice, lay_out, pack_pieces
 from hybridtag.grammar.letters import Letters
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import CompoundHits, Hits, Match
@@ -37,9 +37,10 @@ class Recognizer:
         self.names = tuple(shown for _, shown in archive.meta["labels"])
         # Copies, since the kernels would be compiled again for read-only arrays.
         self.arcs, self.stages = np.array(archive.arrays["arcs"]), np.array(archive.arrays["stages"])
+        self.automaton = tuple(matcher.Automaton(self.arcs, self.stages))
         self._dictionaries = dictionaries
         self._label_bits = describer.rows([describer.label(written) for written, _ in archive.meta["labels"]])
-        self._special = describer.rows([describer.guards, describer.sentence])
+        self._guards, self._boundary = describer.rows([describer.guards, describer.sentence])
         # The distinct rows of compounds, and the distinct runs of rows of a token's pieces.
         self._table = Growing(np.int64, describer.width)
         self._table_starts: dict[tuple[int, ...], int] = {}
@@ -64,7 +65,7 @@ class Recognizer:
             passed = describer.tokens(distinct, self.readings(self._dictionaries.lookup(distinct)))
             bits = {piece: result & describer.graph_tests for piece, result in zip(distinct, passed, strict=True)}
             for index, pieces in cut.items():
-                rows[index, -1] = (MAX_PIECES + 1) * self.store(tuple(bits[piece] for piece in pieces)) + len(pieces)
+                rows[index, -1] = pack_pieces(self.store(tuple(bits[piece] for piece in pieces)), len(pieces))
                 self._has_pieces = True
         return rows
 
@@ -98,9 +99,8 @@ class Recognizer:
         while True:
             lattice = self.lay_out(rows, type_ids, glued.view(np.uint8), sentences, extras)
             spans, found = np.empty((room, matcher.SPAN_COLUMNS), np.int64), np.empty((3, room), np.int32)
-            count = matcher.label_spans(
-                self.arcs, self.stages, self._label_bits, *lattice, *work_tables(room), spans, found
-            )
+            chart = matcher.new_chart(room)
+            count = matcher.label_spans(self.automaton, self._label_bits, tuple(lattice), tuple(chart), spans, found)
             if count != matcher.FULL:
                 return Spans(found[0, :count], found[1, :count], found[2, :count], self.names)
             room = more_room(room, len(type_ids))
@@ -129,12 +129,8 @@ class Recognizer:
         return np.array(rows, np.int32)
 
     def lay_out(self, rows: Array, type_ids: Array, gaps: Array, sentences: Array, extras: Extras) -> Lattice:
-        return lay_out(rows, type_ids, gaps, sentences, extras, self._table.view, self._special, self._has_pieces)
-
-
-def work_tables(room: int) -> tuple[Array, Array, Array]:
-    nodes, edges = np.empty((room, matcher.NODE_COLUMNS), np.int64), np.empty((room, matcher.EDGE_COLUMNS), np.int64)
-    return nodes, edges, np.empty(room, np.int64)
+        results = BitRows(rows, self._table.view, self._guards, self._boundary)
+        return lay_out(results, type_ids, gaps, sentences, extras, self._has_pieces)
 
 
 def more_room(room: int, tokens: int) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from hybridtag.arrays import Array
 from hybridtag.batch import Spans
 from hybridtag.features.columns import Value
-from hybridtag.features.segmentation import code, paint
+from hybridtag.features.segmentation import code, mark_spans
 from hybridtag.kernels import kernel
 
 MEASURES = ("TIME", "AMOUNT")
@@ -62,7 +62,7 @@ def show_units(strategy: str, entities: Spans, compounds: Spans, values: Array) 
     """Let the morphology CRF see the entities and, where it is the second step of a pipeline, the compounds."""
     for spans in (entities, compounds) if strategy == "seg-pos" else (entities,):
         if len(spans.starts):
-            paint(spans.starts, spans.ends, _codes(tuple(spans.names))[spans.labels], values, Value.unit)
+            mark_spans(spans.starts, spans.ends, _codes(tuple(spans.names))[spans.labels], values, Value.unit)
 
 
 @lru_cache(64)
