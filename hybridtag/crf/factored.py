@@ -9,6 +9,7 @@ import numpy as np
 from hybridtag.arrays import Array, bounds, ranges
 from hybridtag.crf.descent import Parameters
 from hybridtag.crf.lattice import Lattice, Transitions
+from hybridtag.crf.quantities import Count, Dropout, Number, PositiveCount
 from hybridtag.crf.weights import Weights, add_state_scores
 from hybridtag.kernels import kernel
 
@@ -18,14 +19,14 @@ _SENTENCES_PER_STEP = 12
 
 @dataclass(frozen=True)
 class Settings:
-    width: int = 64
-    rectified: int = 32
-    epochs: int = 5
-    rate: float = 0.15
-    label_rate: float = 0.15
-    transition_rate: float = 0.1
-    dropout: float = 0.35
-    damping: float = 1.0
+    width: PositiveCount = 64
+    rectified: Count = 32
+    epochs: PositiveCount = 5
+    rate: Number = 0.15
+    label_rate: Number = 0.15
+    transition_rate: Number = 0.1
+    dropout: Dropout = 0.35
+    damping: Number = 1.0
 
 
 class Examples(NamedTuple):
@@ -151,7 +152,11 @@ def _list_edges(sentences: Array, bounds: Array, labels: Array, edge: int, pairs
 def _edge_marginals(
     sentences: Array, bounds: Array, labels: Array, matrix: Array, forward: Array, nodes: Array, edges: Array
 ) -> None:
-    """A candidate's probability is shared among its incoming edges in proportion to their forward mass."""
+    """Fill `edges` [edges] with their probabilities, in the order of `_list_edges`.
+
+    A candidate's probability, in `nodes` [candidates], is shared among its incoming edges in proportion to their
+    `forward` [candidates] mass. `matrix` [labels + 1, labels + 1] holds the transitions' scores.
+    """
     size = 0
     for sentence in range(len(sentences) - 1):
         first, end = sentences[sentence], sentences[sentence + 1]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from hybridtag.crf.quantities import Count, PositiveCount, PositiveNumber
 from hybridtag.errors import InputError
 
 
@@ -12,9 +13,9 @@ class Embedding:
     texts: tuple[str, ...] = ()  # default: the training sentences
     method: Literal["fasttext", "word2vec"] = "fasttext"
     architecture: Literal["skipgram", "cbow"] = "skipgram"
-    dimensions: int = 100
-    epochs: int = 5
-    min_count: int = 5
+    dimensions: PositiveCount = 100
+    epochs: PositiveCount = 5
+    min_count: Count = 5
     generate: bool = True  # make vectors for unknown words from fastText's character n-grams
 
 
@@ -24,32 +25,26 @@ class Pretraining:
 
     source: Literal["none", "text", "dictionary"] = "none"  # the dictionary is the recipe's `lexicon`
     texts: tuple[str, ...] = ()  # CoNLL-U keeps its tags; plain text is tagged by the bundled model
-    min_count: int = 100  # of a word with its commonest tag in `texts`
-    max_words: int = 200_000  # drawn at random
-    epochs: int = 5
+    min_count: Count = 100  # of a word with its commonest tag in `texts`
+    max_words: Count = 200_000  # drawn at random
+    epochs: PositiveCount = 5
 
 
 @dataclass(frozen=True)
 class Bilstm:
     characters: Literal["none", "forward", "both"] = "both"
-    character_dimensions: int = 16
-    character_units: int = 25  # this and `units` are per direction
-    units: int = 100
-    hidden: int = 256  # the layer before the softmax; 0 leaves it out
-    epochs: int = 3
+    character_dimensions: PositiveCount = 16
+    character_units: PositiveCount = 25  # this and `units` are per direction
+    units: PositiveCount = 100
+    hidden: Count = 256  # the layer before the softmax; 0 leaves it out
+    epochs: PositiveCount = 3
     tune_on: tuple[str, ...] = ()  # the corpora that get `tuning_epochs` more, on their own
-    tuning_epochs: int = 2
-    batch: int = 4  # sentences in a step
-    rate: float = 0.004  # Adam's
+    tuning_epochs: Count = 2
+    batch: PositiveCount = 4  # sentences in a step
+    rate: PositiveNumber = 0.004  # Adam's
     embeddings: Embedding = field(default_factory=Embedding)
     pretraining: Pretraining = field(default_factory=Pretraining)
 
     def __post_init__(self) -> None:
-        positive = ("character_dimensions", "character_units", "units", "epochs", "batch", "rate")
-        values = {name: getattr(self, name) for name in positive}
-        values |= {f"embeddings.{name}": getattr(self.embeddings, name) for name in ("dimensions", "epochs")}
-        for name, value in values.items():
-            if not value:
-                raise InputError(f"'bilstm.{name}' must be more than 0")
         if self.characters == "none" and self.pretraining.source != "none":
             raise InputError("there is no character encoder to pretrain: set 'bilstm.characters', or do not pretrain")

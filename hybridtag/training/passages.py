@@ -10,6 +10,7 @@ from hybridtag.arrays import bounds
 from hybridtag.batch import Block, Tokens
 from hybridtag.corpus import Sentence, read_corpus
 from hybridtag.errors import InputError
+from hybridtag.evaluation.labels import our_type
 from hybridtag.tagsets.msd import is_valid
 from hybridtag.training.recipe import Corpus, Recipe
 
@@ -40,7 +41,10 @@ def read_passages(recipe: Recipe, data: Path) -> list[Passage]:
     """Each corpus is cut into consecutive folds, so that a document's names stay in one."""
     passages = []
     for corpus in recipe.corpus:
-        sentences = [normalise(each, corpus, recipe) for each in read_corpus(data / corpus.train)]
+        sentences = read_corpus(data / corpus.train)
+        if corpus.standard_entities:
+            _standardise_entities(sentences)
+        sentences = [normalise(each, corpus, recipe) for each in sentences]
         if not sentences:
             raise InputError("there are no sentences to train on", data / corpus.train)
         size = min(_PASSAGE_TOKENS, sum(map(len, sentences)) // recipe.folds)
@@ -64,6 +68,15 @@ def group(sentences: Sequence[Sentence], tokens: int = _PASSAGE_TOKENS) -> Itera
         size += len(sentence)
     if run:
         yield run
+
+
+def _standardise_entities(sentences: Sequence[Sentence]) -> None:
+    labels = {label for sentence in sentences for _, _, label in sentence.entities or ()}
+    for sentence in sentences:
+        if sentence.entities:
+            spans, forms = sentence.entities, sentence.forms
+            ours = [(start, end, our_type(kind, forms[start], labels)) for start, end, kind in spans]
+            sentence.entities = [(start, end, kind) for start, end, kind in ours if kind]
 
 
 def normalise(sentence: Sentence, corpus: Corpus, recipe: Recipe) -> Sentence:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from hybridtag.crf.factored import Settings
+from hybridtag.crf.quantities import Count, Dropout, Number, PositiveCount, PositiveNumber
 from hybridtag.errors import InputError
 from hybridtag.features.templates import parse
 from hybridtag.lemmas.lemmatiser import DIALECTS
@@ -19,9 +20,10 @@ class Corpus:
     dev: str | None = None
     variety: str | None = None  # default: the first
     dialect: Literal["ekavian", "ijekavian"] = "ekavian"
-    weight: float = 1.0  # how often a sentence is seen in an epoch
-    slurred: float = 0.0  # the weight of a copy respelled as the corpora's non-standard words are
+    weight: Number = 1.0  # how often a sentence is seen in an epoch
+    slurred: Number = 0.0  # the weight of a copy respelled as the corpora's non-standard words are
     layers: tuple[Literal["tags", "units"], ...] = ("tags", "units")  # which CRFs learn from it
+    standard_entities: bool = False  # first bring its entity types to ours, as `hybridtag evaluate` does
     entities: dict[str, str] = field(default_factory=dict)  # renames its entity types; `O` drops one
     capitalised_entities: tuple[str, ...] = ()  # its types that count only when written with a capital
     definite_lemmas: bool = False  # its adjectives' lemmas are `novi`, where ours are `nov`
@@ -33,24 +35,24 @@ class Corpus:
 class Clustering:
     paths: str | None = None  # a finished `paths` file; else clusters are computed from `texts` and the corpora
     texts: tuple[str, ...] = ()
-    classes: int = 500
-    min_count: int = 5
+    classes: PositiveCount = 500
+    min_count: Count = 5
     punctuation: bool = True  # whether that of `texts` is kept
     frequencies: tuple[str, ...] = ()  # wordfreq's languages: English tells foreign words from unknown ones
-    corpus_weight: int = 3  # how often the annotated corpora's text counts
+    corpus_weight: Count = 3  # how often the annotated corpora's text counts
     credit: str = ""
 
 
 @dataclass(frozen=True)
 class Guessing:
     templates: tuple[str, ...] = default_templates.GUESSER
-    width: int = 48
-    groups: int = 5  # the folds are seen through so many guessers, each trained without them
-    epochs: int = 5
-    dropout: float = 0.25
-    rate: float = 0.15
-    min_count: int = 3
-    max_rows: int = 30_000
+    width: PositiveCount = 48
+    groups: Count = 5  # the folds are seen through so many guessers, each trained without them
+    epochs: PositiveCount = 5
+    dropout: Dropout = 0.25
+    rate: Number = 0.15
+    min_count: Count = 3
+    max_rows: PositiveCount = 30_000
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,8 @@ class Morphology:
     trainer: Literal["factored", "lbfgs", "l2sgd", "ap", "pa", "arow"] = "factored"
     factored: Settings = field(default_factory=Settings)
     crfsuite: dict[str, Any] = field(default_factory=dict)
-    min_count: int = 3
-    max_rows: int = 60_000
+    min_count: Count = 3
+    max_rows: PositiveCount = 60_000
 
 
 @dataclass(frozen=True)
@@ -68,27 +70,27 @@ class Units:
     templates: tuple[str, ...] = default_templates.UNITS
     trainer: Literal["lbfgs", "l2sgd", "ap", "pa", "arow"] = "l2sgd"
     crfsuite: dict[str, Any] = field(default_factory=lambda: {"c2": 1.0, "max_iterations": 7})
-    runs: int = 3  # to average
-    min_count: int = 2
-    max_rows: int = 50_000
+    runs: Count = 3  # to average
+    min_count: Count = 2
+    max_rows: PositiveCount = 50_000
     complete: bool = True  # take compounds, times and amounts from the lexicon where a corpus has none
 
 
 @dataclass(frozen=True)
 class Rescoring:
     templates: tuple[str, ...] = default_templates.NETWORK
-    width: int = 128
-    hidden: int = 128
-    epochs: int = 8
-    rate: float = 0.003
-    row_rate: float = 0.3
-    dropout: float = 0.25
-    feature_dropout: float = 0.25
-    untagged_weight: float = 0.3  # of the corpora that serve the units alone
-    min_count: int = 2
-    max_rows: int = 55_000
+    width: PositiveCount = 128
+    hidden: Count = 128
+    epochs: PositiveCount = 8
+    rate: Number = 0.003
+    row_rate: Number = 0.3
+    dropout: Dropout = 0.25
+    feature_dropout: Dropout = 0.25
+    untagged_weight: Number = 0.3  # of the corpora that serve the units alone
+    min_count: Count = 2
+    max_rows: PositiveCount = 55_000
     half_precision: bool = False  # bfloat16: quicker on processors that have it, far slower on others
-    threads: int = 1
+    threads: PositiveCount = 1
 
 
 @dataclass(frozen=True)
@@ -96,9 +98,9 @@ class Text:
     """Text for the rescored model to tag: raw, or CoNLL-U whose lemmas and UPOS guide it."""
 
     path: str
-    tokens: int = 1_000_000  # at most
+    tokens: PositiveCount = 1_000_000  # at most
     variety: str | None = None
-    weight: float = 1.0
+    weight: Number = 1.0
     credit: str = ""
 
 
@@ -106,10 +108,10 @@ class Text:
 class Hiding:
     """The chance that training hides an entry, so that the model also learns to do without it."""
 
-    words: float = 0.3  # this and `names` apply to lemmas that occur in one fold only
-    names: float = 0.85
-    unmarked: float = 0.3  # the share of hidden names that stay, without their markers
-    compounds: float = 0.1
+    words: Number = 0.3  # this and `names` apply to lemmas that occur in one fold only
+    names: Number = 0.85
+    unmarked: Number = 0.3  # the share of hidden names that stay, without their markers
+    compounds: Number = 0.1
 
 
 @dataclass(frozen=True)
@@ -119,14 +121,14 @@ class Recipe:
     family: Literal["hbs", "sl"] | None = None
     varieties: dict[str, Variety] = field(default_factory=dict)
     strategy: Literal["joint", "pos-seg", "seg-pos"] = "joint"
-    seed: int = 1
+    seed: Count = 1
     entity_types: tuple[str, ...] = ()  # the types to learn, after renaming; default: all
     lexicon: tuple[str, ...] = ()  # sources or a compiled lexicon, relative to the recipe
     lexicon_features: bool = True  # without them the lexicon only completes labels
-    folds: int = 10
-    bare_copies: float = 0.0  # the share of the text that is also seen without diacritics
-    headline_copies: float = 0.0  # the share that is also seen partly in capitals
-    sample: float = 1.0  # the share of each corpus to use, for short runs
+    folds: Count = 10
+    bare_copies: Number = 0.0  # the share of the text that is also seen without diacritics
+    headline_copies: Number = 0.0  # the share that is also seen partly in capitals
+    sample: PositiveNumber = 1.0  # the share of each corpus to use, for short runs
     licence: str = ""
     hide: Hiding = field(default_factory=Hiding)
     clusters: Clustering | None = None

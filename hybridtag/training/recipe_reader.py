@@ -1,31 +1,28 @@
 """From TOML, or from the options of `train`, to a `Recipe` whose every key is checked."""
 
 import dataclasses
-import math
 import tomllib
 import types
 import typing
 from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
+
+import msgspec
 
 from hybridtag.errors import InputError
 from hybridtag.files import StrPath, read_text
 from hybridtag.resources import FAMILY
 from hybridtag.training.recipe import Recipe
 
-Section = TypeVar("Section")
-
-# Keys with limits, in whatever table.
-_NOT_ZERO = ("sample", "epochs", "width", "max_rows", "classes", "threads", "tokens")
-_BELOW_ONE = ("dropout", "feature_dropout")
+_TYPE_NAMES = {tuple: "a list", str: "a string", bool: "true or false"}
 
 
 def read_recipe(path: StrPath) -> Recipe:
     table = _read_table(Path(path), ())
     try:
-        return _build(Recipe, table, "")
+        return _build(table)
     except InputError as error:
         raise InputError(str(error), path) from error
 
@@ -38,10 +35,11 @@ def _read_table(path: Path, heirs: tuple[Path, ...]) -> dict[str, Any]:
     try:
         table = tomllib.loads(text)
         named = table.pop("base", [])
-        bases = _convert(tuple[str, ...], [named] if isinstance(named, str) else named, "base")
+        bases = [named] if isinstance(named, str) else named
+        _check(bases, tuple[str, ...], "base")
         if "lexicon" in table:
-            sources = _convert(tuple[str, ...], table["lexicon"], "lexicon")
-            table["lexicon"] = [str(path.parent / each) for each in sources]
+            _check(table["lexicon"], tuple[str, ...], "lexicon")
+            table["lexicon"] = [str(path.parent / each) for each in table["lexicon"]]
     except (tomllib.TOMLDecodeError, InputError) as error:
         raise InputError(str(error), path) from error
     inherited = [_read_table(path.parent / base, (*heirs, path.resolve())) for base in bases]
@@ -72,39 +70,48 @@ def short_recipe(name: str, files: Sequence[str], dev: str | None, lang: str | N
     table: dict[str, Any] = {"name": name, "corpus": corpora}
     if lang:
         table |= {"family": FAMILY[lang], "varieties": {lang: {"corpus": corpora[0]["name"], "dialect": dialect}}}
-    return _build(Recipe, table, "")
+    return _build(table)
 
 
-def _build(section: type[Section], table: dict[str, Any], prefix: str) -> Section:
-    """A dataclass from a TOML table, with each key checked against the field's type."""
-    hints = typing.get_type_hints(section)
-    for key in table.keys() - hints.keys():
-        raise InputError(f"unknown key '{prefix}{key}': expected one of {', '.join(hints)}")
-    for each in dataclasses.fields(section):  # type: ignore[arg-type]
+def _build(table: dict[str, Any]) -> Recipe:
+    _check(table, Recipe, "")
+    return msgspec.convert(table, Recipe)
+
+
+def _check(value: Any, hint: Any, key: str) -> None:
+    """Hand msgspec one value at a time, so that a message can name its whole key and say what is allowed there."""
+    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    if origin in (types.UnionType, typing.Union):  # TOML has no None
+        _check(value, arguments[0], key)
+    elif origin is tuple and isinstance(value, list):
+        for each in value:
+            _check(each, arguments[0], key)
+    elif origin is dict and isinstance(value, dict):
+        for name, each in value.items():
+            _check(each, arguments[1], f"{key}.{name}")
+    elif dataclasses.is_dataclass(hint) and isinstance(value, dict):
+        _check_table(value, hint, key and f"{key}.")
+    else:
+        try:
+            msgspec.convert(value, hint)
+        except msgspec.ValidationError as error:
+            raise InputError(f"'{key}' must be {_describe(hint)}, not {value!r}") from error
+
+
+def _check_table(table: dict[str, Any], section: Any, prefix: str) -> None:
+    """msgspec would pass over a misspelled key of a dataclass."""
+    hints = typing.get_type_hints(section, include_extras=True)
+    for name, value in table.items():
+        if name not in hints:
+            raise InputError(f"unknown key '{prefix}{name}': expected one of {', '.join(hints)}")
+        _check(value, hints[name], prefix + name)
+    for each in dataclasses.fields(section):
         if each.name not in table and each.default is each.default_factory is dataclasses.MISSING:
             raise InputError(f"the key '{prefix}{each.name}' is missing")
-    return section(**{key: _convert(hints[key], value, prefix + key) for key, value in table.items()})
 
 
-def _convert(hint: Any, value: Any, key: str) -> Any:
+def _describe(hint: Any) -> str:
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-    name = key.rpartition(".")[2]
-    if name in _NOT_ZERO and value == 0:
-        raise InputError(f"'{key}' must be more than 0")
-    if name in _BELOW_ONE and isinstance(value, int | float) and value >= 1:
-        raise InputError(f"'{key}' must be below 1")
-    if origin in (types.UnionType, typing.Union):
-        return _convert(arguments[0], value, key)
-    if origin is tuple and isinstance(value, list):
-        return tuple(_convert(arguments[0], each, key) for each in value)
-    if origin is dict and isinstance(value, dict):
-        return {name: _convert(arguments[1], each, f"{key}.{name}") for name, each in value.items()}
-    if isinstance(hint, type) and dataclasses.is_dataclass(hint) and isinstance(value, dict):
-        return _build(hint, value, f"{key}.")
-    is_number = hint in (int, float) and type(value) in (int, hint) and math.isfinite(value)
-    is_plain = hint not in (int, float) and type(value) is hint
-    if hint is Any or (origin is Literal and value in arguments) or is_plain or (is_number and value >= 0):
-        return value
-    names = {tuple: "a list", str: "a string", int: "a whole number, 0 or more", float: "a number, 0 or more"}
-    expected = " or ".join(arguments) if origin is Literal else (names | {bool: "true or false"}).get(origin or hint)
-    raise InputError(f"'{key}' must be {expected or 'a table'}, not {value!r}")
+    if origin is Annotated:
+        return str(arguments[1].description)
+    return " or ".join(arguments) if origin is Literal else _TYPE_NAMES.get(origin or hint, "a table")

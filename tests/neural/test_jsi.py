@@ -121,7 +121,7 @@ def test_the_commands_train_vectors_and_network_alike_each_time(run, folder, tmp
     ("settings", "message"),
     [
         ('tune_on = ["tweets"]', "'tweets', which is not listed"),
-        ("batch = 0", "'bilstm.batch' must be more than 0"),
+        ("batch = 0", "'bilstm.batch' must be a whole number above 0"),
         ('characters = "none"\npretraining.source = "text"', "no character encoder"),
         ('pretraining.source = "text"', "no word to pretrain on"),
         ('pretraining = { source = "text", texts = ["words.tsv"] }', "no bundled model"),

@@ -6,6 +6,8 @@ import pytest
 
 import hybridtag
 from hybridtag.corpus import read_corpus
+from hybridtag.training.passages import read_passages
+from hybridtag.training.recipe import Corpus, Recipe
 from hybridtag.training.recipe_reader import read_recipe
 
 TEXT = "Ana Panić radi u Novom Sadu. Pas dolazi radi kuće."
@@ -91,6 +93,15 @@ def test_a_corpus_can_have_its_entity_types_renamed_and_dropped(train, data):
     assert [entity.type for entity in hybridtag.load(model=model)(TEXT).entities] == ["PLACE"]
 
 
+def test_standard_entities_are_those_of_evaluation(tmp_path):
+    words = {"Sud": "COURT", "Srbi": "DEMO", "srpski": "DEMO", "ZOO": "LAW", "danas": "DATE", "Fiat": "MISC"}
+    rows = [f"{n}\t{word}" + "\t_" * 7 + f"\tNER=B-{kind}\n" for n, (word, kind) in enumerate(words.items(), 1)]
+    (tmp_path / "a.conllu").write_text("".join(rows))
+    corpus = Corpus("a", "a.conllu", standard_entities=True, entities={"DATE": "TIME"})
+    [passage] = read_passages(Recipe("a", (corpus,)), tmp_path)
+    assert passage.sentences[0].entities == [(0, 1, "ORG"), (1, 2, "MISC"), (4, 5, "TIME")]
+
+
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
@@ -98,11 +109,17 @@ def test_a_corpus_can_have_its_entity_types_renamed_and_dropped(train, data):
         ("fold = 3", "unknown key 'fold'"),
         ('seed = "1"', "'seed' must be a whole number"),
         ("sample = nan", "'sample' must be a number"),
-        ("sample = 0", "'sample' must be more than 0"),
-        ("guesser.width = 0", "'guesser.width' must be more than 0"),
-        ("guesser.dropout = 1.0", "must be below 1"),
+        ("sample = 0", "'sample' must be a number above 0, not 0"),
+        ("guesser.width = 0", "'guesser.width' must be a whole number above 0"),
+        ("guesser.dropout = 1.0", "and below 1, not 1.0"),
         ("guesser.templates = []", "at least one template"),
         ("morphology.factored.rectified = 99", "at most its 'width'"),
+        ("guesser.rate = inf", "'guesser.rate' must be a number"),
+        ("seed = true", "'seed' must be a whole number"),
+        ("morphology.factored.widht = 8", "unknown key 'morphology.factored.widht': expected one of width,"),
+        ("varieties.sr.corpus = 1", "'varieties.sr.corpus' must be a string, not 1"),
+        ("clusters = 5", "'clusters' must be a table"),
+        ('entity_types = "PER"', "'entity_types' must be a list"),
         ("folds = 1", "at least 2"),
         ('strategy = "both"', "joint or pos-seg or seg-pos"),
         ('units.templates = ["word[9]"]', "word[9]"),
