@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Final
 
 import click
+from hybridtag.layers import Layer
 
 from experiments.corpus_lexicon import corpus_entries
 from experiments.workshop import RECIPES, Workshop, open_workshop, p_value, shared_options, show_table
@@ -18,7 +19,6 @@ from hybridtag.evaluation.pair import Pair
 from hybridtag.evaluation.report import Report, evaluate
 from hybridtag.evaluation.scores import Accuracy, chi_squared
 from hybridtag.features.guesser import Guesser
-from hybridtag.layers import Layer
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.pipeline import Pipeline
 from hybridtag.training.folds import Fold

@@ -113,7 +113,7 @@ class Study:
             distinct, tokens = np.unique(np.array(forms, object), return_inverse=True)
             wanted, tags = [msd for s in gold for msd in s.msds], np.array([tag.msd for tag in training.tags])
             encoded = None
-            for network in training.checkpoints():
+            for network in training.bilstm_checkpoints():
                 encoded = encoded or network.encode(distinct.tolist())
                 best = network.scores(encoded, tokens, bounds([len(sentence) for sentence in gold])).argmax(axis=1)
                 accuracies.append(100 * float(np.mean(tags[best] == wanted)))

@@ -86,3 +86,10 @@ def stated_checksum(path: StrPath) -> str:
             return stream.read(len(MAGIC) + 4)[len(MAGIC) :][::-1].hex()
     except OSError as error:
         raise ModelError(f"cannot read: {error.strerror}", path) from error
+
+
+def checksum_of(archive: Archive) -> int:
+    checksum = zlib.crc32(json.dumps(archive.meta).encode())
+    for array in archive.arrays.values():
+        checksum = zlib.crc32(array.tobytes(), checksum)
+    return checksum

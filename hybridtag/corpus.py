@@ -33,6 +33,8 @@ class Sentence:
     compounds: list[Span] | None = None
     starts_document: bool = False
     automatic: set[str] = field(default_factory=set)  # the layers that a model or a rule filled in
+    heads: list[int] | None = None  # counted from 1; 0 is the root, and -1 unknown
+    deprels: list[str] | None = None
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -118,6 +120,10 @@ def _from_conllu(columns: Sequence[Sequence[str]], added: list[str]) -> Sentence
     forms, lemmas, upos, msds, feats = map(_cells, columns[conllu.FORM : conllu.HEAD])
     misc = list(map(dict.copy, map(_misc, columns[conllu.MISC])))
     sentence = Sentence(forms, lemmas, upos, msds, feats, misc)
+    if columns[conllu.HEAD].count("_") < len(forms):
+        heads = (int(cell) if cell.isdecimal() and len(cell) < 10 else -1 for cell in _cells(columns[conllu.HEAD]))
+        sentence.heads = [head if head <= len(forms) else -1 for head in heads]
+        sentence.deprels = _cells(columns[conllu.DEPREL])
     # A `.cupt` that we have tagged still holds its own expressions, which must not pass for our predictions.
     if conllu.EXPRESSIONS in added and not all(cell.startswith("NER=") for cell in columns[conllu.MISC]):
         _read_expressions(sentence, _cells(columns[len(conllu.COLUMNS) + added.index(conllu.EXPRESSIONS)]))

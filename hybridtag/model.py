@@ -12,17 +12,19 @@ from hybridtag.archive import Archive, stated_checksum
 from hybridtag.batch import Tag
 from hybridtag.crf.weights import Weights
 from hybridtag.errors import ModelError, OutputError
-from hybridtag.features.vocabulary import Clusters, TagCounts
+from hybridtag.extras import require
+from hybridtag.features.vocabulary import Clusters, Gazetteer, TagCounts, Vocabulary
 from hybridtag.files import StrPath, read_chunks
 from hybridtag.lemmas.lemmatiser import Lemmatiser
 from hybridtag.lemmas.respelling import KnownLemmas
 from hybridtag.lemmas.suffix_rules import SuffixRules
 from hybridtag.lexicon.store import Lexicon
+from hybridtag.neural import Network
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, CARD, LEXICON, NETWORK = "model.json", "CARD.md", "lexicon.lex", "network.bin"
 _WORDS, _BILSTM = "words.bin", "bilstm.bin"
-_LAYERS = ("guesser", "morphology", "units")
+_LAYERS = ("guesser", "morphology", "units", "auxiliaries")
 STRATEGIES = ("joint", "pos-seg", "seg-pos")
 
 
@@ -41,19 +43,35 @@ class Model:
     varieties: dict[str, Variety]
     strategy: str
     tags: list[Tag]
-    counts: TagCounts
-    clusters: Clusters
+    vocabulary: Vocabulary
     lemmatiser: Lemmatiser
     nominatives: SuffixRules
     guesser: Weights
-    morphology: Weights
+    morphology: Weights | None  # None where the BiLSTM gives the tags
     units: Weights | None
     lexicon: Lexicon | None
     entity_types: list[str]
+    auxiliaries: Weights | None = None  # tell AUX from VERB by the context
     temperature: float = 1.0  # divides the scores behind a confidence
     network: Archive | None = None
-    bilstm: Archive | None = None  # the JSI tagger, which then scores the tags in the morphology CRF's place
+    bilstm: Archive | None = None  # the JSI tagger
     card: str = field(default="", repr=False)
+
+    def open_network(self, rescore: bool) -> tuple[Network | None, float]:
+        """The network that is to run, if any, and the temperature of a confidence then."""
+        if rescore:
+            from hybridtag.neural.rescorer import Rescorer, RescorerWeights
+
+            if self.network is None:
+                raise ModelError(f"the model '{self.name}' has no network to rescore with: train one, or tag without")
+            weights = RescorerWeights.of(self.network)
+            return Rescorer(weights), weights.temperature
+        if self.bilstm:
+            require("torch", "train", "A BiLSTM model")
+            from hybridtag.neural.jsi import JsiNetwork
+
+            return JsiNetwork.from_archive(self.bilstm), self.temperature
+        return None, self.temperature
 
     def save(self, path: StrPath) -> None:
         """The folder appears whole or not at all. It replaces nothing but an earlier model."""
@@ -90,7 +108,10 @@ class Model:
         meta["lemmatiser"] = {
             key: value for key, value in vars(self.lemmatiser).items() if key not in ("rules", "known")
         }
-        arrays = {f"{part}.{key}": getattr(getattr(self, part), key) for part in _TABLES for key in _TABLES[part]}
+        arrays = {
+            f"{part}.{key}": getattr(getattr(self.vocabulary, part), key) for part in _TABLES for key in _TABLES[part]
+        }
+        meta["familiar"] = self.vocabulary.counts.familiar
         for name, rules in (("rules", self.lemmatiser.rules), ("nominatives", self.nominatives)):
             meta[name], arrays[f"{name}.trie"], arrays[f"{name}.choices"] = rules.edits, rules.trie, rules.choices
         arrays["known"] = self.lemmatiser.known.trie
@@ -104,7 +125,7 @@ class Model:
     def load(cls, path: StrPath, network: bool = False) -> "Model":
         folder = Path(path)
         files = read_manifest(folder)["crc32"]
-        for name in {*files, _WORDS, "guesser.bin", "morphology.bin"}:
+        for name in {*files, _WORDS, "guesser.bin", _BILSTM if _BILSTM in files else "morphology.bin"}:
             if stated_checksum(folder / name) != files.get(name):
                 raise ModelError("the file is damaged or belongs to another model: copy the model again", folder / name)
         words = Archive.load(folder / _WORDS, "word table", FORMAT)
@@ -116,10 +137,11 @@ class Model:
         fields = {key: meta[key] for key in _PLAIN_FIELDS}
         fields["tags"] = [Tag(*tag) for tag in meta["tags"]]
         fields |= {key: Weights.load(folder / f"{key}.bin") if f"{key}.bin" in files else None for key in _LAYERS}
+        if _BILSTM in files:
+            fields["morphology"] = None  # format 1 stores a blank one
         return cls(
             varieties={lang: Variety(*each) for lang, each in meta["varieties"].items()},
-            counts=TagCounts(*(arrays[f"counts.{key}"] for key in _TABLES["counts"])),
-            clusters=Clusters(*(arrays[f"clusters.{key}"] for key in _TABLES["clusters"])),
+            vocabulary=_vocabulary(words),
             lemmatiser=Lemmatiser(
                 rules,
                 KnownLemmas(arrays["known"]),
@@ -135,7 +157,24 @@ class Model:
 
 
 _PLAIN_FIELDS = ("name", "family", "strategy", "tags", "entity_types", "temperature")
-_TABLES = {"counts": ("keys", "bounds", "tags", "counts"), "clusters": ("keys", "members", "paths")}
+_TABLES = {
+    "counts": ("keys", "bounds", "tags", "counts"),
+    "clusters": ("keys", "members", "paths"),
+    "gazetteer": ("keys", "codes"),
+}
+
+
+def _vocabulary(words: Archive) -> Vocabulary:
+    """Format 1 has no gazetteer."""
+    counts, clusters, gazetteer = (
+        [words.arrays[name] for key in keys if (name := f"{part}.{key}") in words.arrays]
+        for part, keys in _TABLES.items()
+    )
+    return Vocabulary(
+        TagCounts(*counts, familiar=words.meta.get("familiar", 1)),  # type: ignore[misc]
+        Clusters(*clusters),
+        Gazetteer(*gazetteer) if gazetteer else Gazetteer.empty(),
+    )
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

@@ -1,194 +1,139 @@
-"""The flow for one batch: word types, naive segmentation, lexical units, morphology, lemmas."""
+"""The flow for one batch: words → grammars → features → (network) → units → tags → lemmas."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
-
-import numpy as np
 
 from hybridtag.arrays import Array, bounds
-from hybridtag.batch import Batch, Confidence, Spans, Tokens
-from hybridtag.confidence import likeliest_readings
-from hybridtag.crf.lattice import Lattice
-from hybridtag.extras import require
+from hybridtag.batch import Batch, Spans, Tokens
 from hybridtag.features.analyser import Analyser
-from hybridtag.features.columns import Value
+from hybridtag.features.budget import MemoryBudget
 from hybridtag.features.guesser import Guesser
-from hybridtag.features.segmentation import Observation, code, observe
+from hybridtag.features.segmentation import observe, set_origin
 from hybridtag.features.word_types import WordTypes
-from hybridtag.given import Given, Selection
+from hybridtag.given import Given
 from hybridtag.grammar.recognizer import Recognizer
-from hybridtag.kernels import has_compiled
 from hybridtag.languages import FOLLOWS
-from hybridtag.layers import MARGIN, OPENER_MARGIN, Layer
 from hybridtag.lemmas.base_forms import BaseForms
 from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.model import Model
-from hybridtag.units.amendments import amend
-from hybridtag.units.labels import UnitLabels, show_units
+from hybridtag.neural import Network
+from hybridtag.stages import Annotation, Stage, Stages
+from hybridtag.stages.lemmas import Lemmas
+from hybridtag.stages.network import NetworkScoring
+from hybridtag.stages.tags import MainVerbs, NetworkTags, TagDecoding, TagFeatures, TagScoring
+from hybridtag.stages.units import EditorUnits, GrammarUnits, UnitDecoding, UnitFeatures, UserUnits
 from hybridtag.units.nesting import nest
 from hybridtag.units.spans import outside
-from hybridtag.units.users import apply_markup, apply_user_units
 from hybridtag.word_table import WordTable
-
-if TYPE_CHECKING:
-    from hybridtag.neural.jsi import BilstmLayer
-    from hybridtag.neural.rescorer import Opinion, Rescorer
-
-# Past either limit the caches of word types start afresh, which bounds memory and changes no result.
-_MAX_TYPES, _MAX_BYTES = 240_000, 200 << 20
-_COMPILER_BYTES, _NETWORK_BYTES, _MIN_BYTES = 155 << 20, 115 << 20, 20 << 20
-_MODEL_BYTES = 60 << 20  # of each further model that is loaded
-_TOKEN_BYTES = 1000  # kept free for each token of the coming batch, and as much again for its confidence
-_CHECK_EVERY = 10_000  # characters
-_NO_SPANS = Spans.empty()
-_NOTHING_GIVEN, _ALL = Given(), slice(None)
-_ORIGIN = slice(int(Value.corpus), Value.variety + 1)
 
 
 @dataclass(frozen=True)
 class Settings:
-    lang: str
+    lang: str  # of the blocks that have none
     dialect: str | None = None  # by default, each language's own
     lemma_script: str | None = None
     confidence: bool = False
+    rescore: bool = False
+
+
+def decoding_stages(
+    model: Model,
+    types: WordTypes,
+    network: Network | None,
+    after_units: Sequence[Stage] = (),
+    before_tags: Sequence[Stage] = (),
+) -> list[Stage]:
+    """The stages that lead to units and tags, in the order of the model's strategy. Training runs these too."""
+    scoring = [NetworkScoring(network, types)] if network else []
+    units = [
+        *([UnitDecoding(model.units, model.entity_types, bool(model.family))] if model.units else []),
+        *after_units,
+    ]
+    tag_scores = TagScoring(model.morphology, types) if model.morphology else NetworkTags(len(model.tags))
+    tags = [tag_scores, *before_tags, TagDecoding()]
+    if model.strategy == "pos-seg":
+        return [*scoring, *tags, TagFeatures(), *units]
+    return [*scoring, *units, *([UnitFeatures(model.strategy == "seg-pos")] if units else []), *tags]
 
 
 def recognizers(lexicons: Sequence[Lexicon | None], dictionaries: Dictionaries) -> list[Recognizer]:
-    return [
-        Recognizer(archive, dictionaries)
-        for each in lexicons
-        if each is not None
-        for archive in each.archives(GRAMMARS)
-    ]
-
-
-def _tag_layer(model: Model, types: WordTypes) -> "Layer | BilstmLayer":
-    if model.bilstm is None:
-        return Layer(model.morphology, types)
-    require("torch", "train", "A BiLSTM model")
-    from hybridtag.neural.jsi import BilstmLayer
-
-    return BilstmLayer(model.bilstm, types)
+    archives = [archive for each in lexicons if each is not None for archive in each.archives(GRAMMARS)]
+    return [Recognizer(archive, dictionaries) for archive in archives]
 
 
 class Pipeline:
-    def __init__(
-        self, model: Model, users: Sequence[Lexicon], settings: Settings, rescorer: "Rescorer | None" = None
-    ) -> None:
-        self.model, self._settings, self._rescorer = model, settings, rescorer
+    """One model with a user's lexicons, and the caches of the words that it has met."""
+
+    def __init__(self, model: Model, users: Sequence[Lexicon], settings: Settings) -> None:
+        self.model, self._settings, self._has_users = model, settings, bool(users)
         self.dictionaries = Dictionaries(model.lexicon, users, model.family)
-        ours = recognizers([model.lexicon], self.dictionaries)
-        self._own_grammars, self._has_users = len(ours), bool(users)
-        all_grammars = ours + recognizers(users, self.dictionaries)
-        self._analyser = Analyser(
-            model.tags, model.counts, model.clusters, self.dictionaries, all_grammars, elisions=True
-        )
+        own_grammars = recognizers([model.lexicon], self.dictionaries)
+        grammars, self._model_grammars = own_grammars + recognizers(users, self.dictionaries), len(own_grammars)
+        self._analyser = Analyser(model.tags, model.vocabulary, self.dictionaries, grammars, elisions=True)
         self._guesser = Guesser(model.guesser)
-        self._labels = UnitLabels(model.units.labels if model.units else [], model.entity_types, bool(model.family))
-        self._origins = {lang: np.array([code(each.corpus), code(lang)]) for lang, each in model.varieties.items()}
-        self._foreign_tag = next((number for number, tag in enumerate(model.tags) if tag.msd == "Xf"), None)
-        self._unchecked = 0
-        self.sharers = 1  # how many pipelines divide the memory between them
+        self._network, self._temperature = model.open_network(settings.rescore)
+        self.dialects = dict.fromkeys(FOLLOWS, settings.dialect or "ijekavian")
+        self.dialects |= {lang: settings.dialect or each.dialect for lang, each in model.varieties.items()}
+        self.budget = MemoryBudget(settings.rescore, settings.confidence)
         self.forget()
 
     def forget(self) -> None:
-        model, settings = self.model, self._settings
+        """Start the caches afresh, and with them the stages that hold them."""
+        model, script = self.model, self._settings.lemma_script
         self.types = WordTypes(self._analyser, self._guesser)
-        self._morphology = _tag_layer(model, self.types)
-        margin = MARGIN if self._rescorer else OPENER_MARGIN
-        self._units = Layer(model.units, self.types, self._labels.openers, margin) if model.units else None
-        self.table = WordTable(model, self.types, settings.lemma_script)
-        self._base_forms = BaseForms(self.table.words, model.nominatives, settings.lemma_script)
+        self.table = WordTable(model.tags, model.family, model.lemmatiser, self.types, script)
+        self._base_forms = BaseForms(self.table.words, model.nominatives, script)
+        stages = self._list_stages()
+        self._stages = Stages(stages)
+        self._caches = [self.types, self.table, *(s.scorer for s in stages if isinstance(s, TagScoring | UnitDecoding))]
 
-    def run(self, texts: Sequence[str], tokens: Tokens, block_sentences: Array, given: Given = _NOTHING_GIVEN) -> Batch:
-        """Tag blocks, given as their texts, the tokens of these joined, and their sentence bounds."""
-        text, offsets = "".join(texts), bounds([len(each) for each in texts])
-        self._unchecked += len(text)
-        if len(self.types) > _MAX_TYPES or (self._unchecked > _CHECK_EVERY and self._is_full(len(tokens.starts))):
-            self.forget()
-        seen = observe(self.types, text, tokens, tokens.sentences.take(block_sentences), bool(self._own_grammars))
-        values = seen.scene.values
-        languages = given.languages or {self._settings.lang: _ALL}
-        for lang, own in languages.items():
-            values[:-1, _ORIGIN][own] = self._origins[lang if lang in self._origins else FOLLOWS[lang]]
-
-        opinion = self._rescorer.opinion(self.types, seen) if self._rescorer else None
-        if self.model.strategy != "pos-seg":
-            entities, compounds = self._find_units(seen, opinion, given)
-            show_units(self.model.strategy, entities, compounds, values)
-        lattice = self._morphology.lattice(seen)
-        if opinion:
-            lattice = opinion.rescore_tags(lattice)
-        path = lattice.best(self.model.morphology.transitions)
-        tags = lattice.labels.take(path)
-        if self.model.strategy == "pos-seg":
-            values[:-1, Value.predicted] = tags + 1
-            entities, compounds = self._find_units(seen, opinion, given)
-
-        word_of = partial(self._word_of, seen.scene.types[:-1], languages)
-        word = word_of(_ALL, tags)
-        confidence = self._confidence(word_of, lattice, path) if self._settings.confidence else None
-        if len(given.foreign) and self._foreign_tag is not None:
-            word[given.foreign] = word_of(given.foreign, np.full(len(given.foreign), self._foreign_tag, np.int32))
-            if confidence:
-                confidence.word[given.foreign], confidence.probability[given.foreign] = -1, (1, 0, 0)
-                confidence.word[given.foreign, 0] = word[given.foreign]
-        matches = [outside(each, given.foreign) for each in seen.matches] if len(given.foreign) else seen.matches
-        nested = _once(partial(nest, entities, compounds, matches))
-        base_forms = partial(self._base_forms, text, tokens, word, seen.compounds)
-        units = (entities, compounds, nested, base_forms)
-        return Batch(
-            text, offsets, block_sentences, tokens, word, self.table.words, *units, self.model.family, confidence
-        )
-
-    def dialect(self, lang: str) -> str:
-        varieties = self.model.varieties
-        return self._settings.dialect or (varieties[lang].dialect if lang in varieties else "ijekavian")
-
-    def _word_of(self, types: Array, languages: Mapping[str, Selection], tokens: Selection, tags: Array) -> Array:
-        """The row in `Words` of each of these tokens with its tag, and with a lemma in its language's dialect."""
-        if len(languages) == 1:
-            (lang,) = languages
-            return self.table.number(types[tokens], tags, self.dialect(lang), lang)
-        words = np.empty(len(tags), np.int32)
-        for lang, own in languages.items():
-            assert not isinstance(own, slice)
-            rows = own[tokens]
-            words[rows] = self.table.number(types[tokens][rows], tags[rows], self.dialect(lang), lang)
-        return words
-
-    def _is_full(self, tokens: int) -> bool:
-        """numba's compiler and the network each take a share of the memory that the caches could have."""
-        room = _MAX_BYTES - _COMPILER_BYTES * has_compiled() - _NETWORK_BYTES * (self._rescorer is not None)
-        layers = [layer.nbytes for layer in (self._morphology, self._units) if isinstance(layer, Layer)]
-        used = self.types.nbytes + self.table.nbytes + sum(layers)
-        coming = tokens * _TOKEN_BYTES * (1 + self._settings.confidence)
-        self._unchecked = 0
-        return used + coming > max((room - _MODEL_BYTES * (self.sharers - 1)) // self.sharers, _MIN_BYTES)
-
-    def _find_units(self, seen: Observation, opinion: "Opinion | None", given: Given) -> tuple[Spans, Spans]:
-        entities = compounds = _NO_SPANS
-        if self._units:
-            lattice = self._units.lattice(seen)
-            if opinion:
-                lattice = opinion.rescore_units(lattice)
-            entities, compounds = self._labels.spans(self._units.decode(lattice), seen.sentences)
-        if self._own_grammars:
-            entities = amend(entities, compounds, seen)
+    def _list_stages(self) -> list[Stage]:
+        model, overrides = self.model, list[Stage]()
+        if self._model_grammars:
+            overrides.append(GrammarUnits())
         if self._has_users:
-            matches = seen.matches[self._own_grammars :]
-            entities, compounds = apply_user_units(entities, compounds, seen, matches, self.types)
-        if given.names or len(given.foreign):
-            return apply_markup(entities, compounds, given)
-        return entities, compounds
+            overrides.append(UserUnits(self.types, self._model_grammars))
+        stages = decoding_stages(model, self.types, self._network, [*overrides, EditorUnits()])
+        if model.auxiliaries:
+            stages += [TagFeatures(), MainVerbs(model.auxiliaries, model.tags)]
+        stages.append(Lemmas(self.table, self.dialects, self._temperature if self._settings.confidence else None))
+        return stages
 
-    def _confidence(self, word_of: Callable[[Array, Array], Array], lattice: Lattice, path: Array) -> Confidence:
-        temperature = (self._rescorer.network if self._rescorer else self.model).temperature
-        marginals = lattice.marginals(self.model.morphology.transitions, temperature)
-        return likeliest_readings(word_of, lattice, path, marginals)
+    def run(self, texts: Sequence[str], tokens: Tokens, block_sentences: Array, given: Given | None = None) -> Batch:
+        """Tag blocks, given as their texts, the tokens of these joined, and their sentence bounds."""
+        if self.budget.is_spent(len(self.types), self._caches, len(tokens.starts)):
+            self.forget()
+        text, given = "".join(texts), given or Given({self._settings.lang: slice(None)})
+
+        # Words, grammars and features.
+        blocks = tokens.sentences.take(block_sentences)
+        observation = observe(self.types, text, tokens, blocks, bool(self._model_grammars))
+        for lang, own in given.languages.items():
+            variety = lang if lang in self.model.varieties else FOLLOWS[lang]
+            set_origin(observation, own, self.model.varieties[variety].corpus, variety)
+
+        annotation = self._stages(Annotation(observation, given))
+
+        # Nested spans and base forms are worked out only if a writer asks for them.
+        matches = (
+            [outside(m, given.foreign) for m in observation.matches] if len(given.foreign) else observation.matches
+        )
+        return Batch(
+            text=text,
+            block_offsets=bounds([len(each) for each in texts]),
+            block_sentences=block_sentences,
+            tokens=tokens,
+            word=annotation.words,
+            words=self.table.words,
+            entities=annotation.entities,
+            compounds=annotation.compounds,
+            nested=_once(partial(nest, annotation.entities, annotation.compounds, matches)),
+            base_forms=partial(self._base_forms, text, tokens, annotation.words, observation.compounds),
+            family=self.model.family,
+            confidence=annotation.confidence,
+        )
 
 
 def _once(find: Callable[[], Spans]) -> Callable[[], Spans]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from hybridtag import languages
 from hybridtag.arrays import Array, code_points
 from hybridtag.batch import Batch, Block, Tokens, interleave_tokens, join_tokens
 from hybridtag.doc import Doc, Part
-from hybridtag.errors import InputError, ModelError
+from hybridtag.errors import InputError
 from hybridtag.files import StrPath
 from hybridtag.given import Given
 from hybridtag.languages import FOLLOWS
@@ -29,9 +29,6 @@ from hybridtag.pipeline import Pipeline, Settings
 from hybridtag.resources import AUTO, FAMILY, MODELS
 from hybridtag.text.blocks import MAX_BLOCK, blocks_of
 from hybridtag.text.tokenizer import Tokenizer
-
-if TYPE_CHECKING:
-    from hybridtag.neural.rescorer import Rescorer
 
 BATCH_CHARACTERS = 100_000
 _DOCUMENT_COST = 20  # in characters
@@ -184,7 +181,7 @@ class Tagger:
             types, table, edges = pipeline.types, pipeline.table, np.array([0, len(word)], np.int32)
             number = types.number(word, code_points(word), edges[:1], edges[1:])[0]
             tags, probabilities = zip(*types.guesses(number), strict=True)
-            rows = table.number(np.full(len(tags), number), np.array(tags), pipeline.dialect(lang), lang).tolist()
+            rows = table.number(np.full(len(tags), number), np.array(tags), pipeline.dialects[lang], lang).tolist()
             words = table.words
             return [(words.lemma[r], words.tags[words.tag[r]].msd, p) for r, p in zip(rows, probabilities, strict=True)]
 
@@ -238,11 +235,10 @@ class Tagger:
         with self._lock:
             if family not in self._pipelines:
                 model = self._model or Model.load(MODELS / FAMILY[lang], options.rescore)
-                settings = Settings(lang, options.dialect, options.lemma_script, options.confidence)
-                rescorer = _rescorer(model, options.model) if options.rescore else None
-                self._pipelines[family] = Pipeline(model, self._user_lexicons.of(family), settings, rescorer)
+                settings = Settings(lang, options.dialect, options.lemma_script, options.confidence, options.rescore)
+                self._pipelines[family] = Pipeline(model, self._user_lexicons.of(family), settings)
                 for pipeline in self._pipelines.values():
-                    pipeline.sharers = len(self._pipelines)
+                    pipeline.budget.models = len(self._pipelines)
                 if options.grammars:
                     from hybridtag.grammar.dead_masks import check_grammars
 
@@ -264,14 +260,6 @@ class Tagger:
 def _languages_of(model: Model) -> dict[str, str | None]:
     followers = [lang for lang, leader in FOLLOWS.items() if leader in model.varieties and model.family]
     return dict.fromkeys([*model.varieties, *followers], model.family)
-
-
-def _rescorer(model: Model, folder: Path | None) -> "Rescorer":
-    from hybridtag.neural.rescorer import Network, Rescorer
-
-    if model.network is None:
-        raise ModelError("the model has no network to rescore with: train one, or tag without", folder)
-    return Rescorer(Network.of(model.network))
 
 
 def _batched(texts: Iterable[str]) -> Iterator[list[str]]:

@@ -1,5 +1,6 @@
 """Fills `Words`: the lemma and the UD columns of each (form, tag) are worked out once."""
 
+from collections.abc import Sequence
 from functools import cache, partial
 from itertools import compress, count, filterfalse
 
@@ -10,8 +11,8 @@ from hybridtag.batch import Tag, Words
 from hybridtag.features.word_types import WordTypes, string_bytes
 from hybridtag.hashing import KeyTable
 from hybridtag.lemmas.choice import LemmaChooser
+from hybridtag.lemmas.lemmatiser import Lemmatiser
 from hybridtag.lemmas.script import in_script
-from hybridtag.model import Model
 from hybridtag.tagsets import ud
 from hybridtag.text.fold import unbroken
 
@@ -21,16 +22,18 @@ _ROW_BYTES = 40  # in the lists of `Words`
 
 
 class WordTable:
-    def __init__(self, model: Model, types: WordTypes, script: str | None) -> None:
-        self.words = Words(tags=list(model.tags))
-        self._family, self._types, self._script = model.family, types, script
-        self._chooser = cache(partial(LemmaChooser, model.lemmatiser, [tag.msd for tag in model.tags]))
+    def __init__(
+        self, tags: Sequence[Tag], family: str | None, lemmatiser: Lemmatiser, types: WordTypes, script: str | None
+    ) -> None:
+        self.words = Words(tags=list(tags))
+        self._family, self._types, self._script = family, types, script
+        self._chooser = cache(partial(LemmaChooser, lemmatiser, [tag.msd for tag in tags]))
         self._table = KeyTable()
         self._lemma_bytes = 0
-        self._tag_numbers = {tag: number for number, tag in enumerate(model.tags)}
+        self._tag_numbers = {tag: number for number, tag in enumerate(tags)}
         self._numbers = list(self._tag_numbers.values())  # Python makes a new object of each number above 256
-        self._varieties: dict[tuple[str, str], int] = {}  # a number for each dialect and language
-        self._needs_word = cache(lambda lang: cache(partial(_needs_word, model, lang)))
+        self._varieties: dict[tuple[str, str, bool], int] = {}  # a number for each way of calling `number`
+        self._needs_word = cache(lambda lang: cache(partial(_needs_word, tags, family, lang)))
 
     @property
     def nbytes(self) -> int:
@@ -38,19 +41,20 @@ class WordTable:
         rendered = sum([table.nbytes for tables in list(self.words.rendered.values()) for table in tables])
         return self._table.nbytes + len(self._table) * _ROW_BYTES + self._lemma_bytes + rendered
 
-    def number(self, types: Array, tags: Array, dialect: str, lang: str = "") -> Array:
+    def number(self, types: Array, tags: Array, dialect: str, lang: str = "", main_verbs: bool = False) -> Array:
         """The row in `words` of each type with each tag.
 
         `dialect` decides the lemma where the word does not, and `lang` which features UD permits.
+        With `main_verbs`, a word that has an auxiliary's tag is a VERB.
         """
         keys = types * _TAG_ROOM + tags
-        keys += _VARIETY_ROOM * self._varieties.setdefault((dialect, lang), len(self._varieties))
+        keys += _VARIETY_ROOM * self._varieties.setdefault((dialect, lang, main_verbs), len(self._varieties))
         numbers, new = self._table.add(keys.view(np.uint64))
         if len(new):
-            self._add(types.take(new), tags.take(new).astype(np.int32, copy=False), dialect, lang)
+            self._add(types.take(new), tags.take(new).astype(np.int32, copy=False), dialect, lang, main_verbs)
         return numbers
 
-    def _add(self, types: Array, tags: Array, dialect: str, lang: str) -> None:
+    def _add(self, types: Array, tags: Array, dialect: str, lang: str, main_verbs: bool) -> None:
         words, numbers = self.words, pick(self._numbers, tags)
         forms, plain = pick(self._types.forms, types), pick(self._types.words, types)
         lemmas, known = self._chooser(dialect).choose(plain, tags, self._types.hits, types)
@@ -64,7 +68,7 @@ class WordTable:
                     upos = "VERB"
                 else:
                     lemmas[row], known[row] = ud.auxiliary_of(plain[row], family, dialect), False
-            upos, feats = ud.permitted(upos, feats, lang)
+            upos, feats = ud.permitted("VERB" if main_verbs and upos == "AUX" else upos, feats, lang)
             numbers[row] = self._tag_number(tag._replace(upos=upos, feats=feats))
         if family and (emoji := set(filter(ud.EMOJI.fullmatch, filterfalse(str.isalpha, forms)))):
             for row in compress(count(), map(emoji.__contains__, forms)):
@@ -90,9 +94,9 @@ class WordTable:
         return number
 
 
-def _needs_word(model: Model, lang: str, number: int) -> bool:
+def _needs_word(tags: Sequence[Tag], family: str | None, lang: str, number: int) -> bool:
     """Whether a word's UD columns may be other than those that the model stores with this tag."""
-    msd, upos, feats, _ = model.tags[number]
-    if not model.family:
+    msd, upos, feats, _ = tags[number]
+    if not family:
         return False
-    return upos == "AUX" or ud.ud_needs_word(msd, model.family) or ud.permitted(upos, feats, lang) != (upos, feats)
+    return upos == "AUX" or ud.ud_needs_word(msd, family) or ud.permitted(upos, feats, lang) != (upos, feats)

@@ -77,7 +77,7 @@ def command(
     if training.lexicon is not None:  # its sources are known only once they are read
         _check_folder(output, destination.force)
     model = training.model()
-    model.card = write_card(model, recipe, training.passages, folder)
+    model.card = write_card(model, recipe, training.text)
     if shares_folder:
         _save_among_other_files(model, output)
     else:

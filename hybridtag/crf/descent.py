@@ -12,9 +12,9 @@ class Parameters:
 
     def __init__(self, values: Array, rate: float, damping: float = 1.0) -> None:
         self.values = np.ascontiguousarray(values, np.float32)
-        self._rate = rate
+        self._rate, self.pace = rate, 1.0  # the pace scales the rate, so that a schedule can lower it
         self._squares = np.full(len(values), damping, np.float32)
-        self._mean = np.zeros_like(self.values)
+        self._mean: Array | None = None
         self._snapshots = 0
 
     def sums(self, picks: Array) -> Array:
@@ -24,15 +24,20 @@ class Parameters:
 
     def descend(self, picks: Array, gradients: Array) -> None:
         """Step against `gradients` [items, width], the gradients of `sums(picks)`."""
-        _descend(self.values, self._squares, picks, np.ascontiguousarray(gradients, np.float32), self._rate)
+        _descend(self.values, self._squares, picks, np.ascontiguousarray(gradients, np.float32), self._rate * self.pace)
+
+    def keep(self, rows: Array) -> None:
+        """Drop all other rows. This comes before any snapshot."""
+        self.values, self._squares = self.values[rows], self._squares[rows]
 
     def snapshot(self) -> None:
         self._snapshots += 1
+        self._mean = np.zeros_like(self.values) if self._mean is None else self._mean
         self._mean += (self.values - self._mean) / self._snapshots
 
     def average(self) -> None:
         """Take the mean of the snapshots as the final values."""
-        self.values = self._mean
+        self.values = self.values if self._mean is None else self._mean
 
 
 @kernel

@@ -8,6 +8,8 @@ from hybridtag.arrays import Array
 from hybridtag.kernels import kernel
 from hybridtag.lanes import LANES, at_least, load, lowest_bit, padded
 
+MARGIN = 9.0  # a label this far below a token's best is left out of a lattice
+
 
 class Transitions(NamedTuple):
     """The score of label `a` before `b` is `matrix[a, b] * scale`. The last label is the sentence's edge."""

@@ -33,12 +33,6 @@ class Weights:
     evidence: Array = field(default_factory=lambda: np.zeros(0, np.float32))  # [kinds of evidence]
     rectified: int = 0  # so many of the state's columns count only when positive
 
-    @classmethod
-    def blank(cls, labels: list[str]) -> "Weights":
-        """No features and no transitions, for labels that something else scores."""
-        transitions = Transitions(np.zeros((len(labels) + 1, len(labels) + 1), np.int8), 1.0)
-        return cls(labels, [], np.zeros(0, np.uint64), np.zeros((0, len(labels)), np.int8), transitions)
-
     @cached_property
     def table(self) -> KeyIndex:
         return KeyIndex(self.keys)

@@ -13,7 +13,7 @@ from hybridtag.features.elision import restore_vowels
 from hybridtag.features.evidence import Evidence, EvidenceEncoder
 from hybridtag.features.spelling import describe_spelling
 from hybridtag.features.summary import Summariser
-from hybridtag.features.vocabulary import Clusters, TagCounts
+from hybridtag.features.vocabulary import Vocabulary
 from hybridtag.grammar.recognizer import Recognizer
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Hits
@@ -34,8 +34,7 @@ class Analyser:
     def __init__(
         self,
         tags: Sequence[Tag],
-        counts: TagCounts,
-        clusters: Clusters,
+        vocabulary: Vocabulary,
         dictionaries: Dictionaries,
         recognizers: Sequence[Recognizer],
         elisions: bool = False,
@@ -44,8 +43,8 @@ class Analyser:
         self._elisions = elisions
         self.dictionaries, self.recognizers = dictionaries, recognizers
         self.summariser = Summariser(tags)
-        self._clusters, self._cleaner = clusters, Cleaner(dictionaries)
-        self._encoder = EvidenceEncoder([tag.msd for tag in tags], counts)
+        self._vocabulary, self._cleaner = vocabulary, Cleaner(dictionaries)
+        self._encoder = EvidenceEncoder([tag.msd for tag in tags], vocabulary.counts)
 
     def describe(self, forms: Sequence[str]) -> Described:
         words = self._cleaner.words(forms)
@@ -56,6 +55,7 @@ class Analyser:
             short = restore_vowels(short, self.dictionaries)
         attributes = np.zeros((len(words), ATTRIBUTES), np.uint32)
         keys = describe_spelling(short, attributes)
-        self._clusters.describe(keys[0], attributes)
+        self._vocabulary.clusters.describe(keys[0], attributes)
+        self._vocabulary.gazetteer.describe(attributes)
         hits = self.dictionaries.lookup(short)
         return Described(words, attributes, hits, self._encoder.encode(keys, hits, attributes))

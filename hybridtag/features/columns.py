@@ -11,6 +11,8 @@ Attribute = IntEnum(
     "shape capital length sigil alien skeleton "
     # vocabulary.py: the Brown cluster and the first bits of its path; how common the word is, in English too
     "cluster path2 path4 path6 path8 usage "
+    # vocabulary.py: the entity labels that the training text gives the word, and words with its stem
+    "entity stem_entity "
     # evidence.py: what the dictionaries and the training text know
     "readings markers names status lemma "
     # summary.py: the guesser's candidates

@@ -76,6 +76,7 @@ class _Counts(NamedTuple):
     bounds: Array
     tags: Array
     counts: Array
+    familiar: int
 
 
 class _Profile(NamedTuple):
@@ -93,7 +94,10 @@ class EvidenceEncoder:
 
     def __init__(self, msds: Sequence[str], counts: TagCounts) -> None:
         self._numbers = {msd: number for number, msd in enumerate(msds)}
-        self._table, self._counts = counts.table, tuple(_Counts(counts.bounds, counts.tags, counts.counts))
+        self._table, self._counts = (
+            counts.table,
+            tuple(_Counts(counts.bounds, counts.tags, counts.counts, counts.familiar)),
+        )
         self._support = np.zeros((len(msds), SOURCES), np.int32)
         # Per description: where its tags start and end in `_tags`, and its markers as bits.
         self._descriptions, self._tags = Growing(np.int32, 3), Growing(np.int32)
@@ -203,7 +207,8 @@ def _encode(hits: Fields, found: Array, tag_counts: Fields, support: Array, attr
     for word in range(len(attributes)):
         attribute, entry, skeleton = attributes[word], found[0, word], found[1, word]
         capital = int(attribute[_CAPITAL] == CAPITALISED or attribute[_CAPITAL] == ALL_CAPITALS)
-        end, best, priority = _add_readings(readings, word, entry >= 0, capital, support, attribute, evidence)
+        familiar = entry >= 0 and _occurrences(counts, entry) >= counts.familiar
+        end, best, priority = _add_readings(readings, word, familiar, capital, support, attribute, evidence)
         slurred = entry < 0 and skeleton >= 0 and best < _NEEDS_DIACRITICS
         same = other = 0
         if entry >= 0 and not priority:
@@ -212,6 +217,15 @@ def _encode(hits: Fields, found: Array, tag_counts: Fields, support: Array, attr
             slot = 2 * skeleton if slurred else 2 * entry + 1 - capital
             end, other = _add_counts(counts, slot, _OTHER_CASING, support, evidence.tags, end)
         _write_codes(_Profile(best, same, other, capital, slurred), word, end, support, attribute, evidence)
+
+
+@inlined
+def _occurrences(counts: _Counts, entry: int) -> int:
+    """How often the training text has a word, in either casing."""
+    total = 0
+    for row in range(counts.bounds[2 * entry], counts.bounds[2 * entry + 2]):
+        total += counts.counts[row]
+    return total
 
 
 @inlined

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hybridtag.arrays import Array, Fields, Growing, aligned, bounds
+from hybridtag.crf.lattice import MARGIN, Lattice, Pruning, prune
 from hybridtag.crf.rows import add_rows
 from hybridtag.crf.weights import Weights
 from hybridtag.features.templates import CHUNK, Scene, Templates, gather_atoms, mix, sole_position, word_scene
@@ -53,6 +54,7 @@ class Scorer:
     """Serves one `WordTypes`. What a word adds to its own and its neighbours' states is summed once."""
 
     def __init__(self, weights: Weights) -> None:
+        self._weights = weights
         groups: dict[int | None, list[str]] = {}
         for name in weights.templates:
             groups.setdefault(sole_position(name), []).append(name)
@@ -73,6 +75,12 @@ class Scorer:
         cached = (self._sums.view.reshape(-1, width), slots, self._positions, self._picks)
         _sum_states(self._by_token.tables, tuple(scene), *cached, tokens, states)
         return states[:, 0]
+
+    def lattice(self, scene: Scene, sentences: Array, openers: int = 0, opener_margin: float = MARGIN) -> Lattice:
+        """The likely labels, for weights with a column per label. The first `openers` labels may follow any other."""
+        labels = len(self._weights.labels)
+        pruning = Pruning(labels, openers or labels, opener_margin, MARGIN)
+        return prune(sentences, self.states(scene, scene.tokens), pruning, self._weights.scale)
 
     def _remember(self, scene: Scene) -> Array:
         """Each token's row in `_sums`."""

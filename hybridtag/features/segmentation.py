@@ -17,6 +17,7 @@ from hybridtag.features.word_types import WordTypes
 from hybridtag.kernels import kernel
 from hybridtag.lexicon.entry import CompoundHits, Description, Match
 
+_ORIGIN = slice(int(Value.corpus), Value.variety + 1)
 _CASE, _VALUES = int(Match.CASE), len(Value)
 
 
@@ -90,6 +91,11 @@ def observe(types: WordTypes, text: str, tokens: Tokens, blocks: Array, bundled_
         mark_spans(starts, ends, codes[1], values, Value.trigger)
     find_mentions(attributes, numbers, blocks, values)
     return Observation(Scene(attributes, numbers, values, positions), sentences, compounds, matches)
+
+
+def set_origin(observation: Observation, tokens: Array | slice, corpus: str, variety: str) -> None:
+    """Tell the features whose conventions these tokens follow."""
+    observation.scene.values[:-1, _ORIGIN][tokens] = code(corpus), code(variety)
 
 
 def mark_spans(starts: Array, ends: Array, codes: Array, values: Array, column: Value) -> None:

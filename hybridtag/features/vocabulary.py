@@ -1,18 +1,21 @@
-"""What training learned about single words: their tags' counts and their Brown clusters. Words are kept as keys."""
+"""What training learned about single words: their tags, entity labels and Brown clusters. Words are kept as keys."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, bounds
+from hybridtag.arrays import Array
 from hybridtag.features.columns import Attribute
 from hybridtag.hashing import KeyIndex, word_keys
 from hybridtag.text import fold
 
 _COLUMNS = slice(int(Attribute.cluster), Attribute.usage + 1)
+_ENTITY_COLUMNS = slice(int(Attribute.entity), Attribute.stem_entity + 1)
+_WORD_AND_STEM = slice(int(Attribute.word), Attribute.stem + 1)
+_WORD_AND_STEM_FACTORS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
 
 
 @dataclass(frozen=True)
@@ -26,20 +29,11 @@ class TagCounts:
     bounds: Array  # int32 [2 * words + 1]
     tags: Array  # int16 [rows]
     counts: Array  # uint16 [rows]
+    familiar: int = 1  # a user's dictionary decides a word that ours lacks, unless it was seen this often
 
     @cached_property
     def table(self) -> KeyIndex:
         return KeyIndex(self.keys)
-
-    @classmethod
-    def build(cls, counts: Counter[tuple[str, bool, int]]) -> "TagCounts":
-        """From counts of (lower-case word, has a capital, tag)."""
-        keys, words = np.unique(word_keys([word for word, _, _ in counts]), return_inverse=True)
-        rows = np.array([(capital, tag, count) for (_, capital, tag), count in counts.items()]).reshape(-1, 3)
-        slots = 2 * words + rows[:, 0].astype(int)
-        rows = rows[np.lexsort((rows[:, 1], slots))]
-        edges = bounds(np.bincount(slots, minlength=2 * len(keys)))
-        return cls(keys, edges, rows[:, 1].astype(np.int16), rows[:, 2].clip(0, 65535).astype(np.uint16))
 
     def __post_init__(self) -> None:
         for array in (self.bounds, self.tags, self.counts):
@@ -72,3 +66,35 @@ class Clusters:
 
     def describe(self, keys: Array, attributes: Array) -> None:
         attributes[:, _COLUMNS] = self.paths.take(self.members.take(self.table.find(keys)), axis=0)
+
+
+@dataclass(frozen=True)
+class Gazetteer:
+    """The entity labels that the training text gives a capitalised word, and its stem, each summed up in one code."""
+
+    keys: Array  # uint64 [entries] from `keys_of`
+    codes: Array  # uint16 [entries + 1]; the last, 0, is that of unknown words
+
+    @cached_property
+    def table(self) -> KeyIndex:
+        return KeyIndex(self.keys)
+
+    @classmethod
+    def empty(cls) -> "Gazetteer":
+        return cls(np.zeros(0, np.uint64), np.zeros(1, np.uint16))
+
+    @staticmethod
+    def keys_of(attributes: Array) -> Array:
+        """uint64 [words, 2]: the keys of the word and of its stem, whose spelling attributes are filled."""
+        keys: Array = attributes[:, _WORD_AND_STEM] * _WORD_AND_STEM_FACTORS
+        return keys
+
+    def describe(self, attributes: Array) -> None:
+        if len(self.keys):
+            attributes[:, _ENTITY_COLUMNS] = self.codes.take(self.table.find(self.keys_of(attributes)))
+
+
+class Vocabulary(NamedTuple):
+    counts: TagCounts
+    clusters: Clusters
+    gazetteer: Gazetteer

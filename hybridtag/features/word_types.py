@@ -12,7 +12,7 @@ from hybridtag.crf.lattice import Lattice
 from hybridtag.features.analyser import Analyser
 from hybridtag.features.columns import ATTRIBUTES, Attribute
 from hybridtag.features.evidence import SOURCES
-from hybridtag.features.guesser import MAX_CANDIDATES, Guesser
+from hybridtag.features.guesser import MAX_CANDIDATES, Candidates, Guesser
 from hybridtag.hashing import KeyTable, span_keys
 from hybridtag.kernels import kernel
 from hybridtag.lanes import prefetch
@@ -94,6 +94,11 @@ class WordTypes:
         _spread(types, type_bounds, type_tags, evidence, weights, bounds, tags, rows, scores)
         size = bounds.item(-1)
         return Lattice(sentences, bounds, tags[:size], scores[:size]), rows[:size]
+
+    @property
+    def candidates(self) -> Candidates:
+        """Those of every type."""
+        return Candidates(*self._candidates.views)
 
     @property
     def evidence(self) -> Array:

@@ -1,1 +1,20 @@
-"""Word embeddings, the BiLSTM tagger and rescoring. Their dependencies are optional."""
+"""The neural networks, and the one protocol through which the stages use them. Their dependencies are optional."""
+
+from typing import NamedTuple, Protocol
+
+from hybridtag.arrays import Array
+from hybridtag.crf.lattice import Lattice
+from hybridtag.features.segmentation import Observation
+from hybridtag.features.word_types import WordTypes
+
+
+class NetworkScores(NamedTuple):
+    tags: Lattice  # beside a CRF, it has the CRF's candidates
+    units: Array | None = None  # float32 [tokens, unit labels]
+    tag_weight: float = 1.0  # of its scores, beside the CRFs' own
+    unit_weight: float = 1.0
+    syntax: Array | None = None  # float32 [tokens, width] what a parser starts from
+
+
+class Network(Protocol):
+    def score(self, types: WordTypes, observation: Observation) -> NetworkScores: ...

@@ -14,11 +14,11 @@ from torch.nn.utils import rnn
 
 from hybridtag.archive import Archive
 from hybridtag.arrays import Array
-from hybridtag.crf.lattice import Lattice, Pruning, prune
+from hybridtag.crf.lattice import MARGIN, Pruning, prune
 from hybridtag.features.raw_text import key
 from hybridtag.features.segmentation import Observation
 from hybridtag.features.word_types import WordTypes
-from hybridtag.layers import MARGIN
+from hybridtag.neural import NetworkScores
 from hybridtag.neural.embeddings import Embeddings
 
 _ENDS = 20  # of a long word, so many characters at each end are read
@@ -114,6 +114,12 @@ class JsiNetwork(nn.Module):  # type: ignore[misc]
                 result[edges[0] : edges[-1]] = scores.log_softmax(dim=1).cpu().numpy()
         return result
 
+    def score(self, types: WordTypes, observation: Observation) -> NetworkScores:
+        distinct, tokens = np.unique(observation.scene.types[:-1], return_inverse=True)
+        scores = self.scores(self.encode([types.words[number] for number in distinct]), tokens, observation.sentences)
+        pruning = Pruning(scores.shape[1], scores.shape[1], MARGIN, MARGIN)
+        return NetworkScores(prune(observation.sentences, scores, pruning))
+
     def to_archive(self) -> Archive:
         arrays = {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
         arrays["vectors"] = self.embeddings.matrix
@@ -128,16 +134,3 @@ class JsiNetwork(nn.Module):  # type: ignore[misc]
         network.load_state_dict({name: torch.tensor(arrays[name]) for name in network.state_dict()})
         network.to(device())
         return network
-
-
-class BilstmLayer:
-    """Gives the decoder a lattice, as a CRF's `Layer` does."""
-
-    def __init__(self, archive: Archive, types: WordTypes) -> None:
-        self._network, self._types = JsiNetwork.from_archive(archive), types
-
-    def lattice(self, seen: Observation) -> Lattice:
-        distinct, tokens = np.unique(seen.scene.types[:-1], return_inverse=True)
-        words = self._network.encode([self._types.words[number] for number in distinct])
-        scores = self._network.scores(words, tokens, seen.sentences)
-        return prune(seen.sentences, scores, Pruning(scores.shape[1], scores.shape[1], MARGIN, MARGIN))

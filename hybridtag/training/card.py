@@ -1,16 +1,18 @@
 """A model's card: its data, credit, licence and scores."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from itertools import islice
 
-from hybridtag.corpus import read_corpus
+from hybridtag.corpus import Sentence, read_corpus
 from hybridtag.evaluation.report import Report, evaluate
 from hybridtag.model import Model
 from hybridtag.pipeline import Pipeline, Settings
-from hybridtag.training.passages import Passage
 from hybridtag.training.predict import predict
-from hybridtag.training.recipe import Corpus, Recipe
+from hybridtag.training.preparation import Preparation
+from hybridtag.training.recipe import Corpus, Recipe, Silver
+from hybridtag.training.silver import read_sentences
 
+_HELD_BACK_SENTENCES = 2_000
 _COLUMNS = {
     "Tag": ("accuracy", "msd", "accuracy"),
     "UPOS": ("accuracy", "upos", "accuracy"),
@@ -20,17 +22,16 @@ _COLUMNS = {
 }
 
 
-def score(model: Model, corpus: Corpus, path: Path) -> Report:
+def score(model: Model, corpus: Corpus, gold: Sequence[Sentence]) -> Report:
     lang = corpus.variety or next(iter(model.varieties))
-    gold = read_corpus(path)
     report = evaluate(gold, predict(Pipeline(model, [], Settings(lang, corpus.dialect)), gold))
     return {
         name: each for name, each in report.items() if model.units or name not in ("entities", "compounds", "units")
     }
 
 
-def write_card(model: Model, recipe: Recipe, passages: Sequence[Passage], data: Path) -> str:
-    rows = []
+def write_card(model: Model, recipe: Recipe, text: Preparation) -> str:
+    rows, passages, data = [], text.passages, text.data
     for corpus in recipe.corpus:
         sentences = [s for each in passages if each.corpus is corpus and not each.is_copy for s in each.sentences]
         automatic = ", ".join(sorted({layer for sentence in sentences for layer in sentence.automatic}))
@@ -45,6 +46,17 @@ def write_card(model: Model, recipe: Recipe, passages: Sequence[Passage], data: 
         "",
         *_table(["Corpus", "Tokens", "Layers completed automatically", "Source and credit", "Licence"], rows),
     ]
+    if recipe.silver:
+        rows = [
+            [e.name, f"{text.survey.silver_tokens[e.name]:,}", *_agreement(model, e, text), e.credit, e.licence]
+            for e in recipe.silver
+        ]
+        lines += [
+            "",
+            "It also learned from model-labelled text. Agreement is with the labels of documents held back.",
+            "",
+        ]
+        lines += _table(["Text", "Tokens", "Tags agree", "Entities agree, F1", "Source and credit", "Licence"], rows)
     if recipe.clusters and recipe.clusters.credit:
         lines += ["", f"Word clusters also draw on {recipe.clusters.credit}."]
     if recipe.teacher:
@@ -53,12 +65,18 @@ def write_card(model: Model, recipe: Recipe, passages: Sequence[Passage], data: 
     scores = []
     for corpus in recipe.corpus:
         if corpus.dev:
-            report = score(model, corpus, data / corpus.dev)
+            report = score(model, corpus, read_corpus(data / corpus.dev))
             scores.append([corpus.name, *(_figure(report, keys) for keys in _COLUMNS.values())])
     if scores:
         lines += ["", "## Scores", "", "Percentages on each corpus's dev set, with gold tokens.", ""]
         lines += _table(["Corpus", *_COLUMNS], scores)
     return "\n".join(lines) + "\n"
+
+
+def _agreement(model: Model, silver: Silver, text: Preparation) -> list[str]:
+    held_back = list(islice(read_sentences(silver, text.recipe, text.data, held_back=True), _HELD_BACK_SENTENCES))
+    report = score(model, silver, held_back) if held_back else {}
+    return [_figure(report, _COLUMNS[name]) for name in ("Tag", "Entity F1")]
 
 
 def _figure(report: Report, keys: Sequence[str]) -> str:

@@ -10,6 +10,7 @@ from hybridtag.extras import require
 from hybridtag.features.brown import cluster, read_paths
 from hybridtag.features.raw_text import read_sentences
 from hybridtag.text import fold
+from hybridtag.training import silver
 from hybridtag.training.recipe import Recipe
 
 log = logging.getLogger(__name__)
@@ -27,6 +28,8 @@ def word_paths(recipe: Recipe, sentences: Sequence[Sentence], data: Path) -> dic
     def text() -> Iterator[Sequence[str]]:
         files = [data / each for each in options.texts]
         yield from read_sentences(files, recipe.family, punctuation=options.punctuation)
+        for each in recipe.silver:
+            yield from (sentence.forms for sentence in silver.read_sentences(each, recipe, data))
         for _ in range(options.corpus_weight):
             yield from (sentence.forms for sentence in sentences)
         if recipe.bare_copies:

@@ -10,6 +10,8 @@ from hybridtag.batch import Spans, Tag
 from hybridtag.corpus import Sentence, Span, without_overlaps
 from hybridtag.features.segmentation import name_type
 from hybridtag.lexicon.entry import Description, Match
+from hybridtag.stages import Annotation
+from hybridtag.stages.units import UnitFeatures
 from hybridtag.training.folds import Fold
 from hybridtag.training.passages import UNKNOWN
 from hybridtag.units.labels import COMPOUND_POS, MEASURES
@@ -59,6 +61,13 @@ def complete_from_lexicon(fold: Fold) -> None:
         if sentence.compounds is None:
             sentence.compounds = without_overlaps(compounds.get(start, []), sentence.entities)
             sentence.automatic.add("compounds")
+
+
+def add_unit_features(fold: Fold, strategy: str) -> None:
+    """Let the tags' CRF learn with the annotated units where it will see the decoded ones."""
+    if strategy != "pos-seg":
+        units = Annotation(fold.seen, entities=annotated(fold, "entities"), compounds=annotated(fold, "compounds"))
+        UnitFeatures(strategy == "seg-pos")(units)
 
 
 def annotated(fold: Fold, layer: str) -> Spans:

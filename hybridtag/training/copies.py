@@ -37,14 +37,11 @@ def _copies(
     return copies
 
 
-def slurred_copies(passages: Sequence[Passage], seed: int) -> list[Passage]:
-    wanted = [each for each in passages if each.corpus.slurred]
-    if not wanted:
-        return []
-    slurrer = Slurrer([sentence for each in passages for sentence in each.sentences], seed)
+def slurred_copies(passages: Sequence[Passage], slurrer: "Slurrer") -> list[Passage]:
     return [
         replace(each, weight=each.corpus.slurred, respelled=[slurrer.slur(s) for s in each.sentences])
-        for each in wanted
+        for each in passages
+        if each.corpus.slurred
     ]
 
 
@@ -69,6 +66,9 @@ class Slurrer:
                 for kind, start, end, first, last in SequenceMatcher(None, before, after).get_opcodes():
                     if kind != "equal" and start and max(end - start, last - first) <= _LONGEST_EDIT:
                         self._rewrites[msd[0], before[start - 1 : end + 1]].append(after[first:last])
+
+    def seed(self, seed: int) -> None:
+        self._random.seed(seed)
 
     def slur(self, sentence: Sentence) -> list[str]:
         result = []

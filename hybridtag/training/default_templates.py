@@ -14,7 +14,7 @@ GUESSER = (
     *("suffix1 capital", "suffix2 capital", "suffix3 capital", "suffix2 status"),
     *("status", "readings", "readings capital", "markers capital", "names suffix1"),
     *("cluster", "cluster suffix1", "path4", "path8 capital"),
-    *("usage capital", "usage status", "alien capital", "prefix5", "skeleton"),
+    *("usage capital", "usage status", "alien capital", "prefix5", "skeleton", "stem_entity capital"),
 )
 
 MORPHOLOGY = (
@@ -42,6 +42,7 @@ UNITS = (
     *("capital capital[-1] capital[1]", "lemma lemma[-1]", "lemma lemma[1]", "kind kind[-1] capital[-1]"),
     *("match", "match[-1]", "match[1]", "match capital", "trigger", "trigger[-1] capital", "trigger[1] capital"),
     *("compound", "compound kind", "compound[-1] capital"),
+    *("entity capital", "entity opening", "stem_entity capital", "entity[-1] capital[-1]", "entity[1] capital[1]"),
     *("variety names", "variety kind capital", "glued shape", "predicted", "predicted[-1]", "predicted[1]"),
 )
 
@@ -49,4 +50,13 @@ NETWORK = (
     *("word", "lemma", "ending1", "ending2", "ending3", "suffix4", "prefix3", "shape", "capital", "sigil"),
     *("cluster", "path8", "status", "readings", "markers", "names", "tags", "usage", "alien", "prefix5", "skeleton"),
     *("variety", "variety word", "tone", "register", "opening", "glued", "mention", "match", "trigger", "compound"),
+    *("entity capital", "stem_entity capital"),
+)
+
+# `predicted` is the tag that a token has been given.
+AUXILIARIES = (
+    *("word", "predicted", "word[-1]", "word[1]", *(f"predicted[{at}]" for at in (-2, -1, 1, 2, 3))),
+    *("predicted[verb_before]", "predicted[verb_after]", "predicted[auxiliary_before]", "predicted[auxiliary_after]"),
+    *("kind[1] kind[2] kind[verb_after]", "kind[-1] kind[1] kind[verb_before]", "word[1] kind[verb_after]"),
+    *("kind[subject_before] kind[subject_after] kind[verb_after] kind[verb_before]",),
 )

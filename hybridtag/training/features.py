@@ -1,11 +1,52 @@
 """From feature keys to row numbers."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
 from hybridtag.arrays import Array
-from hybridtag.hashing import KeyTable
+from hybridtag.crf.descent import Parameters
+from hybridtag.features.templates import Scene, Templates
+from hybridtag.hashing import KeyIndex, KeyTable
 
 _CHUNK = 1 << 20
+_COUNTED_TOKENS = 4_000_000  # features are chosen on a sample of at most so many
+_SURPLUS = 4  # training starts with so many times the rows that the model may keep
+
+
+class FeatureRows:
+    """Numbers the features that are common enough in some tokens."""
+
+    def __init__(
+        self, templates: Sequence[str], tokens: Iterable[tuple[Scene, Array]], min_count: int, max_rows: int
+    ) -> None:
+        self.templates, self._max_rows = Templates(templates), max_rows
+        table, counts, parts = KeyTable(np.zeros(1, np.uint64)), np.zeros(1, np.int32), list(tokens)
+        share, step = _COUNTED_TOKENS / max(sum(len(each) for _, each in parts), 1), _CHUNK // len(templates)
+        for scene, own in parts:
+            sample = own[: int(len(own) * share) + 1]
+            for start in range(0, len(sample), step):
+                numbers, new = table.add(self.templates.keys(scene, sample[start : start + step]).ravel())
+                counts = counts if len(counts) >= len(table) else np.pad(counts, (0, len(counts) + len(new)))
+                np.add.at(counts, numbers, np.int32(1))
+        counts[0] = 0  # the key of no feature
+        kept = np.argsort(-counts, kind="stable")[: min(int((counts >= max(min_count, 1)).sum()), _SURPLUS * max_rows)]
+        self.keys, self._counts = table.keys[kept], counts[kept]
+        self._index = KeyIndex(self.keys)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def of(self, scene: Scene, tokens: Array) -> Array:
+        """int32 [tokens, templates]: row numbers, or -1."""
+        return self._index.find(self.templates.keys(scene, tokens))
+
+    def prune(self, rows: Parameters) -> None:
+        """Keep the features that weigh most, here and in their rows. The others' work passes to them in training."""
+        merit = np.square(rows.values).sum(axis=1) * np.sqrt(self._counts)
+        kept = np.sort(np.argsort(-merit, kind="stable")[: self._max_rows])
+        self.keys, self._counts, self._index = self.keys[kept], self._counts[kept], KeyIndex(self.keys[kept])
+        rows.keep(kept)
 
 
 def number_features(parts: list[Array], min_count: int) -> tuple[Array, Array]:

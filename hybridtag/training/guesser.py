@@ -1,7 +1,7 @@
 """Training the guesser: a softmax over all tags, on each fold's distinct words."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,8 +17,7 @@ from hybridtag.features.evidence import KINDS
 from hybridtag.features.templates import Templates, word_scene
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.training.features import number_features
-from hybridtag.training.folds import Counts
-from hybridtag.training.passages import UNKNOWN, Passage
+from hybridtag.training.passages import Passage
 from hybridtag.training.recipe import Guessing
 from hybridtag.training.tagset import label_parts
 
@@ -49,15 +48,18 @@ class Words(NamedTuple):
     wanted: tuple[Array, Array, Array]
 
     @classmethod
-    def of(cls, counts: dict[str, Counter[int]], analyser: Analyser, options: Guessing) -> "Words":
-        _, attributes, _, evidence = analyser.describe(list(counts))
+    def of(cls, counts: Mapping[tuple[str, int], int], analyser: Analyser, options: Guessing) -> "Words":
+        """From the counts of forms with tags."""
+        numbers: dict[str, int] = {}
+        rows = [(numbers.setdefault(form, len(numbers)), tag, count) for (form, tag), count in counts.items()]
+        words, tags, frequencies = np.array(sorted(rows), np.int64).reshape(-1, 3).T
+        _, attributes, _, evidence = analyser.describe(list(numbers))
         size = evidence.bounds[-1]
-        witnessed = (np.diff(evidence.bounds), evidence.tags[:size], evidence.codes[:size])
+        witnessed = (np.diff(evidence.bounds), evidence.tags[:size].copy(), evidence.codes[:size].copy())
         # A word weighs the root of its count, since it is the rare words that need guessing.
-        shares = [(tag, count / each.total() ** 0.5) for each in counts.values() for tag, count in each.items()]
-        gold = np.array(shares, np.float32).reshape(-1, 2)
-        wanted = (np.array([len(each) for each in counts.values()], int), gold[:, 0].astype(int), gold[:, 1])
-        return cls(Templates(options.templates, by_word=True).keys(*word_scene(attributes)), witnessed, wanted)
+        shares = (frequencies / np.sqrt(np.bincount(words, frequencies))[words]).astype(np.float32)
+        keys = Templates(options.templates, by_word=True).keys(*word_scene(attributes))
+        return cls(keys, witnessed, (np.bincount(words), tags, shares))
 
 
 def train_guesser(folds: Sequence[Words], tags: Sequence[Tag], options: Guessing, seed: int) -> Weights:
@@ -99,31 +101,28 @@ def train_guesser(folds: Sequence[Words], tags: Sequence[Tag], options: Guessing
     return Weights([tag.msd for tag in tags], list(options.templates), *fields).quantised(options.max_rows)
 
 
-def corpus_words(passages: Sequence[Passage], tags: Sequence[Tag]) -> dict[str, Counter[int]]:
-    numbers = {tag.msd: number for number, tag in enumerate(tags)}
-    counts: defaultdict[str, Counter[int]] = defaultdict(Counter)
+def corpus_words(passages: Sequence[Passage], tags: Sequence[Tag]) -> Counter[tuple[str, int]]:
+    """How often each form, as it is written, has each tag."""
+    numbers, counts = {tag.msd: number for number, tag in enumerate(tags)}, Counter[tuple[str, str]]()
     for passage in passages:
-        for forms, sentence in (
-            zip(passage.forms, passage.sentences, strict=True) if "tags" in passage.corpus.layers else ()
-        ):
-            for form, msd in zip(forms, sentence.msds, strict=True):
-                if msd != UNKNOWN:
-                    counts[form][numbers[msd]] += 1
-    return counts
+        if "tags" in passage.corpus.layers:
+            for forms, sentence in zip(passage.forms, passage.sentences, strict=True):
+                counts.update(zip(forms, sentence.msds, strict=True))
+    return Counter({(form, numbers[msd]): count for (form, msd), count in counts.items() if msd in numbers})
 
 
 def words_of_rare_tags(
-    words: Sequence[str], dictionaries: Dictionaries, counts: Counts, tags: Sequence[Tag]
-) -> dict[str, Counter[int]]:
+    words: Sequence[str], dictionaries: Dictionaries, counts: Collection[tuple[str, bool, int]], tags: Sequence[Tag]
+) -> dict[tuple[str, int], int]:
     """Dictionary words that can only have tags which the corpora lack, such as the aorist's."""
     numbers = {tag.msd: number for number, tag in enumerate(tags)}
     examples, seen = Counter(tag for _, _, tag in counts), {word for word, _, _ in counts}
     words = [word for word in words if word not in seen]
-    hits, found = dictionaries.lookup(words), {}
+    hits, found = dictionaries.lookup(words), dict[tuple[str, int], int]()
     for word, (start, end) in zip(words, pairwise(hits.bounds.tolist()), strict=True):
         described = [hits.descriptions[number] for number in hits.description[start:end]]
         own = sorted({numbers[msd] for each in described for msd in each.msds if msd in numbers})
         if own and not hits.match[start:end].any() and all(examples[tag] < _ENOUGH for tag in own):
             examples.update(own)
-            found[word] = Counter(own)
+            found |= {(word, tag): 1 for tag in own}
     return found

@@ -1,8 +1,8 @@
 """Hiding dictionary entries from a fold, so that the CRFs also learn to do without them."""
 
 import zlib
-from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from itertools import compress
 
 import numpy as np
@@ -12,8 +12,9 @@ from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import CompoundHits, Hits
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.text import fold
+from hybridtag.training.counts import beginnings
 from hybridtag.training.passages import Passage
-from hybridtag.training.recipe import Hiding, Recipe
+from hybridtag.training.recipe import Hiding
 
 
 class HidingDictionaries(Dictionaries):
@@ -22,6 +23,7 @@ class HidingDictionaries(Dictionaries):
     def __init__(self, lexicon: Lexicon | None, family: str | None, rare: set[str], hide: Hiding, salt: int) -> None:
         super().__init__(lexicon, [], family)
         self._rare, self._hide, self._salt = rare, hide, salt
+        self._is_hidden = cache(self._hides)
 
     def lookup(self, words: Sequence[str]) -> Hits:
         hits = super().lookup(words)
@@ -41,24 +43,28 @@ class HidingDictionaries(Dictionaries):
         arrays = {name: getattr(hits, name)[kept] for name in ("starts", "ends", "description", "match")}
         return hits._replace(lemmas=list(compress(hits.lemmas, kept)), **arrays)
 
-    def _is_hidden(self, lemma: str) -> bool:
-        return lemma in self._rare and self._draw(lemma) < (
-            self._hide.names if lemma[0].isupper() else self._hide.words
-        )
+    def _hides(self, lemma: str) -> bool:
+        if not lemma[0].isupper():
+            return lemma in self._rare and self._draw(lemma) < self._hide.words
+        is_new = self._hide.new_names and new_names(self._hide, self._salt, beginnings([lemma]))[0]
+        return is_new or (lemma in self._rare and self._draw(lemma) < self._hide.names)
 
     def _draw(self, lemma: str) -> float:
         return zlib.crc32(lemma.encode(), self._salt) / 2**32
 
 
-def rare_lemmas(recipe: Recipe, passages: Sequence[Passage], dictionaries: Dictionaries) -> list[set[str]]:
-    """For each fold, the lemmas that its words or units may have, and no other fold's."""
-    found = []
-    for number in range(recipe.folds):
-        sentences = [s for passage in passages if passage.fold == number for s in passage.sentences]
-        lemmas = set(dictionaries.lookup(fold.each(fold.latin, sorted({f for s in sentences for f in s.forms}))).lemmas)
-        for sentence in sentences:
-            for start, end, _ in (sentence.entities or []) + (sentence.compounds or []):
-                lemmas.add(" ".join(sentence.forms[start:end]))
-        found.append(lemmas)
-    counts = Counter(lemma for lemmas in found for lemma in lemmas)
-    return [{lemma for lemma in lemmas if counts[lemma] == 1} for lemmas in found]
+def new_names(hide: Hiding, salt: int, keys: Array) -> Array:
+    """Which of the names with these beginnings a fold sees as new. Dictionary and counts must hide the same ones."""
+    draws = (keys + np.uint64(salt)) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)
+    hidden: Array = draws < hide.new_names * 2**24
+    return hidden
+
+
+def lemmas_of(passages: Sequence[Passage], dictionaries: Dictionaries) -> set[str]:
+    """The lemmas that the passages' words or units may have."""
+    sentences = [sentence for passage in passages for sentence in passage.sentences]
+    lemmas = set(dictionaries.lookup(fold.each(fold.latin, sorted({f for s in sentences for f in s.forms}))).lemmas)
+    for sentence in sentences:
+        for start, end, _ in (sentence.entities or []) + (sentence.compounds or []):
+            lemmas.add(" ".join(sentence.forms[start:end]))
+    return lemmas

@@ -25,6 +25,7 @@ def train_lemmatiser(
     recipe: Recipe, passages: Sequence[Passage], dictionaries: Dictionaries, more_words: Sequence[str]
 ) -> tuple[Lemmatiser, SuffixRules]:
     """Also returns the rules that put a word into the nominative. `more_words` are looked up for more examples."""
+    passages = [each for each in passages if each.corpus.layers != ("trees",)]  # a treebank may repeat a corpus
     leading = {variety.corpus for variety in recipe.varieties.values()}
     verbatim = VERBATIM if recipe.family else ()
     votes: dict[str, Counter[tuple[str, str, str]]] = {dialect: Counter() for dialect in DIALECTS}

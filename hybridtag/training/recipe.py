@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from hybridtag.crf.dense import DenseSettings
 from hybridtag.crf.factored import Settings
 from hybridtag.crf.quantities import Count, Dropout, Number, PositiveCount, PositiveNumber
 from hybridtag.errors import InputError
@@ -22,13 +23,33 @@ class Corpus:
     dialect: Literal["ekavian", "ijekavian"] = "ekavian"
     weight: Number = 1.0  # how often a sentence is seen in an epoch
     slurred: Number = 0.0  # the weight of a copy respelled as the corpora's non-standard words are
-    layers: tuple[Literal["tags", "units"], ...] = ("tags", "units")  # which CRFs learn from it
+    layers: tuple[Literal["tags", "units", "trees"], ...] = ("tags", "units", "trees")  # what is learned from it
     standard_entities: bool = False  # first bring its entity types to ours, as `hybridtag evaluate` does
     entities: dict[str, str] = field(default_factory=dict)  # renames its entity types; `O` drops one
     capitalised_entities: tuple[str, ...] = ()  # its types that count only when written with a capital
     definite_lemmas: bool = False  # its adjectives' lemmas are `novi`, where ours are `nov`
     credit: str = ""
     licence: str = ""
+
+
+@dataclass(frozen=True)
+class Silver(Corpus):
+    """Model-labelled text of any size. Its `slurred` is the share that is respelled, and it teaches no lemmas."""
+
+    narrative: bool = False  # its labeller took aorists for presents
+
+
+@dataclass(frozen=True)
+class Mixing:
+    """How silver text stands beside the corpora."""
+
+    gold_weight: Number = 3.0  # multiplies the corpora's weights
+    ending: Number = 2.0  # training ends with so many passes over the corpora
+    ending_silver: Number = 0.5  # and meanwhile sees so many silver tokens for each of theirs
+    min_count: PositiveCount = 3  # of a word that only silver text has, for its tags to be kept
+    familiar: PositiveCount = 20  # a user's dictionary decides a rarer word that ours lacks
+    held_back: Count = 10  # every document with this number is left out, to measure agreement on; 0 for none
+    shard_tokens: PositiveCount = 250_000  # so much is in memory at a time
 
 
 @dataclass(frozen=True)
@@ -68,12 +89,23 @@ class Morphology:
 @dataclass(frozen=True)
 class Units:
     templates: tuple[str, ...] = default_templates.UNITS
-    trainer: Literal["lbfgs", "l2sgd", "ap", "pa", "arow"] = "l2sgd"
+    trainer: Literal["dense", "lbfgs", "l2sgd", "ap", "pa", "arow"] = "l2sgd"  # all but the first are CRFsuite's
+    dense: DenseSettings = field(default_factory=DenseSettings)
     crfsuite: dict[str, Any] = field(default_factory=lambda: {"c2": 1.0, "max_iterations": 7})
     runs: Count = 3  # to average
     min_count: Count = 2
     max_rows: PositiveCount = 50_000
     complete: bool = True  # take compounds, times and amounts from the lexicon where a corpus has none
+
+
+@dataclass(frozen=True)
+class Auxiliaries:
+    """Telling whether a word with an auxiliary's tag is AUX or VERB, where the corpora's UPOS has both."""
+
+    templates: tuple[str, ...] = default_templates.AUXILIARIES
+    dense: DenseSettings = field(default_factory=DenseSettings)
+    min_count: Count = 3
+    max_rows: PositiveCount = 8_000
 
 
 @dataclass(frozen=True)
@@ -86,6 +118,8 @@ class Rescoring:
     row_rate: Number = 0.3
     dropout: Dropout = 0.25
     feature_dropout: Dropout = 0.25
+    silver_share: Number = 1.0  # of the silver text, in each epoch
+    tokens_per_step: PositiveCount = 700
     untagged_weight: Number = 0.3  # of the corpora that serve the units alone
     min_count: Count = 2
     max_rows: PositiveCount = 55_000
@@ -112,6 +146,7 @@ class Hiding:
     names: Number = 0.85
     unmarked: Number = 0.3  # the share of hidden names that stay, without their markers
     compounds: Number = 0.1
+    new_names: Number = 0.0  # the share of all names that a fold sees as if no dictionary or text had them
 
 
 @dataclass(frozen=True)
@@ -130,11 +165,14 @@ class Recipe:
     headline_copies: Number = 0.0  # the share that is also seen partly in capitals
     sample: PositiveNumber = 1.0  # the share of each corpus to use, for short runs
     licence: str = ""
+    silver: tuple[Silver, ...] = ()
+    mixing: Mixing = field(default_factory=Mixing)
     hide: Hiding = field(default_factory=Hiding)
     clusters: Clustering | None = None
     guesser: Guessing = field(default_factory=Guessing)
     morphology: Morphology = field(default_factory=Morphology)
     units: Units = field(default_factory=Units)
+    auxiliaries: Auxiliaries | None = None
     network: Rescoring | None = None
     teacher: tuple[Text, ...] = ()
     bilstm: Bilstm | None = None  # the JSI tagger, in place of both CRFs
@@ -144,7 +182,7 @@ class Recipe:
             raise InputError("a recipe needs at least one [[corpus]]")
         if not self.varieties:
             object.__setattr__(self, "varieties", {"und": Variety(self.corpus[0].name)})
-        for corpus in self.corpus:
+        for corpus in (*self.corpus, *self.silver):
             if corpus.variety is not None and corpus.variety not in self.varieties:
                 raise InputError(f"the corpus {corpus.name} names the variety '{corpus.variety}', which is not defined")
         for text in self.teacher:
@@ -158,7 +196,8 @@ class Recipe:
         for name in set(self.bilstm.tune_on if self.bilstm else ()) - {corpus.name for corpus in self.corpus}:
             raise InputError(f"'bilstm.tune_on' names the corpus '{name}', which is not listed")
         network = self.network or Rescoring()
-        for templates in (self.guesser.templates, self.morphology.templates, self.units.templates, network.templates):
+        learners = (self.guesser, self.morphology, self.units, self.auxiliaries or Auxiliaries(), network)
+        for templates in (each.templates for each in learners):
             if not templates:
                 raise InputError("a list of `templates` needs at least one template")
             for template in templates:
@@ -169,6 +208,10 @@ class Recipe:
             raise InputError("[[teacher]] texts are tagged by the rescored model: add a [network] table")
         if self.network and self.morphology.trainer != "factored":
             raise InputError("a [network] rescores candidates, so it needs the 'factored' trainer")
+        if self.silver and (self.morphology.trainer, self.units.trainer) != ("factored", "dense"):
+            raise InputError("[[silver]] text is streamed, which needs the trainers 'factored' and, for units, 'dense'")
+        if self.silver and (self.bilstm or self.strategy == "pos-seg"):
+            raise InputError("[[silver]] text serves neither a [bilstm] nor the strategy 'pos-seg'")
         if self.folds < 2:
             raise InputError("'folds' must be at least 2")
         if self.morphology.factored.rectified > self.morphology.factored.width:
@@ -176,7 +219,7 @@ class Recipe:
 
     def files(self) -> list[str]:
         """The corpora and texts that it names, relative to the data folder."""
-        named = [path for corpus in self.corpus for path in (corpus.train, corpus.dev)]
+        named = [path for corpus in (*self.corpus, *self.silver) for path in (corpus.train, corpus.dev)]
         if self.clusters:
             named += [self.clusters.paths] if self.clusters.paths else self.clusters.texts
         return [path for path in named + [text.path for text in self.teacher] if path]

@@ -1,44 +1,30 @@
 """The steps from a recipe to a model, in order."""
 
 import logging
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-from threadpoolctl import threadpool_limits
-
-from hybridtag.batch import Tag
 from hybridtag.crf.weights import Weights
 from hybridtag.extras import require
-from hybridtag.features.analyser import Analyser
-from hybridtag.features.columns import Value
-from hybridtag.features.guesser import Guesser
-from hybridtag.features.vocabulary import Clusters
-from hybridtag.layers import Layer
-from hybridtag.lexicon.dictionaries import Dictionaries
-from hybridtag.lexicon.sources import compile_sources
-from hybridtag.lexicon.store import Lexicon
 from hybridtag.model import Model
-from hybridtag.neural import rescorer
-from hybridtag.pipeline import recognizers
+from hybridtag.stages import Annotation, Stages
+from hybridtag.stages.tags import TagDecoding, TagFeatures, TagScoring
+from hybridtag.stages.units import UnitDecoding
 from hybridtag.training import completion
-from hybridtag.training.clusters import word_paths, word_usage
-from hybridtag.training.copies import bare_copies, headline_copies, slurred_copies
-from hybridtag.training.folds import Counts, Fold, count_marks, count_tags, tag_counts
-from hybridtag.training.guesser import Words, corpus_words, train_guesser, words_of_rare_tags
-from hybridtag.training.hiding import HidingDictionaries, rare_lemmas
+from hybridtag.training.auxiliaries import train_auxiliaries
+from hybridtag.training.checkpoints import Checkpoints
+from hybridtag.training.folds import Fold
 from hybridtag.training.lemmas import train_lemmatiser
 from hybridtag.training.morphology import train_morphology
-from hybridtag.training.passages import UNKNOWN, Passage, read_passages
+from hybridtag.training.passages import UNKNOWN
+from hybridtag.training.preparation import Preparation
 from hybridtag.training.recipe import Recipe
-from hybridtag.training.tagset import collect_tags
+from hybridtag.training.shards import Shard
 from hybridtag.training.teacher import read_text, teach
 from hybridtag.training.units import train_units
-from hybridtag.units.labels import UnitLabels, show_units
 
 if TYPE_CHECKING:
     from hybridtag.neural.jsi import JsiNetwork
@@ -47,203 +33,127 @@ log = logging.getLogger(__name__)
 
 
 class Training:
-    """Each step runs once, when its result is first needed. `data` is the folder that the recipe's paths start at."""
-
-    def __init__(self, recipe: Recipe, data: Path) -> None:
-        self.recipe, self._data = recipe, data
-        log.info("Reading the corpora")
-        self.passages = read_passages(recipe, data)
-        copies = slurred_copies(self.passages, recipe.seed)
-        copies += headline_copies(self.passages, recipe.headline_copies, recipe.seed)
-        self.passages += bare_copies(self.passages, recipe.bare_copies, recipe.seed) + copies
-        self.sentences = [each for passage in self.passages if not passage.is_copy for each in passage.sentences]
+    def __init__(self, recipe: Recipe, data: Path, checkpoints: Path | None = None) -> None:
+        """`data` is the folder that the recipe's paths start at. Silver text needs a folder for `checkpoints`."""
+        self.recipe, self._checkpoints = recipe, Checkpoints(checkpoints)
+        self.text = Preparation(recipe, data, self._checkpoints)
+        self._entity_types = sorted({kind for each in self.text.sentences for _, _, kind in each.entities or ()})
 
     def model(self) -> Model:
-        recipe = self.recipe
-        bilstm = [*self.checkpoints()][-1].to_archive() if recipe.bilstm else None
+        recipe, text = self.recipe, self.text
+        bilstm = [*self.bilstm_checkpoints()][-1].to_archive() if recipe.bilstm else None
         log.info("Learning lemmas")
-        words = [*self.paths, *(word.capitalize() for word in list(self.paths)[::8])]
-        dictionaries = Dictionaries(self.feature_lexicon, [], recipe.family)
-        lemmatiser, nominatives = train_lemmatiser(recipe, self.passages, dictionaries, words)
-        counts = tag_counts(self._counts, bool(recipe.bare_copies))
-        morphology, units = (Weights.blank([tag.msd for tag in self.tags]), None) if bilstm else self._layers()
+        words = [*text.paths, *(word.capitalize() for word in list(text.paths)[::8])]
+        lemmatiser, nominatives = train_lemmatiser(recipe, text.passages, text.dictionaries, words)
+        morphology, units = (None, None) if bilstm else self._crfs()
         model = Model(
-            *(recipe.name, recipe.family, recipe.varieties, recipe.strategy, self.tags, counts, self.clusters),
-            *(lemmatiser, nominatives, self.guesser, morphology, units, self.feature_lexicon, self.entity_types),
+            *(recipe.name, recipe.family, recipe.varieties, recipe.strategy, text.tags, text.vocabulary),
+            *(lemmatiser, nominatives, text.guesser, morphology, units, text.feature_lexicon),
+            entity_types=sorted({kind for each in text.sentences for _, _, kind in each.entities or ()}),
             bilstm=bilstm,
         )
-        return self._with_teacher(self._with_network(model)) if recipe.network else model
+        if recipe.auxiliaries:
+            log.info("Training the auxiliaries")
+            model.auxiliaries = train_auxiliaries(self._shards(text.folds), text.tags, recipe.auxiliaries, recipe)
+        return self._with_teacher(self._with_network(model)) if recipe.network else self._calibrated(model)
 
-    def checkpoints(self) -> Iterator["JsiNetwork"]:
+    def bilstm_checkpoints(self) -> Iterator["JsiNetwork"]:
         """The recipe's BiLSTM as it learns, in its last epoch."""
         require("torch", "train", "Training a BiLSTM")
         from hybridtag.training.bilstm import train_bilstm
 
-        return train_bilstm(self.recipe, self.passages, self.tags, self.lexicon, self._data)
-
-    @cached_property
-    def lexicon(self) -> Lexicon | None:
-        if not self.recipe.lexicon:
-            return None
-        log.info("Compiling the dictionaries and grammars")
-        return compile_sources([Path(each) for each in self.recipe.lexicon], self.recipe.family)
+        return train_bilstm(self.recipe, self.text.passages, self.text.tags, self.text.lexicon, self.text.data)
 
     @property
-    def feature_lexicon(self) -> Lexicon | None:
-        return self.lexicon if self.recipe.lexicon_features else None
+    def _folds(self) -> list[Fold]:
+        """Those that the CRFs learn from. Beside silver text, the last can be spared to calibrate them on."""
+        return self.text.folds[:-1] if self.recipe.silver else self.text.folds
 
-    @cached_property
-    def paths(self) -> dict[str, str]:
-        return word_paths(self.recipe, self.sentences, self._data)
+    def _shards(self, folds: Sequence[Fold]) -> list[Shard]:
+        return [*(Shard.of(fold, self.text.tags) for fold in folds), *self.text.silver_shards]
 
-    @cached_property
-    def clusters(self) -> Clusters:
-        return Clusters.build(self.paths, word_usage(self.recipe))
-
-    @cached_property
-    def tags(self) -> list[Tag]:
-        # Only the factored CRF can score a tag that it never saw.
-        is_factored = self.recipe.morphology.trainer == "factored" and not self.recipe.bilstm
-        return collect_tags(self.sentences, self.recipe.family, whole=is_factored and self.feature_lexicon is not None)
-
-    @property
-    def entity_types(self) -> list[str]:
-        return sorted({kind for sentence in self.sentences for _, _, kind in sentence.entities or ()})
-
-    @cached_property
-    def guesser(self) -> Weights:
-        return self._train_guesser(without=range(0))
-
-    @cached_property
-    def folds(self) -> list[Fold]:
-        """A guesser is surer of the words that it was trained on, so none of them shows the CRFs those words."""
-        count, folds = len(self._analysed), dict[int, Fold]()
-        for first in range(groups := max(min(self.recipe.guesser.groups, count), 1)):
-            members = range(first, count, groups)
-            guesser = Guesser(self._train_guesser(without=members) if groups > 1 else self.guesser)
-            folds |= {number: Fold.of(*self._analysed[number], guesser) for number in members}
-        return [folds[number] for number in range(count)]
-
-    def _train_guesser(self, without: range) -> Weights:
-        words = [each for number, each in enumerate(self._guesser_words) if number not in without]
-        log.info("Training a guesser")
-        with threadpool_limits(1, "blas"):  # its rounding depends on the number of threads
-            return train_guesser(words, self.tags, self.recipe.guesser, self.recipe.seed)
-
-    @cached_property
-    def _guesser_words(self) -> list[Words]:
-        """Those of each fold, and then the dictionary's."""
-        counts = [(corpus_words(passages, self.tags), analyser) for passages, analyser in self._analysed]
-        listed = words_of_rare_tags(list(self.paths), self._whole.dictionaries, self._counts, self.tags)
-        listed |= {mark: Counter([tag]) for mark, _, tag in count_marks(self.tags if self.recipe.family else [])}
-        return [Words.of(*each, self.recipe.guesser) for each in [*counts, (listed, self._whole)]]
-
-    @cached_property
-    def _whole(self) -> Analyser:
-        """The finished model's analyser."""
-        lexicon = self.feature_lexicon
-        return self._analyser(self._counts, Dictionaries(lexicon, [], self.recipe.family), lexicon)
-
-    @cached_property
-    def _counts(self) -> Counts:
-        return count_tags(self.passages, self.tags) + count_marks(self.tags if self.recipe.family else [])
-
-    @cached_property
-    def _analysed(self) -> list[tuple[list[Passage], Analyser]]:
-        """Each fold's passages, with an analyser that has not learned from them."""
-        recipe, lexicon, result = self.recipe, self.feature_lexicon, []
-        rare = rare_lemmas(recipe, self.passages, Dictionaries(lexicon, [], recipe.family))
-        for number in range(recipe.folds):
-            if passages := [each for each in self.passages if each.fold == number]:
-                dictionaries = HidingDictionaries(
-                    lexicon, recipe.family, rare[number], recipe.hide, recipe.seed + number
-                )
-                others = self._counts - count_tags(passages, self.tags)
-                result.append((passages, self._analyser(others, dictionaries, lexicon)))
-        return result
-
-    def _analyser(self, counts: Counts, dictionaries: Dictionaries, lexicon: Lexicon | None) -> Analyser:
-        table = tag_counts(counts, bool(self.recipe.bare_copies))
-        return Analyser(self.tags, table, self.clusters, dictionaries, recognizers([lexicon], dictionaries))
-
-    def _layers(self) -> tuple[Weights, Weights | None]:
+    def _crfs(self) -> tuple[Weights, Weights | None]:
         """The morphology and the units. Each corpus is completed before the CRF that needs the layer."""
-        has_units = any("units" in each.corpus.layers for each in self.passages) and self._complete_units()
-        if has_units and self.recipe.strategy != "pos-seg":
-            for fold in self.folds:
-                units = (completion.annotated(fold, "entities"), completion.annotated(fold, "compounds"))
-                show_units(self.recipe.strategy, *units, fold.seen.scene.values)
-        morphology = self._train_morphology(self.folds)
+        recipe, text = self.recipe, self.text
+        has_units = any("units" in each.corpus.layers for each in text.passages) and self._complete_units()
+        for fold in text.folds if has_units else ():
+            completion.add_unit_features(fold, recipe.strategy)
+        depends = (text.fingerprint, recipe.mixing, recipe.units.trainer)
+        morphology = self._checkpoints.step(
+            "tags", (depends, recipe.morphology), partial(self._morphology, self._folds)
+        )
         if not has_units:
             return morphology, None
-        if any(UNKNOWN in sentence.msds for sentence in self.sentences):
-            for fold, predicted in zip(self.folds, _decode(morphology, self.folds), strict=True):
-                completion.complete_tags(fold, predicted, self.tags)
-        if self.recipe.strategy == "pos-seg":
+        if any(UNKNOWN in sentence.msds for sentence in text.sentences):
+            for fold in text.folds:
+                completion.complete_tags(fold, _tagged(fold, morphology).tags, text.tags)
+        if recipe.strategy == "pos-seg":
             # The segmenter must see tags as wrong as they will be on new text.
-            halves = (self.folds[::2], self.folds[1::2])
+            halves = (text.folds[::2], text.folds[1::2])
             for learned, tagged in (halves, halves[::-1]):
-                weights = self._train_morphology(learned) if learned else morphology
-                for fold, predicted in zip(tagged, _decode(weights, tagged), strict=True):
-                    fold.seen.scene.values[:-1, Value.predicted] = predicted + 1
+                weights = self._morphology(learned) if learned else morphology
+                for fold in tagged:
+                    TagFeatures()(_tagged(fold, weights))
+        return morphology, self._checkpoints.step("units", (depends, recipe.units), partial(self._units, self._folds))
+
+    def _morphology(self, folds: Sequence[Fold]) -> Weights:
+        log.info("Training the tags")
+        return train_morphology(self._shards(folds), self.text.tags, self.recipe)
+
+    def _units(self, folds: Sequence[Fold]) -> Weights:
         log.info("Training the lexical units")
-        joint = self.recipe.strategy == "joint"
-        return morphology, train_units(self.folds, self.tags, joint, self.recipe.units, self.recipe.seed)
+        return train_units(self._shards(folds), self.text.tags, self.recipe.strategy == "joint", self.recipe)
 
     def _complete_units(self) -> bool:
         """Give every sentence entities and compounds, unless no corpus has either."""
-        recipe, sentences = self.recipe, self.sentences
-        if self.entity_types and any(sentence.entities is None for sentence in sentences):
+        recipe, text, sentences = self.recipe, self.text, self.text.sentences
+        if self._entity_types and any(sentence.entities is None for sentence in sentences):
             log.info("Completing the entities")
-            weights = train_units(self.folds, self.tags, False, recipe.units, recipe.seed)
-            labels = UnitLabels(weights.labels, self.entity_types, bool(recipe.family))
-            for fold, predicted in zip(self.folds, _decode(weights, self.folds, labels.openers), strict=True):
-                completion.complete_entities(fold, labels.spans(predicted, fold.seen.sentences)[0])
-        elif not self.entity_types and not any(sentence.compounds for sentence in sentences):
+            weights = train_units([Shard.of(fold, text.tags) for fold in text.folds], text.tags, False, recipe)
+            for fold in text.folds:
+                stages = Stages([UnitDecoding(weights, self._entity_types, bool(recipe.family))])
+                completion.complete_entities(fold, stages(Annotation(fold.seen)).entities)
+        elif not self._entity_types and not any(sentence.compounds for sentence in sentences):
             return False
-        for sentence in sentences if not self.entity_types else ():
+        for sentence in sentences if not self._entity_types else ():
             sentence.entities = None if sentence.compounds is None else []
-        if self.lexicon is not None and recipe.units.complete:
-            log.info("Completing compounds, times and amounts")
-            whole = self._analyser(self._counts, Dictionaries(self.lexicon, [], recipe.family), self.lexicon)
-            originals = [each for each in self.passages if not each.is_copy]
-            completion.complete_from_lexicon(Fold.of(originals, whole, Guesser(self.guesser)))
+        text.complete_from_lexicon(text.passages)
         return True
 
-    def _with_network(self, model: Model) -> Model:
-        """The network first learns without one fold, where its weights are set beside CRFs that lacked it too."""
-        require("torch", "train", "Training a network")
-        from hybridtag.training.mixing import set_mixing
-        from hybridtag.training.network import NetworkTrainer
+    def _calibrated(self, model: Model) -> Model:
+        from hybridtag.training.calibration import best_temperature
 
-        recipe, options, (*learned, held_out) = self.recipe, self.recipe.network, self.folds
-        assert options
-        trainer = NetworkTrainer(self.folds, self.tags, model.units.labels if model.units else [], options, recipe.seed)
-        trainer.train(options.epochs * 2 // 3, held_out=len(learned))
-        units = model.units and train_units(learned, self.tags, recipe.strategy == "joint", recipe.units, recipe.seed)
-        trial = replace(model, morphology=self._train_morphology(learned), units=units)
-        mixed, temperature = set_mixing(trial, trainer.network(), held_out)
-        trainer.train(options.epochs)
-        final = trainer.network()
-        network = replace(mixed, weights=final.weights, candidate_vectors=final.candidate_vectors, graph=final.graph)
+        if not self.recipe.silver:
+            return model
+        return replace(model, temperature=best_temperature(model, self.text.folds[-1], None))
+
+    def _with_network(self, model: Model) -> Model:
+        """The network's weight is set on the last fold, beside CRFs that have not learned from it either."""
+        require("torch", "train", "Training a network")
+        from hybridtag.training.calibration import best_temperature, calibrate_network
+        from hybridtag.training.network import train_network
+
+        recipe, (*learned, held_out) = self.recipe, self.text.folds
+        assert recipe.network
+        labels, depends = model.units.labels if model.units else [], (self.text.fingerprint, recipe.mixing)
+        network = train_network(self._shards(learned), model.tags, labels, recipe, self._checkpoints, depends)
+        trial = model
+        if not recipe.silver:
+            trial = replace(model, morphology=self._morphology(learned), units=model.units and self._units(learned))
+        network, temperature = calibrate_network(trial, network, held_out), best_temperature(trial, held_out, None)
         return replace(model, network=network.archive(), temperature=temperature)
 
     def _with_teacher(self, model: Model) -> Model:
-        if not self.recipe.teacher or not model.network:
+        if not self.recipe.teacher:
             return model
-        teacher, taught = rescorer.Rescorer(rescorer.Network.of(model.network)), []
+        (teacher, _), taught = model.open_network(rescore=True), []
+        assert teacher
         for text in self.recipe.teacher:
             log.info("Tagging %s with the rescored model", text.path)
-            taught.append(Fold.of(read_text(text, self.recipe, self._data), self._whole, Guesser(self.guesser)))
+            taught.append(self.text.observe(read_text(text, self.recipe, self.text.data)))
             teach(taught[-1], model, teacher)
-        return replace(model, morphology=self._train_morphology(self.folds + taught))
-
-    def _train_morphology(self, folds: Sequence[Fold]) -> Weights:
-        log.info("Training the tags")
-        return train_morphology(folds, self.tags, self.recipe.morphology, self.recipe.seed)
+        return replace(model, morphology=self._morphology(self._folds + taught))
 
 
-def _decode(weights: Weights, folds: Sequence[Fold], openers: int | None = None) -> Iterator[np.ndarray]:
-    for fold in folds:
-        layer = Layer(weights, fold.types, openers)
-        yield layer.decode(layer.lattice(fold.seen))
+def _tagged(fold: Fold, morphology: Weights) -> Annotation:
+    return Stages([TagScoring(morphology, fold.types), TagDecoding()])(Annotation(fold.seen))

@@ -1,6 +1,7 @@
 """A teacher: the rescored model tags more text, from which the fast CRF then learns."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
@@ -12,17 +13,18 @@ from hybridtag.batch import Tokens
 from hybridtag.corpus import UNIT_POS, Sentence, read_corpus
 from hybridtag.crf.lattice import Lattice
 from hybridtag.features.evidence import is_listed, is_seen
+from hybridtag.features.guesser import EVIDENCE_KINDS
 from hybridtag.files import read_chunks
-from hybridtag.layers import Layer
 from hybridtag.model import Model
-from hybridtag.neural.rescorer import Rescorer
+from hybridtag.neural import Network
+from hybridtag.pipeline import decoding_stages
+from hybridtag.stages import Annotation, Stages
 from hybridtag.text import fold as folding
 from hybridtag.text.blocks import cut_blocks
 from hybridtag.text.tokenizer import Tokenizer
 from hybridtag.training.folds import Fold
 from hybridtag.training.passages import UNKNOWN, Passage, group
 from hybridtag.training.recipe import Corpus, Recipe, Text
-from hybridtag.units.labels import UnitLabels, show_units
 from hybridtag.word_table import WordTable
 
 Item = TypeVar("Item")
@@ -45,26 +47,32 @@ def read_text(text: Text, recipe: Recipe, data: Path) -> list[Passage]:
     return [Passage(corpus, variety, sentences, 0, text.weight) for sentences in groups if sentences]
 
 
-def teach(fold: Fold, model: Model, rescorer: Rescorer) -> None:
-    """Tag the fold's sentences, and show it their entities."""
-    seen = fold.seen
-    opinion = rescorer.opinion(fold.types, seen)
-    if model.units and model.strategy != "pos-seg":
-        labels = UnitLabels(model.units.labels, model.entity_types, bool(model.family))
-        layer = Layer(model.units, fold.types, labels.openers)
-        found = layer.decode(opinion.rescore_units(layer.lattice(seen)))
-        show_units(model.strategy, *labels.spans(found, seen.sentences), seen.scene.values)
-    layer = Layer(model.morphology, fold.types)
-    lattice = opinion.rescore_tags(layer.lattice(seen))
-    tags = iter(layer.decode(lattice._replace(scores=lattice.scores + _guidance(fold, model, lattice))).tolist())
+def teach(fold: Fold, model: Model, network: Network) -> None:
+    """Tag the fold's sentences. Its features then have their entities too."""
+    stages = Stages(decoding_stages(model, fold.types, network, before_tags=[_Guidance(fold, model)]))
+    tags = iter(stages(Annotation(fold.seen)).tags.tolist())
     for sentence in fold.sentences:
         sentence.msds = [model.tags[next(tags)].msd for _ in sentence.forms]
+
+
+@dataclass
+class _Guidance:
+    """The stage that favours the candidates which agree with what is known of the text."""
+
+    fold: Fold
+    model: Model
+
+    needs, adds = ("lattice",), ("lattice",)
+
+    def __call__(self, annotation: Annotation) -> None:
+        lattice = annotation.lattice
+        annotation.lattice = lattice._replace(scores=lattice.scores + _guidance(self.fold, self.model, lattice))
 
 
 def _guidance(fold: Fold, model: Model, lattice: Lattice) -> Array:
     """The dictionary guides verb forms, and words that no corpus had: so the aorist of old prose is learned."""
     types, tokens = fold.seen.scene.types, lattice.tokens
-    _, rows = fold.types.lattice(types, lattice.sentences, np.array(model.morphology.evidence))
+    _, rows = fold.types.lattice(types, lattice.sentences, np.zeros(EVIDENCE_KINDS, np.float32))
     codes = fold.types.evidence[rows]
     is_new = np.bincount(tokens, is_seen(codes)) == 0
     is_lower = np.array([word.islower() for word in fold.types.words])[types[:-1]]
@@ -75,8 +83,8 @@ def _guidance(fold: Fold, model: Model, lattice: Lattice) -> Array:
     lemmas = np.array([each for s in fold.sentences for each in folding.each(folding.latin, s.lemmas)], object)
     classes = np.array([UNIT_POS.get(upos, upos) for s in fold.sentences for upos in s.upos], object)
     if (lemmas != UNKNOWN).any():
-        table = WordTable(model, fold.types, "ekavian", "latin")
-        words = table.number(types[tokens], lattice.labels)
+        table = WordTable(model.tags, model.family, model.lemmatiser, fold.types, "latin")
+        words = table.number(types[tokens], lattice.labels, "ekavian")
         pos = np.array([tag.pos for tag in model.tags], object)[lattice.labels]
         matches = (np.array(table.words.lemma, object)[words] == lemmas[tokens]) * 0.5 + (pos == classes[tokens])
         agreements += matches * np.isin(classes, _GUIDING_POS)[tokens]

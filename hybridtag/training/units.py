@@ -1,60 +1,69 @@
-"""Training the CRF of lexical units with CRFsuite, on the joint labels of Constant et al."""
+"""Training the CRF of lexical units, on the joint labels of Constant et al."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from hybridtag.arrays import bounds, ranges
+from hybridtag.arrays import Array
 from hybridtag.batch import Tag
-from hybridtag.corpus import Sentence
 from hybridtag.crf import crfsuite
+from hybridtag.crf.dense import DenseTrainer
 from hybridtag.crf.lattice import Transitions
 from hybridtag.crf.weights import Weights
-from hybridtag.features.templates import Templates
-from hybridtag.training.features import number_features
-from hybridtag.training.folds import Fold
-from hybridtag.training.morphology import sentence_slices
-from hybridtag.training.recipe import Units
+from hybridtag.training.recipe import Recipe
+from hybridtag.training.schedule import Minibatch, Schedule, choose_features, fit, sequences
+from hybridtag.training.shards import SIMPLE_WORD, Shard
 
 
-def unit_labels(sentence: Sentence, pos: dict[str, str]) -> list[str]:
-    """A simple word is `B-` with its part of speech in `pos`, or `B-O` if it has none there."""
-    labels = [f"B-{pos.get(msd, 'O')}" for msd in sentence.msds]
-    for start, end, kind in (sentence.compounds or []) + (sentence.entities or []):
-        labels[start:end] = [f"B-{kind}"] + [f"I-{kind}"] * (end - start - 1)
-    return labels
-
-
-def train_units(folds: Sequence[Fold], tags: Sequence[Tag], joint: bool, options: Units, seed: int) -> Weights:
-    """Learns from the sentences that have the entity layer and, for the joint labels, every tag."""
-    templates, pos = Templates(options.templates), {tag.msd: tag.pos for tag in tags if joint}
-    keys, weights, sequences = [], [], []
-    for fold in folds:
-        each, sentences, edges = fold.weights("units"), fold.sentences, fold.seen.sentences
-        labels = [unit_labels(sentence, pos) for sentence in sentences]
-        usable = [
-            s.entities is not None and not (joint and "B-O" in own) for s, own in zip(sentences, labels, strict=True)
-        ]
-        chosen = np.flatnonzero((each > 0) & usable)
-        keys.append(templates.keys(fold.seen.scene, ranges(edges[chosen], edges[chosen + 1])))
-        weights.append(each[chosen])
-        sequences += [labels[number] for number in chosen]
-    names = sorted({label for labels in sequences for label in labels})
+def unit_labels(shard: Shard, names: Sequence[str], tags: Sequence[Tag]) -> Array:
+    """Each token's index in `names`, or -1. A simple word is `B-O` if that is there, else `B-N` or the like."""
     numbers = {name: number for number, name in enumerate(names)}
-    gold = np.array([numbers[label] for labels in sequences for label in labels], np.int32)
-    features, feature_keys = number_features(keys, options.min_count)
-    keys.clear()
-    edges, random = bounds([len(labels) for labels in sequences]), np.random.default_rng(seed)
-    slices = sentence_slices(features, gold, edges, np.concatenate(weights), random)
-    settings = {"feature.possible_transitions": True} | options.crfsuite
-    trained = crfsuite.train(slices, options.trainer, settings, names, templates.names, feature_keys, options.runs)
-    return _forbid_stray_insides(trained).quantised(options.max_rows)
+    by_tag = [numbers.get("B-O", numbers.get(f"B-{tag.pos}", -1)) for tag in tags] + [numbers.get("B-O", -1)]
+    is_simple = shard.spans.among([SIMPLE_WORD], slice(None)) == 0
+    return np.where(is_simple, np.array(by_tag, np.int32)[shard.tags], shard.spans.among(names, slice(None)))
 
 
-def _forbid_stray_insides(weights: Weights) -> Weights:
-    """`I-X` may follow only `B-X` or `I-X`."""
-    matrix, before = weights.transitions.matrix.copy(), [*weights.labels, "edge"]
-    stray = [[label[0] == "I" and label[2:] != previous[2:] for label in before] for previous in before]
-    matrix[np.array(stray)] = -2 * max(np.abs(matrix).max(), 8)
-    return replace(weights, transitions=Transitions(matrix, 1.0))
+def train_units(shards: Sequence[Shard], tags: Sequence[Tag], joint: bool, recipe: Recipe) -> Weights:
+    options, names = recipe.units, _label_names(shards, tags, joint)
+    labels = [unit_labels(shard, names, tags) for shard in shards]
+    weights = [shard.weights_of("units") for shard in shards]
+    features, possible = choose_features(shards, weights, options), _possible(names)
+    if options.trainer == "dense":
+        labels_of = {id(shard): own for shard, own in zip(shards, labels, strict=True)}
+
+        def step(minibatch: Minibatch) -> None:
+            tokens, sentences = minibatch.shard.select(minibatch.sentences)
+            trainer.step(sentences, features.of(minibatch.shard.scene, tokens), labels_of[id(minibatch.shard)][tokens])
+
+        trainer = DenseTrainer(possible, len(features), options.dense, recipe.seed)
+        schedule = Schedule(shards, weights, recipe.mixing, options.dense.tokens_per_step, recipe.seed)
+        fit(trainer, features, schedule.minibatches(options.dense.epochs), step)
+        trained = trainer.weights(names, list(options.templates), features.keys)
+    else:
+        text = sequences(shards, weights, labels, features, np.random.default_rng(recipe.seed))
+        settings = {"feature.possible_transitions": True} | options.crfsuite
+        trained = crfsuite.train(
+            text, options.trainer, settings, names, list(options.templates), features.keys, options.runs
+        )
+    matrix = trained.transitions.matrix
+    matrix = np.where(possible, matrix, -2 * max(np.abs(matrix[possible]).max(), 8)).astype(np.float32)
+    return replace(trained, transitions=Transitions(matrix, 1.0)).quantised(options.max_rows)
+
+
+def _label_names(shards: Sequence[Shard], tags: Sequence[Tag], joint: bool) -> list[str]:
+    """Those that the text has, in order, so that all `B-` labels come first."""
+    names = set[str]()
+    for shard in shards:
+        tokens, _ = shard.select(np.flatnonzero(shard.weights_of("units")))
+        own = {shard.spans.names[number] for number in np.unique(shard.spans.numbers[tokens])}
+        simple = np.unique(shard.tags[tokens[shard.spans.among([SIMPLE_WORD], tokens) == 0]])
+        names |= own - {SIMPLE_WORD}
+        names |= {f"B-{tags[tag].pos}" for tag in simple if tag >= 0} if joint else {"B-O"}
+    return sorted(names)
+
+
+def _possible(names: Sequence[str]) -> Array:
+    """[labels + 1, labels + 1]: `I-X` may follow only `B-X` or `I-X`."""
+    labels = [*names, "edge"]
+    return np.array([[label[0] != "I" or label[2:] == previous[2:] for label in labels] for previous in labels])

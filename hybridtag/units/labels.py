@@ -58,11 +58,9 @@ def _group(
             start = end
 
 
-def show_units(strategy: str, entities: Spans, compounds: Spans, values: Array) -> None:
-    """Let the morphology CRF see the entities and, where it is the second step of a pipeline, the compounds."""
-    for spans in (entities, compounds) if strategy == "seg-pos" else (entities,):
-        if len(spans.starts):
-            mark_spans(spans.starts, spans.ends, _codes(tuple(spans.names))[spans.labels], values, Value.unit)
+def add_unit_features(spans: Spans, values: Array) -> None:
+    if len(spans.starts):
+        mark_spans(spans.starts, spans.ends, _codes(tuple(spans.names))[spans.labels], values, Value.unit)
 
 
 @lru_cache(64)

@@ -84,7 +84,7 @@ def test_pretraining_sorts_spellings_by_tag(folder, source):
     def separation(settings):
         """How much farther a noun is from its verb than from other nouns, when main training changes nothing."""
         usual = recipe(folder, settings)
-        network = next(Training(replace(usual, bilstm=replace(usual.bilstm, rate=1e-9)), folder).checkpoints())
+        network = next(Training(replace(usual, bilstm=replace(usual.bilstm, rate=1e-9)), folder).bilstm_checkpoints())
         nouns, verbs = (network.spell(network.encode([s + end for s in STEMS])).detach() for end in ("o", "as"))
         return float((nouns - verbs).norm() / (nouns - nouns.roll(1, 0)).norm())
 
@@ -98,7 +98,7 @@ def test_text_gives_each_frequent_word_its_commonest_tag(folder):
 
 
 def test_a_sentence_scores_the_same_in_any_company(folder):
-    *_, network = Training(recipe(folder), folder).checkpoints()
+    *_, network = Training(recipe(folder), folder).bilstm_checkpoints()
     words, tokens = network.encode(["la", "hundo", "x" * 500, "☃"]), np.array([2, 0, 1, 3, 0, 1, 0])
     together = network.scores(words, tokens, bounds([1, 4, 2]))
     np.testing.assert_allclose(together[1:5], network.scores(words, tokens[1:5], bounds([4])), atol=1e-4)

@@ -1,0 +1,84 @@
+"""The stages that give each token its tag. Scoring and decoding are apart, so that other stages can come between."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hybridtag.batch import Tag
+from hybridtag.crf.lattice import Transitions
+from hybridtag.crf.weights import Weights, add_state_scores
+from hybridtag.features.columns import Value
+from hybridtag.features.scorer import FeatureSums, Scorer
+from hybridtag.features.word_types import WordTypes
+from hybridtag.stages import Annotation
+
+
+class TagScoring:
+    """The CRF scores each word's candidate tags, and a network's scores are added if there are any."""
+
+    needs, adds = (), ("lattice", "transitions")
+
+    def __init__(self, weights: Weights, types: WordTypes) -> None:
+        self._weights, self._types, self.scorer = weights, types, Scorer(weights)
+        self._evidence = np.array(weights.evidence)
+
+    def __call__(self, annotation: Annotation) -> None:
+        weights, observation, network = self._weights, annotation.observation, annotation.network_scores
+        if weights.label_vectors.size:
+            lattice, _ = self._types.lattice(observation.scene.types, observation.sentences, self._evidence)
+            tokens = lattice.ambiguous
+            add_state_scores(lattice, tokens, self.scorer.states(observation.scene, tokens), weights)
+        else:  # CRFsuite's weights make every tag a candidate
+            lattice = self.scorer.lattice(observation.scene, observation.sentences)
+        if network:
+            lattice = lattice._replace(scores=lattice.scores + np.float32(network.tag_weight) * network.tags.scores)
+        annotation.lattice, annotation.transitions = lattice, weights.transitions
+
+
+class NetworkTags:
+    """In a model without a CRF, the network's scores stand alone."""
+
+    needs, adds = ("network_scores",), ("lattice", "transitions")
+
+    def __init__(self, tags: int) -> None:
+        self._none = Transitions(np.zeros((tags + 1, tags + 1), np.int8), 1.0)
+
+    def __call__(self, annotation: Annotation) -> None:
+        assert annotation.network_scores
+        annotation.lattice, annotation.transitions = annotation.network_scores.tags, self._none
+
+
+class TagDecoding:
+    needs, adds = ("lattice", "transitions"), ("path", "tags")
+
+    def __call__(self, annotation: Annotation) -> None:
+        annotation.path = annotation.lattice.best(annotation.transitions)
+        annotation.tags = annotation.lattice.labels.take(annotation.path)
+
+
+class TagFeatures:
+    """Lets the templates of later stages see the tags, as `predicted`."""
+
+    needs, adds = ("tags",), ("tag features",)
+
+    def __call__(self, annotation: Annotation) -> None:
+        annotation.observation.scene.values[:-1, Value.predicted] = annotation.tags + 1
+
+
+class MainVerbs:
+    """Finds the words with an auxiliary's tag that are their clause's own verb: Slovene `na mizi je knjiga`."""
+
+    needs, adds = ("tags", "tag features"), ("main_verbs",)
+
+    def __init__(self, weights: Weights, tags: Sequence[Tag]) -> None:
+        self._is_auxiliary = np.array([tag.upos == "AUX" for tag in tags])
+        self._sums = FeatureSums(weights, [weights.templates])
+        # Each word is a sequence of one, so its transitions from and to the edge are the labels' biases.
+        matrix, scale = weights.transitions
+        biases = (matrix[-1, :2].astype(float) + matrix[:2, -1]) * scale / weights.scale
+        self._threshold = biases[0] - biases[1]
+
+    def __call__(self, annotation: Annotation) -> None:
+        tokens = np.flatnonzero(self._is_auxiliary.take(annotation.tags)).astype(np.int32)
+        scores = self._sums.of(annotation.observation.scene, tokens)[:, 0]
+        annotation.main_verbs = tokens[scores[:, 1] - scores[:, 0] > self._threshold]

@@ -1,0 +1,92 @@
+"""The stages that find lexical units: entities and compounds. Each later one overrules those before it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hybridtag.crf.lattice import MARGIN
+from hybridtag.crf.weights import Weights
+from hybridtag.features.scorer import Scorer
+from hybridtag.features.word_types import WordTypes
+from hybridtag.stages import Annotation
+from hybridtag.units.amendments import amend
+from hybridtag.units.labels import UnitLabels, add_unit_features
+from hybridtag.units.users import apply_markup, apply_user_units
+
+_UNITS = ("entities", "compounds")
+_OPENER_MARGIN = 6.5  # enough for the labels that open a unit, unless a network's scores are still to be added
+
+
+class UnitDecoding:
+    """The CRF's own units. A network's scores are added if there are any."""
+
+    needs, adds = (), _UNITS
+
+    def __init__(self, weights: Weights, entity_types: Sequence[str], has_msds: bool) -> None:
+        self._weights, self.scorer = weights, Scorer(weights)
+        self._labels = UnitLabels(weights.labels, entity_types, has_msds)
+
+    def __call__(self, annotation: Annotation) -> None:
+        observation, network = annotation.observation, annotation.network_scores
+        margin = MARGIN if network else _OPENER_MARGIN
+        lattice = self.scorer.lattice(observation.scene, observation.sentences, self._labels.openers, margin)
+        if network and network.units is not None:
+            added = np.float32(network.unit_weight) * network.units[lattice.tokens, lattice.labels]
+            lattice = lattice._replace(scores=lattice.scores + added)
+        labels = lattice.labels.take(lattice.best(self._weights.transitions))
+        annotation.entities, annotation.compounds = self._labels.spans(labels, observation.sentences)
+
+
+class GrammarUnits:
+    """What the model's grammars know better than the CRF, such as times and amounts."""
+
+    needs, adds = (), ("entities",)
+
+    def __call__(self, annotation: Annotation) -> None:
+        annotation.entities = amend(annotation.entities, annotation.compounds, annotation.observation)
+
+
+@dataclass
+class UserUnits:
+    """The names, compounds and grammar matches of a user's resources, whose recognizers follow the model's."""
+
+    types: WordTypes
+    model_grammars: int
+
+    needs, adds = (), _UNITS
+
+    def __call__(self, annotation: Annotation) -> None:
+        observation = annotation.observation
+        annotation.entities, annotation.compounds = apply_user_units(
+            annotation.entities,
+            annotation.compounds,
+            observation,
+            observation.matches[self.model_grammars :],
+            self.types,
+        )
+
+
+class EditorUnits:
+    """The names and foreign words that the input's markup shows."""
+
+    needs, adds = (), _UNITS
+
+    def __call__(self, annotation: Annotation) -> None:
+        if annotation.given.names or len(annotation.given.foreign):
+            units = apply_markup(annotation.entities, annotation.compounds, annotation.given)
+            annotation.entities, annotation.compounds = units
+
+
+@dataclass
+class UnitFeatures:
+    """Lets the templates of later stages see the entities, and perhaps the compounds, as `unit`."""
+
+    with_compounds: bool
+
+    needs, adds = ("entities",), ("unit features",)
+
+    def __call__(self, annotation: Annotation) -> None:
+        add_unit_features(annotation.entities, annotation.observation.scene.values)
+        if self.with_compounds:
+            add_unit_features(annotation.compounds, annotation.observation.scene.values)
