@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Final
 
 import click
-from hybridtag.layers import Layer
+from hybridtag.stages import Annotation
+from hybridtag.stages.units import UnitDecoding
 
 from experiments.corpus_lexicon import corpus_entries
 from experiments.workshop import RECIPES, Workshop, open_workshop, p_value, shared_options, show_table
@@ -75,9 +76,8 @@ def _with_joint_labels(pipeline: Pipeline, recipe: Recipe, predicted: Sequence[S
     model = pipeline.model
     assert model.units
     passages = [Passage(recipe.corpus[0], next(iter(model.varieties)), each, 0, 1) for each in group(predicted)]
-    fold = Fold.of(passages, pipeline.types.analyser, Guesser(model.guesser))
-    layer = Layer(model.units, fold.types, sum(label.startswith("B-") for label in model.units.labels))
-    labels = [model.units.labels[number] for number in layer.decode(layer.lattice(fold.seen))]
+    fold, units = Fold.of(passages, pipeline.types), UnitDecoding(model.units, model.entity_types, bool(model.family))
+    labels = [model.units.labels[number] for number in units.labels(Annotation(fold.seen))]
     tags, result = {f"B-{tag.pos}": tag for tag in model.tags}, []
     for sentence, start in zip(predicted, fold.seen.sentences.tolist(), strict=False):
         msds, upos = sentence.msds.copy(), sentence.upos.copy()

@@ -111,7 +111,7 @@ class Study:
             training, accuracies = Training(recipe, self.workshop.data), []
             forms = fold.each(fold.latin, [form for sentence in gold for form in sentence.forms])
             distinct, tokens = np.unique(np.array(forms, object), return_inverse=True)
-            wanted, tags = [msd for s in gold for msd in s.msds], np.array([tag.msd for tag in training.tags])
+            wanted, tags = [msd for s in gold for msd in s.msds], np.array([tag.msd for tag in training.text.tags])
             encoded = None
             for network in training.bilstm_checkpoints():
                 encoded = encoded or network.encode(distinct.tolist())

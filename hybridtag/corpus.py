@@ -7,9 +7,9 @@ from itertools import chain, groupby
 
 from hybridtag import conllu_parser as conllu
 from hybridtag.errors import InputError
+from hybridtag.units.spans import Span, without_overlaps
 from hybridtag.files import StrPath, read_lines, suffix_of
 
-Span = tuple[int, int, str]  # first token, token after the last, label
 
 # Belgrade's names for UD's parts of speech.
 UNIT_POS = {
@@ -76,17 +76,6 @@ def spans_of(labels: Iterable[str]) -> list[Span]:
         elif label[:2] in ("B-", "I-"):
             spans.append((index, index + 1, label[2:]))
     return spans
-
-
-def without_overlaps(spans: Iterable[Span], taken: Iterable[Span] = ()) -> list[Span]:
-    """The leftmost, longest spans that touch neither each other nor `taken`."""
-    used = {index for start, end, _ in taken for index in range(start, end)}
-    kept = []
-    for span in sorted(spans, key=lambda span: (span[0], -span[1])):
-        if used.isdisjoint(range(span[0], span[1])):
-            used.update(range(span[0], span[1]))
-            kept.append(span)
-    return kept
 
 
 def _shows_conllu(line: str) -> bool:

@@ -1,5 +1,6 @@
 import logging
 import os
+import shutil
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from hybridtag.errors import InputError, OutputError
 from hybridtag.files import note_read
 from hybridtag.jobs.inputs import find_files
 from hybridtag.jobs.targets import Destination
-from hybridtag.outputs import refuse_if_read, write_errors, write_text
+from hybridtag.outputs import beside, refuse_if_read, write_errors, write_text
 from hybridtag.resources import FAMILY
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ _CORPORA = click.Path(exists=True)
 @click.option("--strategy", type=click.Choice(["joint", "pos-seg", "seg-pos"]), help="Default: joint.")
 @click.option("--lexicon-features/--no-lexicon-features", default=None, help="Default: use them.")
 @click.option("--seed", type=click.IntRange(0, 2**31))
+@click.option("--checkpoints", type=click.Path(file_okay=False, path_type=Path), help="Keep each step's result here.")
 def command(
     files: tuple[str, ...],
     destination: Destination,
@@ -39,6 +41,7 @@ def command(
     corpora: tuple[str, ...],
     dev: str | None,
     lang: str | None,
+    checkpoints: Path | None,
     **overrides: Any,
 ) -> None:
     """Train a model from a recipe, or with --train FILE... from corpora in any language and tagset.
@@ -73,8 +76,9 @@ def command(
     for path in (folder / corpus.dev for corpus in recipe.corpus if corpus.dev):
         if not read_corpus(path):
             raise InputError("there are no sentences to score the model on", path)
-    training = Training(recipe, folder)
-    if training.lexicon is not None:  # its sources are known only once they are read
+    own_checkpoints = beside(output, ".checkpoints") if recipe.silver and not checkpoints else None
+    training = Training(recipe, folder, checkpoints or own_checkpoints)
+    if training.text.lexicon is not None:  # its sources are known only once they are read
         _check_folder(output, destination.force)
     model = training.model()
     model.card = write_card(model, recipe, training.text)
@@ -82,6 +86,8 @@ def command(
         _save_among_other_files(model, output)
     else:
         model.save(output)
+    if own_checkpoints:
+        shutil.rmtree(own_checkpoints)
     write_text(None, [model.card])
 
 

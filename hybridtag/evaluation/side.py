@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hybridtag.arrays import Array
-from hybridtag.corpus import UNIT_POS, Sentence, Span
+from hybridtag.corpus import UNIT_POS, Sentence
+from hybridtag.units.spans import Span
 from hybridtag.evaluation.column import Column, ColumnBuilder
 from hybridtag.evaluation.labels import MEASURES, our_type
 from hybridtag.tagsets.msd import FAMILIES, is_valid, unit_pos

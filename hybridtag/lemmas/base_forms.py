@@ -4,7 +4,7 @@ from itertools import accumulate, pairwise
 
 from hybridtag.arrays import Array, pick
 from hybridtag.batch import Spans, Tag, Tokens, Words
-from hybridtag.corpus import Span
+from hybridtag.units.spans import Span
 from hybridtag.features.summary import feature_values
 from hybridtag.lemmas.script import in_script
 from hybridtag.lemmas.suffix_rules import SuffixRules

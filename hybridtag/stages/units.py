@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hybridtag.arrays import Array
 from hybridtag.crf.lattice import MARGIN
 from hybridtag.crf.weights import Weights
 from hybridtag.features.scorer import Scorer
@@ -28,14 +29,19 @@ class UnitDecoding:
         self._labels = UnitLabels(weights.labels, entity_types, has_msds)
 
     def __call__(self, annotation: Annotation) -> None:
+        units = self._labels.spans(self.labels(annotation), annotation.observation.sentences)
+        annotation.entities, annotation.compounds = units
+
+    def labels(self, annotation: Annotation) -> Array:
+        """Each token's label on the best path."""
         observation, network = annotation.observation, annotation.network_scores
         margin = MARGIN if network else _OPENER_MARGIN
         lattice = self.scorer.lattice(observation.scene, observation.sentences, self._labels.openers, margin)
         if network and network.units is not None:
             added = np.float32(network.unit_weight) * network.units[lattice.tokens, lattice.labels]
             lattice = lattice._replace(scores=lattice.scores + added)
-        labels = lattice.labels.take(lattice.best(self._weights.transitions))
-        annotation.entities, annotation.compounds = self._labels.spans(labels, observation.sentences)
+        labels: Array = lattice.labels.take(lattice.best(self._weights.transitions))
+        return labels
 
 
 class GrammarUnits:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from hybridtag.files import atomic_write
+from hybridtag.outputs import write_whole
 
 Result = TypeVar("Result")
 
@@ -36,8 +36,7 @@ class Checkpoints:
 
     def save(self, name: str, depends: object, result: object) -> None:
         if self.folder:
-            with atomic_write(self.path(name, depends)) as stream:
-                pickle.dump(result, stream, pickle.HIGHEST_PROTOCOL)
+            write_whole(self.path(name, depends), [pickle.dumps(result, pickle.HIGHEST_PROTOCOL)])
 
     def step(self, name: str, depends: object, work: Callable[[], Result]) -> Result:
         result: Result | None = self.load(name, depends)

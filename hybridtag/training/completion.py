@@ -7,7 +7,8 @@ import numpy as np
 
 from hybridtag.arrays import Array
 from hybridtag.batch import Spans, Tag
-from hybridtag.corpus import Sentence, Span, without_overlaps
+from hybridtag.corpus import Sentence
+from hybridtag.units.spans import Span, without_overlaps
 from hybridtag.features.segmentation import name_type
 from hybridtag.lexicon.entry import Description, Match
 from hybridtag.stages import Annotation

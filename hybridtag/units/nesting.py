@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hybridtag.batch import Spans
-from hybridtag.corpus import Span
+from hybridtag.units.spans import Span
 from hybridtag.units.spans import listed, packed
 
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from hybridtag.arrays import Array, pick
 from hybridtag.batch import Spans
-from hybridtag.corpus import Span, without_overlaps
+
+Span = tuple[int, int, str]  # first token, token after the last, label
 
 
 def listed(spans: Spans) -> list[Span]:
@@ -34,3 +35,14 @@ def outside(spans: Spans, tokens: Array) -> Spans:
     """The spans that hold none of these tokens, which are in order."""
     kept = tokens.searchsorted(spans.starts) == tokens.searchsorted(spans.ends)
     return Spans(spans.starts[kept], spans.ends[kept], spans.labels[kept], spans.names)
+
+
+def without_overlaps(spans: Iterable[Span], taken: Iterable[Span] = ()) -> list[Span]:
+    """The leftmost, longest spans that touch neither each other nor `taken`."""
+    used = {index for start, end, _ in taken for index in range(start, end)}
+    kept = []
+    for span in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if used.isdisjoint(range(span[0], span[1])):
+            used.update(range(span[0], span[1]))
+            kept.append(span)
+    return kept

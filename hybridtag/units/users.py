@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hybridtag.batch import Spans
-from hybridtag.corpus import Span, without_overlaps
+from hybridtag.units.spans import Span, without_overlaps
 from hybridtag.features.segmentation import Observation, name_type
 from hybridtag.features.word_types import WordTypes
 from hybridtag.given import Given

@@ -38,8 +38,7 @@ def dev(shared):
 @cache
 def pipeline(lang, rescore=False):
     model = Model.load(MODELS / FAMILY[lang], network=rescore)
-    rescorer = Rescorer(Network.of(model.network)) if rescore else None
-    return Pipeline(model, [], Settings(lang, model.varieties[lang].dialect), rescorer)
+    return Pipeline(model, [], Settings(lang, rescore=rescore))
 
 
 def accuracy(gold, predicted):
