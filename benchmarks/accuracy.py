@@ -13,9 +13,9 @@ from typing import Any
 import click
 
 from hybridtag.cli import cli
-from hybridtag.corpus import read_corpus
+from hybridtag.core.files import read_lines
 from hybridtag.evaluation.report import evaluate
-from hybridtag.files import read_lines
+from hybridtag.formats.corpus import read_corpus
 from hybridtag.text import fold
 
 TAGGED = ("sr-news", "sr-legal", "sr-legal-ijekavian", "sr-tweets", "hr-news", "hr-tweets", "sl-news", "sl-tweets")

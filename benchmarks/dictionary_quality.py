@@ -10,12 +10,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from hybridtag.corpus import read_corpus
+from hybridtag.core.resources import FAMILY, bundled_lexicon
+from hybridtag.formats.corpus import read_corpus
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Match
+from hybridtag.lexicon.formats.msd_tables import read_table
 from hybridtag.lexicon.store import Lexicon
-from hybridtag.lexicon.tables import read_table
-from hybridtag.resources import FAMILY, bundled_lexicon
 from hybridtag.text import fold
 
 Cell = tuple[str, str]  # form, MSD

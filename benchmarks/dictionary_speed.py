@@ -10,7 +10,7 @@ from itertools import islice
 
 import numpy as np
 
-from hybridtag.files import read_chunks
+from hybridtag.core.files import read_chunks
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.text import fold

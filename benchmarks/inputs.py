@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from hybridtag.corpus import stream_corpus
-from hybridtag.files import read_chunks, read_lines, read_text
-from hybridtag.lexicon.delas_syntax import content_lines
-from hybridtag.resources import FAMILY, LEXICONS
+from hybridtag.core.files import read_chunks, read_lines, read_text
+from hybridtag.core.resources import FAMILY, LEXICONS
+from hybridtag.formats.corpus import stream_corpus
+from hybridtag.inflection.delas_syntax import content_lines
 from hybridtag.text import fold
 from hybridtag.text.blocks import cut_blocks
 from hybridtag.text.tokenizer import Tokenizer

@@ -25,7 +25,7 @@ from inputs import SOURCES, Inputs
 from ufal import udpipe
 
 import hybridtag
-from hybridtag.resources import FAMILY, GRAMMARS, LEXICONS
+from hybridtag.core.resources import FAMILY, GRAMMARS, LEXICONS
 
 MILLION = 1_000_000
 EXAMPLES = Path(__file__).parents[1] / "examples"

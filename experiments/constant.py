@@ -8,22 +8,21 @@ from pathlib import Path
 from typing import Final
 
 import click
-from hybridtag.stages import Annotation
-from hybridtag.stages.units import UnitDecoding
 
 from experiments.corpus_lexicon import corpus_entries
 from experiments.workshop import RECIPES, Workshop, open_workshop, p_value, shared_options, show_table
-from hybridtag.corpus import Sentence, read_corpus
-from hybridtag.evaluation import units
+from hybridtag.evaluation import unit_scores as units
 from hybridtag.evaluation.coverage import known_spans
 from hybridtag.evaluation.pair import Pair
 from hybridtag.evaluation.report import Report, evaluate
 from hybridtag.evaluation.scores import Accuracy, chi_squared
-from hybridtag.features.guesser import Guesser
+from hybridtag.formats.corpus import Sentence, read_corpus
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.pipeline import Pipeline
-from hybridtag.training.folds import Fold
-from hybridtag.training.passages import Passage, group, read_passages
+from hybridtag.stages import Annotation
+from hybridtag.stages.units import UnitDecoding
+from hybridtag.training.data.corpora import CorpusPassage, group, read_passages
+from hybridtag.training.data.folds import Fold
 from hybridtag.training.predict import predict
 from hybridtag.training.recipe import Recipe
 from hybridtag.training.recipe_reader import read_recipe
@@ -75,11 +74,11 @@ def _with_joint_labels(pipeline: Pipeline, recipe: Recipe, predicted: Sequence[S
     """The same units, with each simple word's part of speech as the joint CRF gave it."""
     model = pipeline.model
     assert model.units
-    passages = [Passage(recipe.corpus[0], next(iter(model.varieties)), each, 0, 1) for each in group(predicted)]
+    passages = [CorpusPassage(recipe.corpus[0], next(iter(model.varieties)), each, 0, 1) for each in group(predicted)]
     fold, units = Fold.of(passages, pipeline.types), UnitDecoding(model.units, model.entity_types, bool(model.family))
-    labels = [model.units.labels[number] for number in units.labels(Annotation(fold.seen))]
+    labels = [model.units.labels[number] for number in units.labels(Annotation(fold.observation))]
     tags, result = {f"B-{tag.pos}": tag for tag in model.tags}, []
-    for sentence, start in zip(predicted, fold.seen.sentences.tolist(), strict=False):
+    for sentence, start in zip(predicted, fold.observation.sentences.tolist(), strict=False):
         msds, upos = sentence.msds.copy(), sentence.upos.copy()
         for index, (label, following) in enumerate(pairwise([*labels[start : start + len(sentence)], "B-"])):
             if label in tags and following.startswith("B-"):

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from hybridtag.corpus import Sentence
+from hybridtag.formats.corpus import Sentence
 from hybridtag.lexicon.entry import Entry
-from hybridtag.training.passages import Passage
+from hybridtag.training.data.corpora import CorpusPassage
 
 _MARKERS = {"PER": ("NProp", "Hum"), "LOC": ("NProp", "Top"), "ORG": ("NProp", "Org")}
 
 
-def corpus_entries(passages: Sequence[Passage]) -> list[Entry]:
+def corpus_entries(passages: Sequence[CorpusPassage]) -> list[Entry]:
     """Entries that training can cross-fit, by hiding from each fold the lemmas that no other fold has.
 
     So a form is its own lemma. And a reading that one fold alone gives to a word that others have too is left

@@ -11,23 +11,23 @@ import click
 import numpy as np
 
 from experiments.workshop import FOLDER, RECIPES, Workshop, open_workshop, p_value, shared_options, show_table
-from hybridtag.arrays import bounds
-from hybridtag.corpus import Sentence, read_corpus
-from hybridtag.evaluation import words
+from hybridtag.clusters.brown import write_paths
+from hybridtag.core.arrays import bounds
+from hybridtag.core.extras import require
+from hybridtag.core.files import plain_name, read_lines
+from hybridtag.core.outputs import write_text
+from hybridtag.evaluation import word_scores as words
 from hybridtag.evaluation.pair import Pair
 from hybridtag.evaluation.report import compare
-from hybridtag.extras import require
-from hybridtag.features.brown import write_paths
-from hybridtag.files import plain_name, read_lines
-from hybridtag.neural.jsi_settings import Embedding, Pretraining
-from hybridtag.outputs import write_text
+from hybridtag.formats.corpus import Sentence, read_corpus
+from hybridtag.neural.jsi.settings import Embedding, Pretraining
 from hybridtag.text import fold
-from hybridtag.training.clusters import word_paths
-from hybridtag.training.passages import read_passages
+from hybridtag.training.data.clusters import word_paths
+from hybridtag.training.data.corpora import read_passages
 from hybridtag.training.predict import predict
+from hybridtag.training.procedure import Training
 from hybridtag.training.recipe import Clustering, Recipe
 from hybridtag.training.recipe_reader import read_recipe
-from hybridtag.training.run import Training
 
 LANGUAGES = {"sl": "Slovene", "hr": "Croatian", "sr": "Serbian"}
 BASELINE = "HunPos baseline"
@@ -126,7 +126,7 @@ class Study:
 
     def _prepared(self, recipe: Recipe) -> Recipe:
         """The recipe with its clusters or vectors made beforehand, so that all runs share them."""
-        from hybridtag.training.bilstm import word_vectors
+        from hybridtag.training.learners.bilstm import word_vectors
 
         family, data = recipe.family, self.workshop.data
         if recipe.clusters:

@@ -14,8 +14,8 @@ import click
 from hybridtag.errors import HybridtagError
 from hybridtag.model import Model
 from hybridtag.pipeline import Pipeline, Settings
+from hybridtag.training.procedure import Training
 from hybridtag.training.recipe import Recipe
-from hybridtag.training.run import Training
 
 RECIPES = Path(__file__).parents[1] / "recipes"
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)

@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
-from hybridtag.batch import Batch, Confidence, Spans, Words
-from hybridtag.excerpts import detach, select
+from hybridtag.core.batch import Batch, Confidence, Spans, Words
+from hybridtag.core.excerpts import detach, select
+from hybridtag.core.spans import listed
 from hybridtag.tagsets.msd import spell_out
-from hybridtag.units.spans import listed
 
 
 class Part(NamedTuple):

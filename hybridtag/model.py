@@ -8,18 +8,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hybridtag.archive import Archive, stated_checksum
-from hybridtag.batch import Tag
+from hybridtag.core.archive import Archive, stated_checksum
+from hybridtag.core.batch import Tag
+from hybridtag.core.extras import require
+from hybridtag.core.files import StrPath, read_chunks
 from hybridtag.crf.weights import Weights
 from hybridtag.errors import ModelError, OutputError
-from hybridtag.extras import require
-from hybridtag.features.vocabulary import Clusters, Gazetteer, TagCounts, Vocabulary
-from hybridtag.files import StrPath, read_chunks
 from hybridtag.lemmas.lemmatiser import Lemmatiser
 from hybridtag.lemmas.respelling import KnownLemmas
 from hybridtag.lemmas.suffix_rules import SuffixRules
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.neural import Network
+from hybridtag.words.vocabulary import Clusters, Gazetteer, TagCounts, Vocabulary
 
 FORMAT = 2
 MANIFEST, CARD, LEXICON, NETWORK = "model.json", "CARD.md", "lexicon.lex", "network.bin"
@@ -60,7 +60,7 @@ class Model:
     def open_network(self, rescore: bool) -> tuple[Network | None, float]:
         """The network that is to run, if any, and the temperature of a confidence then."""
         if rescore:
-            from hybridtag.neural.rescorer import Rescorer, RescorerWeights
+            from hybridtag.neural.rescorer.scoring import Rescorer, RescorerWeights
 
             if self.network is None:
                 raise ModelError(f"the model '{self.name}' has no network to rescore with: train one, or tag without")
@@ -68,7 +68,7 @@ class Model:
             return Rescorer(weights), weights.temperature
         if self.bilstm:
             require("torch", "train", "A BiLSTM model")
-            from hybridtag.neural.jsi import JsiNetwork
+            from hybridtag.neural.jsi.network import JsiNetwork
 
             return JsiNetwork.from_archive(self.bilstm), self.temperature
         return None, self.temperature
@@ -171,7 +171,7 @@ def _vocabulary(words: Archive) -> Vocabulary:
         for part, keys in _TABLES.items()
     )
     return Vocabulary(
-        TagCounts(*counts, familiar=words.meta.get("familiar", 1)),  # type: ignore[misc]
+        TagCounts(*counts, words.meta.get("familiar", 1)),  # type: ignore[arg-type, call-arg]
         Clusters(*clusters),
         Gazetteer(*gazetteer) if gazetteer else Gazetteer.empty(),
     )

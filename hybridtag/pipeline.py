@@ -4,17 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from hybridtag.arrays import Array, bounds
-from hybridtag.batch import Batch, Spans, Tokens
-from hybridtag.features.analyser import Analyser
-from hybridtag.features.budget import MemoryBudget
-from hybridtag.features.guesser import Guesser
+from hybridtag.core.arrays import Array, bounds
+from hybridtag.core.batch import Batch, Spans, Tokens
+from hybridtag.core.given import Given
+from hybridtag.core.spans import outside
 from hybridtag.features.segmentation import observe, set_origin
-from hybridtag.features.word_types import WordTypes
-from hybridtag.given import Given
-from hybridtag.grammar.recognizer import Recognizer
+from hybridtag.grammar.match.recognizer import Recognizer
 from hybridtag.languages import FOLLOWS
 from hybridtag.lemmas.base_forms import BaseForms
+from hybridtag.lemmas.word_table import WordTable
 from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.model import Model
@@ -25,8 +23,10 @@ from hybridtag.stages.network import NetworkScoring
 from hybridtag.stages.tags import MainVerbs, NetworkTags, TagDecoding, TagFeatures, TagScoring
 from hybridtag.stages.units import EditorUnits, GrammarUnits, UnitDecoding, UnitFeatures, UserUnits
 from hybridtag.units.nesting import nest
-from hybridtag.units.spans import outside
-from hybridtag.word_table import WordTable
+from hybridtag.words.analyser import Analyser
+from hybridtag.words.budget import Cache, MemoryBudget
+from hybridtag.words.guesser import Guesser
+from hybridtag.words.word_types import WordTypes
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,11 @@ class Pipeline:
         self._base_forms = BaseForms(self.table.words, model.nominatives, script)
         stages = self._list_stages()
         self._stages = Stages(stages)
-        self._caches = [self.types, self.table, *(s.scorer for s in stages if isinstance(s, TagScoring | UnitDecoding))]
+        self._caches: list[Cache] = [
+            self.types,
+            self.table,
+            *(s.scorer for s in stages if isinstance(s, TagScoring | UnitDecoding)),
+        ]
 
     def _list_stages(self) -> list[Stage]:
         model, overrides = self.model, list[Stage]()

@@ -11,22 +11,22 @@ from typing import Any
 import numpy as np
 
 from hybridtag import languages
-from hybridtag.arrays import Array, code_points
-from hybridtag.batch import Batch, Block, Tokens, interleave_tokens, join_tokens
+from hybridtag.build.user_lexicons import UserLexicons
+from hybridtag.core.arrays import Array, code_points
+from hybridtag.core.batch import Batch, Block, Tokens, interleave_tokens, join_tokens
+from hybridtag.core.files import StrPath
+from hybridtag.core.given import Given
+from hybridtag.core.locks import Rank, new_lock
+from hybridtag.core.resources import AUTO, FAMILY, MODELS
 from hybridtag.doc import Doc, Part
 from hybridtag.errors import InputError
-from hybridtag.files import StrPath
-from hybridtag.given import Given
 from hybridtag.languages import FOLLOWS
 from hybridtag.languages.identifier import bundled_identifier
 from hybridtag.lemmas.lemmatiser import DIALECTS
 from hybridtag.lemmas.script import SCRIPTS
 from hybridtag.lexicon.dictionaries import Dictionaries
-from hybridtag.lexicon.user_lexicons import UserLexicons
-from hybridtag.locks import Rank, new_lock
 from hybridtag.model import Model
 from hybridtag.pipeline import Pipeline, Settings
-from hybridtag.resources import AUTO, FAMILY, MODELS
 from hybridtag.text.blocks import MAX_BLOCK, blocks_of
 from hybridtag.text.tokenizer import Tokenizer
 
@@ -35,7 +35,7 @@ _DOCUMENT_COST = 20  # in characters
 
 
 @dataclass(frozen=True)
-class Options:
+class LoadOptions:
     """The arguments of `load`, with absolute paths. They are all that a pickled tagger holds."""
 
     lang: str | None
@@ -70,13 +70,13 @@ def load(
     _check("lemma script", lemma_script, SCRIPTS)
     folder = None if model is None else Path(model).absolute()
     paths = (_paths(lexicons), _paths(grammars))
-    return Tagger(Options(lang, folder, *paths, dialect, lemma_script, rescore, confidence, encoding))
+    return Tagger(LoadOptions(lang, folder, *paths, dialect, lemma_script, rescore, confidence, encoding))
 
 
 class Tagger:
     """Can be pickled, and shared between threads. A bundled model is opened when a text first needs it."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: LoadOptions) -> None:
         self._options = options
         self._pipelines: dict[str | None, Pipeline] = {}  # by family
         self._tokenizers: dict[str, Tokenizer] = {}
@@ -240,7 +240,7 @@ class Tagger:
                 for pipeline in self._pipelines.values():
                     pipeline.budget.models = len(self._pipelines)
                 if options.grammars:
-                    from hybridtag.grammar.dead_masks import check_grammars
+                    from hybridtag.grammar.compile.dead_masks import check_grammars
 
                     dictionaries = self._pipelines[family].dictionaries
                     check_grammars(options.grammars, options.encoding, dictionaries, strict=self.lang != AUTO)

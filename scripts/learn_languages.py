@@ -15,14 +15,14 @@ from pathlib import Path
 import numpy as np
 import wordfreq
 
-from hybridtag.archive import Archive
-from hybridtag.files import read_lines
+from hybridtag.core.archive import Archive
+from hybridtag.core.files import read_lines
+from hybridtag.core.resources import bundled_lexicon
 from hybridtag.languages import UNKNOWN
 from hybridtag.languages import identifier as table
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Match
 from hybridtag.lexicon.store import Lexicon
-from hybridtag.resources import bundled_lexicon
 from hybridtag.text import fold
 
 # Each column's language, its handicap in nats, and its sources.

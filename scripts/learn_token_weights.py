@@ -16,8 +16,9 @@ from pathlib import Path
 
 import numpy as np
 
-from hybridtag.resources import GRAMMARS
-from hybridtag.text import characters, conventions, words
+from hybridtag.core.resources import GRAMMARS
+from hybridtag.text import characters, conventions
+from hybridtag.text import word_lists as words
 
 LANGUAGES = {"hbs": ("sr", "hr", "bs"), "sl": ("sl",)}
 TRAINING = ("news", "news-2", "legal")

@@ -17,9 +17,9 @@ import msgspec
 from conllu.exceptions import ParseException
 from lxml import etree
 
-from hybridtag.corpus import stream_corpus
+from hybridtag.core.files import COMPRESSORS, read_lines, read_text
 from hybridtag.errors import HybridtagError, InputError
-from hybridtag.files import COMPRESSORS, read_lines, read_text
+from hybridtag.formats.corpus import stream_corpus
 from hybridtag.text import fold
 from hybridtag.text.tokenizer import Tokenizer
 

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from hybridtag.lexicon.sources import compile_sources
+from hybridtag.build.sources import compile_sources
+from hybridtag.core.resources import FAMILY, GRAMMARS, LEXICONS, MODELS
 from hybridtag.model import Model
-from hybridtag.resources import FAMILY, GRAMMARS, LEXICONS, MODELS
 
 for family in dict.fromkeys(FAMILY.values()):
     lexicon = compile_sources([LEXICONS / family, GRAMMARS / family], family)

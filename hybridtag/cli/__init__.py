@@ -46,7 +46,7 @@ class _Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> object:
-        from hybridtag.files import noting_reads
+        from hybridtag.core.files import noting_reads
 
         try:
             with noting_reads():
@@ -75,7 +75,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     _prepare_streams()
     # A first run says why it takes long.
-    log = logging.getLogger("hybridtag.kernels")
+    log = logging.getLogger("hybridtag.core.kernels")
     log.setLevel(logging.INFO)
     log.addHandler(logging.StreamHandler())
     log.propagate = False

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import hybridtag
 from hybridtag.cli._options import warn
-from hybridtag.resources import AUTO, FAMILY
+from hybridtag.core.resources import AUTO, FAMILY
 
 if TYPE_CHECKING:
-    from hybridtag.batch import Tokens
+    from hybridtag.core.batch import Tokens
     from hybridtag.formats.passages import Passage
 
 _SAMPLE_CHARACTERS = 100_000

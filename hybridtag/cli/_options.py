@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 from hybridtag import formats
+from hybridtag.core.files import note_read
+from hybridtag.core.resources import AUTO, FAMILY
 from hybridtag.errors import InputError
-from hybridtag.files import note_read
-from hybridtag.jobs.inputs import TextOptions
+from hybridtag.formats.inputs import TextOptions
 from hybridtag.jobs.targets import Destination
-from hybridtag.resources import AUTO, FAMILY
 
 Command = Callable[..., None]
 

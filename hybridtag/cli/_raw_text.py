@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 import click
 
 from hybridtag.cli._options import BadDocuments, Command, text_options
-from hybridtag.jobs.inputs import Input, TextOptions
-from hybridtag.resources import FAMILY
+from hybridtag.core.resources import FAMILY
+from hybridtag.formats.inputs import Input, TextOptions
 
 
 def raw_text_options(command: Command) -> Command:
@@ -27,7 +27,7 @@ def sentences(
 ) -> Iterator[list[str]]:
     from tqdm import tqdm
 
-    from hybridtag.features.raw_text import sentences_of
+    from hybridtag.formats.sentences import sentences_of
 
     found = sentences_of(inputs, text, FAMILY.get(lang or ""), punctuation, report)
     yield from tqdm(found, unit=" sentences", disable=None)

@@ -4,12 +4,12 @@ from pathlib import Path
 import click
 
 from hybridtag.cli._options import READ, encoding_option, lang_option, output_options, warn
+from hybridtag.core.files import STDIN, note_read, plain_name
+from hybridtag.core.outputs import is_stream
+from hybridtag.core.resources import FAMILY
 from hybridtag.errors import LexiconError
-from hybridtag.files import STDIN, note_read, plain_name
 from hybridtag.jobs import own_output
 from hybridtag.jobs.targets import Destination
-from hybridtag.outputs import is_stream
-from hybridtag.resources import FAMILY
 
 _MAX_SHOWN = 50
 
@@ -38,8 +38,8 @@ def command(
     A source is a DELAF, DELAS or DELAC, a table of form, lemma and MSD, a Unitex .bin, a compiled lexicon or a grammar.
     One named like name-.dic has high priority, and one like name+.dic low.
     """
-    from hybridtag.lexicon.source_files import source_files
-    from hybridtag.lexicon.sources import compile_sources
+    from hybridtag.build.sources import compile_sources
+    from hybridtag.lexicon.formats.source_files import source_files
 
     # An earlier result inside a folder of sources is no source. Any other file there is one.
     name = plain_name(Path(sources[0]).resolve()).stem.rstrip("-+") + ".lex"

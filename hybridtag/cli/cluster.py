@@ -2,12 +2,12 @@ import click
 
 from hybridtag.cli._options import BadDocuments, output_options
 from hybridtag.cli._raw_text import raw_text_options, sentences
-from hybridtag.features import brown
-from hybridtag.features.raw_text import number
+from hybridtag.clusters import brown
+from hybridtag.clusters.numbering import number
+from hybridtag.core.outputs import write_text
+from hybridtag.formats.inputs import TextOptions, find_inputs
 from hybridtag.jobs import own_output
-from hybridtag.jobs.inputs import TextOptions, find_inputs
 from hybridtag.jobs.targets import Destination
-from hybridtag.outputs import write_text
 
 
 @click.command()

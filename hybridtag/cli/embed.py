@@ -4,11 +4,11 @@ import click
 
 from hybridtag.cli._options import BadDocuments, output_options
 from hybridtag.cli._raw_text import raw_text_options, sentences
-from hybridtag.files import STDIN, note_read, suffix_of
+from hybridtag.clusters.embeddings import ARCHITECTURES, MAX_DIMENSIONS, METHODS, Embeddings, is_vec, train_embeddings
+from hybridtag.core.files import STDIN, note_read, suffix_of
+from hybridtag.formats.inputs import TextOptions, find_inputs
 from hybridtag.jobs import own_output
-from hybridtag.jobs.inputs import TextOptions, find_inputs
 from hybridtag.jobs.targets import Destination
-from hybridtag.neural.embeddings import ARCHITECTURES, MAX_DIMENSIONS, METHODS, Embeddings, is_vec, train_embeddings
 
 
 @click.command(context_settings={"show_default": True})

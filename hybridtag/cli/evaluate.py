@@ -6,18 +6,18 @@ from functools import partial
 import click
 
 from hybridtag.cli._options import encoding_option, lexicon_option, output_options
-from hybridtag.corpus import Sentence, stream_corpus
+from hybridtag.core.files import suffix_of
+from hybridtag.core.outputs import write_text
+from hybridtag.core.resources import FAMILY, bundled_lexicon
 from hybridtag.errors import InputError
-from hybridtag.evaluation import page, terminal
+from hybridtag.evaluation.display import page, terminal
 from hybridtag.evaluation.report import compare, evaluate
 from hybridtag.evaluation.side import Side
-from hybridtag.evaluation.units import Coverage
-from hybridtag.files import suffix_of
+from hybridtag.evaluation.unit_scores import Coverage
+from hybridtag.formats.corpus import Sentence, stream_corpus
+from hybridtag.formats.inputs import find_files
 from hybridtag.jobs import own_output
-from hybridtag.jobs.inputs import find_files
 from hybridtag.jobs.targets import Destination
-from hybridtag.outputs import write_text
-from hybridtag.resources import FAMILY, bundled_lexicon
 
 
 @click.command()
@@ -94,9 +94,9 @@ def _read(paths: Sequence[str], encoding: str) -> Iterator[Sentence]:
 
 
 def _coverage(lang: str | None, paths: tuple[str, ...], gold: Side, encoding: str) -> Coverage:
+    from hybridtag.build.sources import compile_sources
     from hybridtag.evaluation.coverage import known_spans
     from hybridtag.lexicon.dictionaries import Dictionaries
-    from hybridtag.lexicon.sources import compile_sources
     from hybridtag.lexicon.store import Lexicon
 
     family = FAMILY[lang] if lang else gold.family

@@ -4,19 +4,19 @@ from pathlib import Path
 
 import click
 
+from hybridtag.build.export import delaf_lines, encode_lines, lexicon_lines
+from hybridtag.build.sources import compile_sources
 from hybridtag.cli._options import READ, BadDocuments, lang_option, output_options, text_options, warn
-from hybridtag.files import plain_name
+from hybridtag.core.files import plain_name
+from hybridtag.core.outputs import make_folder, write_whole
+from hybridtag.core.resources import FAMILY, bundled_lexicon
+from hybridtag.formats.inputs import Input, TextOptions, documents, find_inputs, read_passages
 from hybridtag.jobs import own_output
-from hybridtag.jobs.inputs import Input, TextOptions, documents, find_inputs, read_passages
 from hybridtag.jobs.targets import Destination
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Priority
-from hybridtag.lexicon.export import delaf_lines, encode_lines, lexicon_lines
-from hybridtag.lexicon.source_files import NAME_ENDINGS, is_compiled
-from hybridtag.lexicon.sources import compile_sources
+from hybridtag.lexicon.formats.source_files import NAME_ENDINGS, is_compiled
 from hybridtag.lexicon.store import Lexicon
-from hybridtag.outputs import make_folder, write_whole
-from hybridtag.resources import FAMILY, bundled_lexicon
 
 _TEXT_FILES = ["dlf", "dlc", "err"]
 
@@ -79,8 +79,8 @@ def _text_files(
     lexicon: Lexicon, lang: str, inputs: Sequence[Input], text: TextOptions, alphabet: str | None, report: BadDocuments
 ) -> list[list[str]]:
     from hybridtag.lexicon.dico import apply_dictionaries
+    from hybridtag.text.alphabets import Alphabet
     from hybridtag.text.tokenizer import Tokenizer
-    from hybridtag.text.unitex import Alphabet
 
     dictionaries = Dictionaries(lexicon, [], lexicon.family)
     tokenizer = Tokenizer(lexicon.family, lang if FAMILY[lang] == lexicon.family else None)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from hybridtag.resources import FAMILY, MODELS
+from hybridtag.core.resources import FAMILY, MODELS
 
 _LIBRARIES = ("numpy", "numba", "marisa-trie", "python-crfsuite", "lxml", "pynini", "onnxruntime", "torch")
 

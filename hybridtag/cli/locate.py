@@ -20,17 +20,17 @@ from hybridtag.cli._options import (
     text_options,
     warn,
 )
+from hybridtag.core.files import suffix_of
+from hybridtag.core.outputs import make_folder, write_text
+from hybridtag.core.resources import AUTO, FAMILY, bundled_lexicon
 from hybridtag.errors import NoDocumentError
-from hybridtag.files import suffix_of
+from hybridtag.formats.inputs import TextOptions, documents, find_inputs, read_passages
 from hybridtag.jobs import own_output
-from hybridtag.jobs.inputs import TextOptions, documents, find_inputs, read_passages
 from hybridtag.jobs.targets import Destination, Target, plan
-from hybridtag.lexicon.file_names import is_graph
-from hybridtag.outputs import make_folder, write_text
-from hybridtag.resources import AUTO, FAMILY, bundled_lexicon
+from hybridtag.lexicon.formats.file_names import is_graph
 
 if TYPE_CHECKING:
-    from hybridtag.grammar.scanner import Resources
+    from hybridtag.grammar.locate.text_reader import Resources
 
 # Each output format, and the extension of its files in a folder.
 _EXTENSIONS = {"concordance": ".concord", "html": ".html", "text": ".snt", "tsv": ".tsv", "xml": ".xml"}
@@ -77,10 +77,10 @@ def command(
     destination: Destination,
 ) -> None:
     """Find the matches of GRAMMAR (.grammar, .grf, .csc or a folder) in files, folders or standard input."""
-    from hybridtag.grammar.concordance import WRITERS, Document, View
-    from hybridtag.grammar.locate import Locator, Search
+    from hybridtag.grammar.locate.concordance import WRITERS, Document, View
+    from hybridtag.grammar.locate.locator import Locator, Search
+    from hybridtag.grammar.locate.streaming import locate
     from hybridtag.grammar.masks import Syntax
-    from hybridtag.grammar.streaming import locate
 
     folder = destination.folder(files)
     named = None if folder or not destination.path else _NAMED_FORMATS.get(suffix_of(destination.path))
@@ -134,13 +134,13 @@ def command(
 def _resources(
     lexicons: Sequence[str], morpho: Sequence[str], alphabet: str | None, lang: str, encoding: str
 ) -> "Resources":
+    from hybridtag.build.sources import compile_sources
     from hybridtag.grammar.letters import AlphabetLetters, Letters
-    from hybridtag.grammar.scanner import Resources
+    from hybridtag.grammar.locate.text_reader import Resources
     from hybridtag.lexicon.dictionaries import Dictionaries
-    from hybridtag.lexicon.sources import compile_sources
     from hybridtag.lexicon.store import Lexicon
+    from hybridtag.text.alphabets import Alphabet
     from hybridtag.text.tokenizer import Tokenizer
-    from hybridtag.text.unitex import Alphabet
 
     family = None if alphabet else FAMILY[lang]
 

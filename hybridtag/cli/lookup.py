@@ -4,17 +4,17 @@ from functools import cache
 import click
 
 import hybridtag
+from hybridtag.build.export import delaf_lines
+from hybridtag.build.sources import compile_sources
 from hybridtag.cli._options import encoding_option, lang_option, lexicon_option, output_options
+from hybridtag.core.outputs import write_text
+from hybridtag.core.resources import FAMILY, bundled_lexicon
 from hybridtag.jobs import own_output
 from hybridtag.jobs.targets import Destination
-from hybridtag.lexicon.dictionaries import Dictionaries, Reading
+from hybridtag.lexicon.descriptions import coded_entries_of, describe, in_script_of
+from hybridtag.lexicon.dictionaries import Dictionaries, FoundEntry
 from hybridtag.lexicon.entry import Match, Priority
-from hybridtag.lexicon.export import delaf_lines
-from hybridtag.lexicon.notation import coded_entries_of, describe, in_script_of
-from hybridtag.lexicon.sources import compile_sources
 from hybridtag.lexicon.store import Lexicon
-from hybridtag.outputs import write_text
-from hybridtag.resources import FAMILY, bundled_lexicon
 from hybridtag.tagsets.msd import spell_out
 from hybridtag.text import fold
 
@@ -61,7 +61,7 @@ def _lines(words: Sequence[str], dictionaries: Dictionaries, lang: str, guess: b
             yield "\t".join([word, *row]) + "\n"
 
 
-def _rows(reading: Reading, family: str) -> Iterator[tuple[str, ...]]:
+def _rows(reading: FoundEntry, family: str) -> Iterator[tuple[str, ...]]:
     entry = reading.entry
     latin = entry._replace(form=fold.latin(entry.form), lemma=fold.latin(entry.lemma))
     lemma, description = describe(latin, family)
@@ -73,7 +73,7 @@ def _rows(reading: Reading, family: str) -> Iterator[tuple[str, ...]]:
         yield lemma, msd, _source(reading), spell_out(msd, family), " ".join(lines)
 
 
-def _source(reading: Reading) -> str:
+def _source(reading: FoundEntry) -> str:
     notes = [str(reading.lexicon.path) if reading.match & Match.USER else "bundled"]
     if reading.generated:
         notes.append("dictionary FST")

@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import click
 
 import hybridtag
-from hybridtag.batch import Batch, Block
+from hybridtag.build.suggest.collocations import MIN_COUNT, Collocations
+from hybridtag.build.suggest.unknown_words import UnknownWords
 from hybridtag.cli._languages import cutter, of_one_family
 from hybridtag.cli._options import BadDocuments, auto_lang_option, lexicon_option, output_options, text_options
-from hybridtag.extras import require
+from hybridtag.core.batch import Batch, Block
+from hybridtag.core.extras import require
+from hybridtag.core.outputs import write_text
+from hybridtag.core.resources import FAMILY
+from hybridtag.formats.inputs import TextOptions, find_inputs, read_passages
 from hybridtag.formats.passages import Passage
 from hybridtag.jobs import own_output
-from hybridtag.jobs.inputs import TextOptions, find_inputs, read_passages
 from hybridtag.jobs.targets import Destination
-from hybridtag.lexicon.collocations import MIN_COUNT, Collocations
-from hybridtag.lexicon.suggest import UnknownWords
-from hybridtag.outputs import write_text
-from hybridtag.resources import FAMILY
 from hybridtag.tagger import BATCH_CHARACTERS, Tagger
 
 _SHOWN_FORMS = 8

@@ -8,11 +8,11 @@ import click
 import hybridtag
 from hybridtag import formats
 from hybridtag.cli._options import READ, exit_for_bad_documents, lexicon_option, output_options, text_options
-from hybridtag.files import note_read
+from hybridtag.core.files import note_read
+from hybridtag.core.resources import AUTO, FAMILY, MODELS
+from hybridtag.formats.inputs import TextOptions, find_inputs
 from hybridtag.jobs import own_output
-from hybridtag.jobs.inputs import TextOptions, find_inputs
 from hybridtag.jobs.targets import Destination, plan_tagging
-from hybridtag.resources import AUTO, FAMILY, MODELS
 
 
 @click.command()
@@ -47,7 +47,7 @@ def command(
     folder = destination.folder(files)
     inputs = find_inputs(files, text, folder)
     work = plan_tagging(inputs, destination.path, folder, to)
-    from hybridtag.jobs.run import Options, run
+    from hybridtag.jobs.run import RunOptions, run
 
     if not loading["model"]:
         loading["lang"] = loading["lang"] or AUTO
@@ -55,7 +55,7 @@ def command(
     models = Path(loading["model"] or MODELS)
     for file in (*models.glob("model.json"), *(() if loading["model"] else models.glob("*/*"))):
         note_read(file)
-    options = Options(
+    options = RunOptions(
         text=text,
         offsets=offsets,
         confidence=loading["confidence"],

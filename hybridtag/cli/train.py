@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hybridtag.cli._options import output_options
+from hybridtag.core.files import note_read
+from hybridtag.core.outputs import beside, refuse_if_read, write_errors, write_text
+from hybridtag.core.resources import FAMILY
 from hybridtag.errors import InputError, OutputError
-from hybridtag.files import note_read
-from hybridtag.jobs.inputs import find_files
+from hybridtag.formats.inputs import find_files
 from hybridtag.jobs.targets import Destination
-from hybridtag.outputs import beside, refuse_if_read, write_errors, write_text
-from hybridtag.resources import FAMILY
 
 if TYPE_CHECKING:
     from hybridtag.model import Model
@@ -48,10 +48,10 @@ def command(
 
     Corpora are CoNLL-U, .cupt or IOB columns. Options override the recipe.
     """
-    from hybridtag.corpus import read_corpus
+    from hybridtag.formats.corpus import read_corpus
     from hybridtag.training.card import write_card
+    from hybridtag.training.procedure import Training
     from hybridtag.training.recipe_reader import read_recipe, short_recipe
-    from hybridtag.training.run import Training
 
     if not (output := destination.path):
         raise click.UsageError("a model is a folder: give -o its name")

@@ -22,7 +22,7 @@ _GRAMMAR = "stage things = [THING <A> <N>]\n"
 def command() -> None:
     """Compile every kernel now, as when building a container. Later runs then start at once, even read-only."""
     from hybridtag.cli import cli
-    from hybridtag.kernels import cache_folders
+    from hybridtag.core.kernels import cache_folders
 
     with tempfile.TemporaryDirectory() as folder:
         for arguments in _commands(Path(folder)):

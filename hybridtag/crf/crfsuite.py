@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pycrfsuite
 
-from hybridtag.arrays import Array
+from hybridtag.core.arrays import Array
 from hybridtag.crf.lattice import Transitions
 from hybridtag.crf.weights import Weights
 from hybridtag.errors import InputError, OutputError

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.core.arrays import Array
+from hybridtag.core.lanes import padded
 from hybridtag.crf.descent import Parameters
 from hybridtag.crf.gradient import gradient, list_edges
 from hybridtag.crf.lattice import Pruning, Transitions, prune
 from hybridtag.crf.quantities import Dropout, Number, PositiveCount
 from hybridtag.crf.weights import Weights
-from hybridtag.lanes import padded
 
 _MARGIN = 7.0  # a label this far below a token's best has too little probability to learn from
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.core.arrays import Array
+from hybridtag.core.kernels import kernel
 from hybridtag.crf.rows import add_rows
-from hybridtag.kernels import kernel
 
 
 class Parameters:

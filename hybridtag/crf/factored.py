@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.core.arrays import Array
+from hybridtag.core.kernels import kernel
 from hybridtag.crf.descent import Parameters
 from hybridtag.crf.gradient import gradient, list_edges
 from hybridtag.crf.lattice import Lattice, Transitions
 from hybridtag.crf.quantities import Count, Dropout, Number, PositiveCount
 from hybridtag.crf.weights import Weights, add_state_scores
-from hybridtag.kernels import kernel
 
 
 @dataclass(frozen=True)
-class Settings:
+class FactoredSettings:
     width: PositiveCount = 64
     rectified: Count = 32
     epochs: PositiveCount = 5
@@ -44,7 +44,7 @@ class Sharing(NamedTuple):
 
 
 class FactoredTrainer:
-    def __init__(self, sharing: Sharing, features: int, evidence: int, settings: Settings, seed: int) -> None:
+    def __init__(self, sharing: Sharing, features: int, evidence: int, settings: FactoredSettings, seed: int) -> None:
         self._sharing, self._settings = sharing, settings
         self._random = random = np.random.default_rng(seed)
         width = settings.width

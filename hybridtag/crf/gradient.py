@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.core.arrays import Array
+from hybridtag.core.kernels import kernel
 from hybridtag.crf.lattice import Lattice, Transitions
-from hybridtag.kernels import kernel
 
 _FORBIDDEN = np.float32(-60)
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array
-from hybridtag.kernels import kernel
-from hybridtag.lanes import LANES, at_least, load, lowest_bit, padded
+from hybridtag.core.arrays import Array
+from hybridtag.core.kernels import kernel
+from hybridtag.core.lanes import LANES, at_least, load, lowest_bit, padded
 
 MARGIN = 9.0  # a label this far below a token's best is left out of a lattice
 

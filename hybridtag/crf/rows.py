@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hybridtag.arrays import Array
-from hybridtag.kernels import kernel
-from hybridtag.lanes import LANES, add_times, load, store
+from hybridtag.core.arrays import Array
+from hybridtag.core.kernels import kernel
+from hybridtag.core.lanes import LANES, add_times, load, store
 
 
 @kernel

@@ -10,13 +10,13 @@ from functools import cached_property
 
 import numpy as np
 
-from hybridtag.archive import Archive
-from hybridtag.arrays import Array
+from hybridtag.core.archive import Archive
+from hybridtag.core.arrays import Array
+from hybridtag.core.files import StrPath
+from hybridtag.core.hashing import KeyIndex
+from hybridtag.core.kernels import kernel
+from hybridtag.core.lanes import padded
 from hybridtag.crf.lattice import Lattice, Transitions
-from hybridtag.files import StrPath
-from hybridtag.hashing import KeyIndex
-from hybridtag.kernels import kernel
-from hybridtag.lanes import padded
 
 _KIND, _VERSION = "set of weights", 1
 

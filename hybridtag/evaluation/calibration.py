@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.core.arrays import Array
 from hybridtag.errors import InputError
 from hybridtag.evaluation.pair import Pair
 from hybridtag.evaluation.scores import Accuracy, percent
 from hybridtag.evaluation.side import MISSING, Side
-from hybridtag.evaluation.words import Answers
+from hybridtag.evaluation.word_scores import Answers
 
 _BIN_STARTS = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)  # the last bin is `confident`
 

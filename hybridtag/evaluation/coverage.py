@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.core.arrays import Array
 from hybridtag.evaluation.side import Side
-from hybridtag.grammar.recognizer import Recognizer
+from hybridtag.grammar.match.recognizer import Recognizer
 from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
 from hybridtag.text import fold
 

@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.core.arrays import Array
 from hybridtag.errors import InputError
 from hybridtag.evaluation.alignment import align
-from hybridtag.evaluation.column import Column
+from hybridtag.evaluation.categorical import Categorical
 from hybridtag.evaluation.side import Annotated, Side, is_given
 
 
@@ -26,7 +26,7 @@ class Pair:
         return same_runs(ours[:-1], ours[1:], theirs[:-1], theirs[1:])
 
     @cached_property
-    def parts_of_speech(self) -> tuple[Column, Column]:
+    def parts_of_speech(self) -> tuple[Categorical, Categorical]:
         """Those of the gold and the predicted words: from the MSDs if both have them, else from UPOS."""
         from_upos = not (self.gold.family and self.predicted.family) and is_given(self.gold.upos)
         return self.gold.parts_of_speech(from_upos), self.predicted.parts_of_speech(from_upos)

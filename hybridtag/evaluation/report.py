@@ -8,14 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from hybridtag.arrays import Array
-from hybridtag.evaluation import spans, unit_errors, units, words
+from hybridtag.clusters.numbering import key
+from hybridtag.core.arrays import Array
+from hybridtag.evaluation import span_scores as spans
+from hybridtag.evaluation import unit_errors
+from hybridtag.evaluation import unit_scores as units
+from hybridtag.evaluation import word_scores as words
 from hybridtag.evaluation.calibration import calibration
 from hybridtag.evaluation.pair import Pair, run_keys
 from hybridtag.evaluation.scores import Accuracy, chi_squared, mcnemar
 from hybridtag.evaluation.side import Annotated, Side
-from hybridtag.evaluation.spans import Matching
-from hybridtag.features.raw_text import key
+from hybridtag.evaluation.span_scores import Matching
 
 Report = dict[str, Any]
 

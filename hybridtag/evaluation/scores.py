@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.core.arrays import Array
 
 _RESAMPLES = 1000
 _EXACT_LIMIT = 1000  # McNemar's test is exact up to this many disagreements

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array
-from hybridtag.corpus import UNIT_POS, Sentence
-from hybridtag.units.spans import Span
-from hybridtag.evaluation.column import Column, ColumnBuilder
-from hybridtag.evaluation.labels import MEASURES, our_type
+from hybridtag.core.arrays import Array
+from hybridtag.core.spans import LabelledRun
+from hybridtag.evaluation.categorical import Categorical, ColumnBuilder
+from hybridtag.evaluation.entity_types import MEASURES, our_type
+from hybridtag.formats.corpus import UNIT_POS, Sentence
 from hybridtag.tagsets.msd import FAMILIES, is_valid, unit_pos
 
 MISSING = "_"
@@ -19,7 +19,7 @@ SPAN_LAYERS = ("entities", "compounds")
 _CONTEXT = 6
 
 
-class Context(NamedTuple):
+class ErrorContext(NamedTuple):
     """Some words of a sentence, and those around them."""
 
     sentence: int  # from 1
@@ -28,12 +28,12 @@ class Context(NamedTuple):
     right: str
 
 
-class Runs(NamedTuple):
+class TokenRuns(NamedTuple):
     """Labelled runs of words, in order and without overlaps."""
 
     first: Array
     last: Array  # the word after each run
-    labels: Column
+    labels: Categorical
 
 
 class _SpanLayer:
@@ -41,15 +41,15 @@ class _SpanLayer:
         self.annotated = bytearray()  # whether each sentence has the layer
         self._edges, self._labels = array("i"), ColumnBuilder()
 
-    def add(self, spans: list[Span] | None, offset: int) -> None:
+    def add(self, spans: list[LabelledRun] | None, offset: int) -> None:
         self.annotated.append(spans is not None)
         for first, last, label in sorted(spans or ()):
             self._edges.extend((offset + first, offset + last))
             self._labels.extend((label,))
 
-    def runs(self) -> Runs:
+    def runs(self) -> TokenRuns:
         edges = np.asarray(self._edges)
-        return Runs(edges[::2], edges[1::2], self._labels.build())
+        return TokenRuns(edges[::2], edges[1::2], self._labels.build())
 
 
 class Side:
@@ -90,15 +90,15 @@ class Side:
         return best if 2 * valid[best] > tags.total() else None
 
     @cached_property
-    def entities(self) -> Runs:
+    def entities(self) -> TokenRuns:
         """With their types in our conventions."""
         first, last, labels = self.runs["entities"]
         named = zip(labels.tolist(), self.forms[first].tolist(), strict=True)
-        types = Column.of(our_type(label, word, labels.values) or "" for label, word in named)
+        types = Categorical.of(our_type(label, word, labels.values) or "" for label, word in named)
         kept = types.test(bool)
-        return Runs(first[kept], last[kept], types[kept])
+        return TokenRuns(first[kept], last[kept], types[kept])
 
-    def parts_of_speech(self, from_upos: bool) -> Column:
+    def parts_of_speech(self, from_upos: bool) -> Categorical:
         """Under Belgrade's names. A tag of another tagset is its own part of speech."""
         if from_upos and is_given(self.upos):
             return self.upos.map(lambda tag: UNIT_POS.get(tag, tag))
@@ -112,22 +112,22 @@ class Side:
     def text(self, first: int, last: int, gap: str = " ") -> str:
         return gap.join(self.forms[first:last].tolist())
 
-    def context(self, first: int, last: int) -> Context:
+    def context(self, first: int, last: int) -> ErrorContext:
         number = int(self.sentence_of(first))
         left, right = max(self.bounds[number], first - _CONTEXT), min(self.bounds[number + 1], last + _CONTEXT)
-        return Context(number + 1, self.text(left, first), self.text(first, last), self.text(last, right))
+        return ErrorContext(number + 1, self.text(left, first), self.text(first, last), self.text(last, right))
 
 
 Annotated = Side | Iterable[Sentence]
 
 
-def is_given(column: Column) -> bool:
+def is_given(column: Categorical) -> bool:
     """Whether any word has a value."""
     return not column.among(MISSING).all()
 
 
-def _given_spans(sentence: Sentence, layer: str) -> list[Span] | None:
-    spans: list[Span] | None = None if layer in sentence.automatic else getattr(sentence, layer)
+def _given_spans(sentence: Sentence, layer: str) -> list[LabelledRun] | None:
+    spans: list[LabelledRun] | None = None if layer in sentence.automatic else getattr(sentence, layer)
     if spans and "measures" in sentence.automatic:
         return [span for span in spans if span[2] not in MEASURES]
     return spans

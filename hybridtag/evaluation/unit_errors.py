@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.core.arrays import Array
 from hybridtag.evaluation.side import MISSING, SPAN_LAYERS
-from hybridtag.evaluation.spans import Matching, Units
+from hybridtag.evaluation.span_scores import Matching, ScoredUnits
 
 CLASSES = ("POS", "entity missed", "entity type", "entity span", "compound", "foreign word", "tokenisation")
 
@@ -35,15 +35,15 @@ class _Errors:
         self._errors = np.unique(self._stretches(self._gold))
         self._rows = [self._rows_of(side) for side in self._sides]
 
-    def _stretches(self, units: Units) -> Array:
+    def _stretches(self, units: ScoredUnits) -> Array:
         return self._shared.searchsorted(units.starts, "right")
 
-    def _rows_of(self, units: Units) -> tuple[Array, Array]:
+    def _rows_of(self, units: ScoredUnits) -> tuple[Array, Array]:
         """Where each error starts and ends among the units."""
         stretches = self._stretches(units)
         return stretches.searchsorted(self._errors), stretches.searchsorted(self._errors, "right")
 
-    def _count(self, units: Units) -> Array:
+    def _count(self, units: ScoredUnits) -> Array:
         """How many of the units each error has."""
         starts, ends = self._rows_of(units)
         return np.asarray(ends - starts)
@@ -71,6 +71,6 @@ class _Errors:
         return context._asdict() | {"gold": _shown(gold), "predicted": _shown(predicted)}
 
 
-def _shown(units: Units) -> str:
+def _shown(units: ScoredUnits) -> str:
     runs = zip(units.first, units.last, units.labels.tolist(), strict=True)
     return " ".join(f"{units.side.text(first, last, '_')}/{label or MISSING}" for first, last, label in runs)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from hybridtag.arrays import Array
-from hybridtag.batch import Tokens
-from hybridtag.features.columns import AFTER_MARK, AFTER_WORD, AT_START, OFFSETS, POINTERS, POSITIONS, Attribute, Value
-from hybridtag.features.spelling import NO_LETTER
-from hybridtag.features.summary import Role
-from hybridtag.kernels import kernel
-from hybridtag.lanes import inlined, prefetch_rows
+from hybridtag.core.arrays import Array
+from hybridtag.core.batch import Tokens
+from hybridtag.core.kernels import inlined, kernel
+from hybridtag.core.lanes import prefetch_rows
+from hybridtag.templates.columns import AFTER_MARK, AFTER_WORD, AT_START, OFFSETS, POINTERS, POSITIONS, Attribute, Value
+from hybridtag.words.spelling import NO_LETTER
+from hybridtag.words.summary import Role
 
 _CLAUSE = Role.SUBORDINATOR | Role.PUNCTUATION
 _VERBS = Role.VERB | Role.AUXILIARY

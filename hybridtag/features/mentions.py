@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from hybridtag.arrays import Array
-from hybridtag.features.columns import AFTER_WORD, NAME_TYPE_CODES, SPAN_PLACES, Attribute, Value
-from hybridtag.features.spelling import ALL_CAPITALS, CAPITALISED, LOWER_CASE
-from hybridtag.kernels import kernel
-from hybridtag.lanes import inlined
+from hybridtag.core.arrays import Array
+from hybridtag.core.kernels import inlined, kernel
+from hybridtag.templates.columns import AFTER_WORD, NAME_TYPE_CODES, SPAN_PLACES, Attribute, Value
+from hybridtag.words.spelling import ALL_CAPITALS, CAPITALISED, LOWER_CASE
 
 # The bits of `mention` tell how the stem occurs: with a capital, in lower case, with a capital after a word, and in a
 # grammar's match of a person. The bits for the other `NAME_TYPES` follow.

@@ -1,10 +1,10 @@
 """How informal the text around a token is. In tweets a word is more often foreign, slurred or an imperative."""
 
-from hybridtag.arrays import Array
-from hybridtag.features.columns import Attribute, Value
-from hybridtag.features.spelling import LOWER_CASE
-from hybridtag.features.summary import Role
-from hybridtag.kernels import kernel
+from hybridtag.core.arrays import Array
+from hybridtag.core.kernels import kernel
+from hybridtag.templates.columns import Attribute, Value
+from hybridtag.words.spelling import LOWER_CASE
+from hybridtag.words.summary import Role
 
 _ROLES, _CAPITAL, _REGISTER, _TONE = map(int, (Attribute.roles, Attribute.capital, Value.register, Value.tone))
 _READINGS = int(Attribute.readings)

@@ -6,23 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, code_points
-from hybridtag.batch import Spans, Tokens
-from hybridtag.features.columns import NAME_TYPE_CODES, NAME_TYPES, SPAN_FIRST, SPAN_LAST, SPAN_PLACES, Value
+from hybridtag.core.arrays import Array, code_points
+from hybridtag.core.batch import Spans, Tokens
+from hybridtag.core.kernels import kernel
 from hybridtag.features.context import find_positions
 from hybridtag.features.mentions import find_mentions
 from hybridtag.features.register import find_register
-from hybridtag.features.templates import Scene
-from hybridtag.features.word_types import WordTypes
-from hybridtag.kernels import kernel
 from hybridtag.lexicon.entry import CompoundHits, Description, Match
+from hybridtag.templates.columns import NAME_TYPE_CODES, NAME_TYPES, SPAN_FIRST, SPAN_LAST, SPAN_PLACES, Value
+from hybridtag.templates.feature_keys import Context
+from hybridtag.words.word_types import WordTypes
 
 _ORIGIN = slice(int(Value.corpus), Value.variety + 1)
 _CASE, _VALUES = int(Match.CASE), len(Value)
 
 
 class Observation(NamedTuple):
-    scene: Scene
+    context: Context
     sentences: Array
     compounds: CompoundHits
     matches: list[Spans]  # of each recognizer
@@ -90,12 +90,12 @@ def observe(types: WordTypes, text: str, tokens: Tokens, blocks: Array, bundled_
         mark_spans(starts, ends, codes[0], values, Value.match)
         mark_spans(starts, ends, codes[1], values, Value.trigger)
     find_mentions(attributes, numbers, blocks, values)
-    return Observation(Scene(attributes, numbers, values, positions), sentences, compounds, matches)
+    return Observation(Context(attributes, numbers, values, positions), sentences, compounds, matches)
 
 
 def set_origin(observation: Observation, tokens: Array | slice, corpus: str, variety: str) -> None:
     """Tell the features whose conventions these tokens follow."""
-    observation.scene.values[:-1, _ORIGIN][tokens] = code(corpus), code(variety)
+    observation.context.values[:-1, _ORIGIN][tokens] = code(corpus), code(variety)
 
 
 def mark_spans(starts: Array, ends: Array, codes: Array, values: Array, column: Value) -> None:

@@ -4,21 +4,21 @@ import importlib
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from hybridtag.core.files import StrPath, suffix_of
 from hybridtag.errors import InputError
-from hybridtag.files import StrPath, suffix_of
 
 if TYPE_CHECKING:
-    from hybridtag.batch import Batch
-    from hybridtag.formats.joining import Draft
+    from hybridtag.core.batch import Batch
     from hybridtag.formats.passages import Reader
-    from hybridtag.formats.tagged import Tagged, Writing
+    from hybridtag.formats.writing.joining import Draft
+    from hybridtag.formats.writing.tagged import Tagged, WriteOptions
 
 _READERS = {
     "text": "text",
-    "conllu": "conllu_reader",
-    "vertical": "vertical_reader",
-    "tei": "tei_reader",
-    "jsonl": "jsonl_reader",
+    "conllu": "conllu.reader",
+    "vertical": "vertical.reader",
+    "tei": "tei.reader",
+    "jsonl": "jsonl.reader",
 }
 INPUTS = tuple(_READERS)
 # Each output format, and the extension of its files.
@@ -58,15 +58,15 @@ def reader(name: str) -> "Reader":
 
 def writer(source: str, to: str) -> "Callable[[Tagged], list[Draft]]":
     """A format that is written as it was read keeps what the input holds."""
-    write: Callable[[Tagged], list[Draft]] = _module(to).annotate if source == to else _module(to).write
+    write: Callable[[Tagged], list[Draft]] = _writer(to).annotate if source == to else _writer(to).write
     return write
 
 
-def frame(source: str, to: str, writing: "Writing") -> tuple[bytes, bytes]:
+def frame(source: str, to: str, writing: "WriteOptions") -> tuple[bytes, bytes]:
     """What stands before the first document and after the last."""
     if to not in ("tei", "html") or source == to:
         return b"", b""
-    header, footer = _module(to).frame(writing)
+    header, footer = _writer(to).frame(writing)
     return header.encode(), footer.encode()
 
 
@@ -74,8 +74,13 @@ def render(
     parts: "Sequence[tuple[Batch, range]]", to: str, offsets: bool = False, model: str = "", lang: str = ""
 ) -> str:
     """One document, given as runs of blocks, in an output format. HTML is a fragment, as for a notebook."""
-    text: str = _module("rendering").render(parts, to, offsets, model, lang)
+    text: str = _module("writing.rendering").render(parts, to, offsets, model, lang)
     return text
+
+
+def _writer(name: str) -> Any:
+    """A format that we also read is a package."""
+    return _module(f"{name}.writer" if name in INPUTS else name)
 
 
 def _module(name: str) -> Any:

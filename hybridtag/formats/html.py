@@ -3,15 +3,15 @@
 from functools import cache
 from pathlib import Path
 
-from hybridtag.batch import Tag, Words
-from hybridtag.files import read_text
-from hybridtag.formats.escaping import escape_each, escape_value
-from hybridtag.formats.joining import Draft
+from hybridtag.core.batch import Tag, Words
+from hybridtag.core.files import read_text
 from hybridtag.formats.passages import Passage
-from hybridtag.formats.pieces import Pieces
-from hybridtag.formats.tagged import Span, Tagged, Writing
-from hybridtag.formats.weaving import Style, weave_plain
+from hybridtag.formats.writing.joining import Draft
+from hybridtag.formats.writing.pieces import Pieces
+from hybridtag.formats.writing.tagged import Tagged, WriteOptions, WrittenSpan
+from hybridtag.formats.writing.weaving import Style, weave_plain
 from hybridtag.tagsets.msd import spell_out
+from hybridtag.text.escaping import escape_each, escape_value
 
 _LEGEND = {
     "PER": "person",
@@ -24,7 +24,7 @@ _LEGEND = {
 }
 
 
-def frame(writing: Writing) -> tuple[str, str]:
+def frame(writing: WriteOptions) -> tuple[str, str]:
     """All styles are scoped to one `div`, so that the view can stand inside a notebook."""
     legend = " ".join(f'<span class="unit {kind}">{name}</span>' for kind, name in _LEGEND.items())
     opening = f'<div class="hybridtag"><style>\n{_styles()}</style>\n<div class="legend">{legend}</div>\n'
@@ -54,7 +54,7 @@ def _styles() -> str:
     return read_text(Path(__file__).with_name("view.css"))
 
 
-def _span(span: Span) -> tuple[str, str]:
+def _span(span: WrittenSpan) -> tuple[str, str]:
     kind = span.label.partition(".")[0]
     look = "compound" if span.is_compound else kind if kind in _LEGEND else "part" if kind[:1].islower() else "other"
     label, base_form = escape_value(span.label), escape_value(span.base_form)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
-from hybridtag.formats.escaping import printable
 from hybridtag.formats.passages import Passage
+from hybridtag.text.escaping import printable
 
 Pairs = Sequence[tuple[str, str]]
 

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, bounds
-from hybridtag.batch import Block, Tokens
+from hybridtag.core.arrays import Array, bounds
+from hybridtag.core.batch import Block, Tokens
+from hybridtag.core.files import STDIN, OnRead, StrPath, plain_name
 from hybridtag.errors import InputError
-from hybridtag.files import STDIN, OnRead, StrPath, plain_name
 
 # Tokenised input is cut at the first sentence end past the first size, or anywhere past the second.
 BLOCK_SIZE = 20_000
@@ -35,7 +35,7 @@ class Passage(NamedTuple):
     opens_paragraph: bool = False  # a blank line ends the passage before it
 
 
-class Reading(NamedTuple):
+class ReadOptions(NamedTuple):
     """How to read a file."""
 
     encoding: str
@@ -50,7 +50,7 @@ class Reading(NamedTuple):
 
 # A reader yields records, each of which is tagged whole or left out: a document, or a TEI file.
 Record = Iterator[Passage]
-Reader = Callable[[StrPath, Reading], Iterator[Record]]
+Reader = Callable[[StrPath, ReadOptions], Iterator[Record]]
 
 
 def document_name(path: StrPath, number: int | None = None) -> str:

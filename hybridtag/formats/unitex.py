@@ -4,16 +4,16 @@ from functools import cache
 
 import numpy as np
 
-from hybridtag.arrays import ranges
-from hybridtag.batch import Batch, Spans, Tag, Words
-from hybridtag.formats.escaping import printable
-from hybridtag.formats.joining import Draft
-from hybridtag.formats.pieces import Pieces, cells, choice, join
-from hybridtag.formats.tagged import Tagged
-from hybridtag.lexicon.dela import format_entry
+from hybridtag.core.arrays import ranges
+from hybridtag.core.batch import Batch, Spans, Tag, Words
+from hybridtag.core.spans import listed
+from hybridtag.formats.writing.joining import Draft
+from hybridtag.formats.writing.pieces import Pieces, cells, choice, join
+from hybridtag.formats.writing.tagged import Tagged
 from hybridtag.lexicon.entry import Entry
+from hybridtag.lexicon.formats.dela import format_entry
 from hybridtag.tagsets.dela import codes_need_word, to_codes
-from hybridtag.units.spans import listed
+from hybridtag.text.escaping import printable
 
 _Grammar = tuple[str, tuple[str, ...], tuple[str, ...]]  # part of speech, markers and inflection codes
 

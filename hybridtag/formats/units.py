@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from hybridtag.arrays import ranges
-from hybridtag.batch import Tag, Words
-from hybridtag.formats.escaping import printable
-from hybridtag.formats.joining import Draft
-from hybridtag.formats.pieces import Pieces, choice, join
-from hybridtag.formats.tagged import Tagged
+from hybridtag.core.arrays import ranges
+from hybridtag.core.batch import Tag, Words
+from hybridtag.formats.writing.joining import Draft
+from hybridtag.formats.writing.pieces import Pieces, choice, join
+from hybridtag.formats.writing.tagged import Tagged
+from hybridtag.text.escaping import printable
 
 
 def write(tagged: Tagged) -> list[Draft]:

@@ -3,7 +3,7 @@
 import re
 
 from hybridtag.text import fold
-from hybridtag.text.unitex import Alphabet
+from hybridtag.text.alphabets import Alphabet
 
 OTHER, DIGITS, PUNCTUATION, LOWER, UPPER, CAPITALISED, MIXED = range(7)
 

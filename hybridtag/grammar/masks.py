@@ -19,11 +19,11 @@ from hybridtag.grammar.symbols import (
     Do,
     Is,
     Nested,
-    Network,
     Place,
+    TransitionNetwork,
     Use,
 )
-from hybridtag.lexicon.dela import unescape
+from hybridtag.lexicon.formats.dela import unescape
 from hybridtag.tagsets.msd import FAMILIES, inventory
 from hybridtag.text import fold
 
@@ -135,10 +135,10 @@ def _filter(posix: str, options: str, place: Place) -> str:
 
 
 @cache
-def _adjacent_digits() -> Network:
+def _adjacent_digits() -> TransitionNetwork:
     place = Place(Path("<NB>"))
     digit, glue = Atom(Is.SHAPE, "NB"), Action(Do.GLUE)
-    more, number = Network(place), Network(place)
+    more, number = TransitionNetwork(place), TransitionNetwork(place)
     more.add(ENTRY, [glue, digit], EXIT, place)
     inside = number.state()
     number.add(ENTRY, [digit], inside, place)

@@ -88,7 +88,7 @@ class Use(StrEnum):
 
 class Nested(NamedTuple):
     kind: Use
-    network: "Network"
+    network: "TransitionNetwork"
 
 
 Test = frozenset[Atom]  # passes if any atom does
@@ -102,7 +102,7 @@ class Arc(NamedTuple):
     place: Place
 
 
-class Network:
+class TransitionNetwork:
     """An automaton from `ENTRY` to `EXIT`."""
 
     def __init__(self, place: Place) -> None:
@@ -124,11 +124,11 @@ class Network:
             source = after
 
 
-class Stage(NamedTuple):
+class CascadePass(NamedTuple):
     """One pass over the text."""
 
     name: str
-    network: Network
+    network: TransitionNetwork
     is_graph: bool  # a graph reads our tokens piece by piece too, as Unitex would cut them
     mode: str | None = None  # `merge` or `replace`, where a cascade file says so
     repeated: bool = False  # until nothing changes

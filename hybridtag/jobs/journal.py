@@ -8,13 +8,13 @@ from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 
+from hybridtag.core.files import StrPath
+from hybridtag.core.outputs import write_text
 from hybridtag.errors import InputError
-from hybridtag.files import StrPath
-from hybridtag.outputs import write_text
 
 
 @dataclass
-class Place:
+class OutputPlace:
     """A point in an output."""
 
     size: int = 0  # bytes
@@ -23,11 +23,11 @@ class Place:
 
 
 @dataclass
-class State:
+class RunState:
     target: int = 0
     steps: int = 0  # done in this target
-    place: Place = field(default_factory=Place)
-    mark: Place = field(default_factory=Place)  # where the latest long record starts
+    place: OutputPlace = field(default_factory=OutputPlace)
+    mark: OutputPlace = field(default_factory=OutputPlace)  # where the latest long record starts
     failures: int = 0  # in this target
     earlier_failures: int = 0
 
@@ -47,7 +47,7 @@ class Journal:
         self._run = digest.hexdigest()
         self._resources = {os.path.abspath(file): _stamp(file) for file in resources}
 
-    def load(self) -> State | None:
+    def load(self) -> RunState | None:
         """None if there is nothing to continue."""
         if not self.path.exists():
             return None
@@ -57,12 +57,14 @@ class Journal:
                 if _stamp(file) != stamp:
                     raise InputError("this file has changed since the stopped run: start again without --resume", file)
             if saved.pop("run") == self._run:
-                return State(**saved | {"place": Place(**saved["place"]), "mark": Place(**saved["mark"])})
+                return RunState(
+                    **saved | {"place": OutputPlace(**saved["place"]), "mark": OutputPlace(**saved["mark"])}
+                )
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError("the record of the stopped run is damaged: run without --resume", self.path) from error
         raise InputError("the stopped run had other inputs or options: repeat those, or drop --resume", self.path)
 
-    def save(self, state: State) -> None:
+    def save(self, state: RunState) -> None:
         write_text(self.path, [json.dumps({"run": self._run, "resources": self._resources, **asdict(state)})])
 
     def clear(self) -> None:

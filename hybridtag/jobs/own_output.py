@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from hybridtag import formats
+from hybridtag.core.files import STDIN, peek
 from hybridtag.errors import InputError
-from hybridtag.files import STDIN, peek
 from hybridtag.formats import detection
 
 IsOwn = Callable[[Path], bool]

@@ -11,19 +11,19 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from hybridtag import formats
+from hybridtag.core.files import STDIN, StrPath, files_read
+from hybridtag.core.outputs import Output, beside, is_stream, write_errors
 from hybridtag.errors import UsageError
-from hybridtag.files import STDIN, StrPath, files_read
-from hybridtag.formats.joining import Joiner
-from hybridtag.formats.tagged import Writing
-from hybridtag.jobs.inputs import TextOptions
-from hybridtag.jobs.journal import Journal, Place, State
-from hybridtag.jobs.languages import DocumentLanguages
+from hybridtag.formats.inputs import TextOptions
+from hybridtag.formats.writing.joining import Joiner
+from hybridtag.formats.writing.tagged import WriteOptions
+from hybridtag.jobs.document_languages import DocumentLanguages
+from hybridtag.jobs.journal import Journal, OutputPlace, RunState
 from hybridtag.jobs.own_output import IsOwn
 from hybridtag.jobs.progress import Progress
 from hybridtag.jobs.steps import Failure, Mark, Result, Task, steps
 from hybridtag.jobs.targets import Destination, Plan, Target
 from hybridtag.jobs.workers import Workers, workers
-from hybridtag.outputs import Output, beside, is_stream, write_errors
 
 if TYPE_CHECKING:
     from hybridtag.tagger import Tagger
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 CHECKPOINT_SECONDS = 1.0
 
 
-class Options(NamedTuple):
+class RunOptions(NamedTuple):
     text: TextOptions = TextOptions()
     offsets: bool = False
     confidence: bool = False
@@ -49,7 +49,7 @@ class _Started(NamedTuple):
     bytes_read: int
 
 
-def run(tagger: "Tagger", plan: Plan, options: Options, destination: Destination, is_own: IsOwn) -> int:
+def run(tagger: "Tagger", plan: Plan, options: RunOptions, destination: Destination, is_own: IsOwn) -> int:
     """Tag a plan's inputs, and return how many documents were left out."""
     journal = _journal(tagger, plan, options)
     if options.resume and not journal:
@@ -66,7 +66,7 @@ def run(tagger: "Tagger", plan: Plan, options: Options, destination: Destination
         return _Run(tagger, plan, options, journal, stopped, progress).write_all(pool)
 
 
-def _journal(tagger: "Tagger", plan: Plan, options: Options) -> Journal | None:
+def _journal(tagger: "Tagger", plan: Plan, options: RunOptions) -> Journal | None:
     inputs = [entry.path for target in plan.targets for entry in target.inputs]
     if STDIN in inputs or not (first := plan.targets[0].path) or (is_stream(first) and not plan.folder):
         return None
@@ -81,31 +81,31 @@ class _Run:
         self,
         tagger: "Tagger",
         plan: Plan,
-        options: Options,
+        options: RunOptions,
         journal: Journal | None,
-        stopped: State | None,
+        stopped: RunState | None,
         progress: Progress,
     ) -> None:
         self.tagger, self.plan, self.options, self.journal, self.progress = tagger, plan, options, journal, progress
-        self.state = self._resumed(stopped) if stopped else State()
+        self.state = self._resumed(stopped) if stopped else RunState()
         self.saved = replace(self.state)  # what the journal holds
         # A folder's run is recorded before its first file appears, so that `--resume` knows that file as its own.
         self.saved_at = time.monotonic() - (CHECKPOINT_SECONDS if len(plan.targets) > 1 else 0)
         self.bytes_read = 0
 
-    def _resumed(self, state: State) -> State:
+    def _resumed(self, state: RunState) -> RunState:
         """The journal's state, or the start of its target if that output's beginning is gone."""
         path = self.plan.targets[state.target].path
         if path and (part := beside(path, ".part")).is_file() and part.stat().st_size >= state.place.size:
             return state
-        return State(state.target, earlier_failures=state.earlier_failures)
+        return RunState(state.target, earlier_failures=state.earlier_failures)
 
     def write_all(self, pool: Workers) -> int:
         for index, group in groupby(self._start_ahead(pool), attrgetter("target")):
             target = self.plan.targets[index]
             with write_errors(target.path):
                 self._write_target(target, group)
-            self.state = State(index + 1, earlier_failures=self.state.earlier_failures + self.state.failures)
+            self.state = RunState(index + 1, earlier_failures=self.state.earlier_failures + self.state.failures)
         if self.journal:
             self.journal.clear()
         return self.state.earlier_failures
@@ -132,20 +132,20 @@ class _Run:
     def _on_read(self, size: int) -> None:
         self.bytes_read += size
 
-    def _writing(self, target: Target) -> Writing:
-        return Writing(self.options.offsets, target.several, self.tagger.name)
+    def _writing(self, target: Target) -> WriteOptions:
+        return WriteOptions(self.options.offsets, target.several, self.tagger.name)
 
     def _write_target(self, target: Target, started: Iterator[_Started]) -> None:
         if self.plan.folder and target.path:
             target.path.parent.mkdir(parents=True, exist_ok=True)
         output = Output(target.path, threads=4 if self.options.scheduler else self.options.jobs)
         try:
-            if self.journal and self.saved == self.state == State():
+            if self.journal and self.saved == self.state == RunState():
                 self.journal.clear()  # that of an earlier run, whose output is about to be overwritten
             output.truncate(self.state.place.size)
             self._write_steps(target, output, started)
         except BaseException:
-            resumable = self.saved != State()
+            resumable = self.saved != RunState()
             output.close(keep_partial=resumable and self.saved.target == self.state.target)
             if resumable:
                 self.progress.say("Stopped. The work so far is kept: run the same command with --resume.")
@@ -160,7 +160,7 @@ class _Run:
             if step is None:
                 break
             if isinstance(step, Mark):
-                state.mark = Place(output.size(), joiner.sentences, has_header)
+                state.mark = OutputPlace(output.size(), joiner.sentences, has_header)
             elif isinstance(step, Failure):
                 self.progress.say(f"Error: {step.message}")
                 state.failures += 1
@@ -179,7 +179,7 @@ class _Run:
             due = time.monotonic() - self.saved_at >= CHECKPOINT_SECONDS
             if due and self.journal and output.partial and not joiner.holds_data:
                 output.sync()
-                state.place = Place(output.size(), joiner.sentences, has_header)
+                state.place = OutputPlace(output.size(), joiner.sentences, has_header)
                 self._save(state)
         output.write(footer if has_header else b"")
         if has_header or not state.failures:
@@ -191,7 +191,7 @@ class _Run:
         if self.saved.target == state.target and self.saved.place.size > state.mark.size:
             self._save(replace(state, steps=state.steps + 1, place=state.mark))
 
-    def _save(self, state: State) -> None:
+    def _save(self, state: RunState) -> None:
         if self.journal:
             self.journal.save(state)
             self.saved, self.saved_at = replace(state), time.monotonic()

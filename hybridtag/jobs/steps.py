@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from hybridtag import formats
-from hybridtag.batch import Block
+from hybridtag.core.batch import Block
+from hybridtag.core.excerpts import select
 from hybridtag.errors import InputError
-from hybridtag.excerpts import select
-from hybridtag.formats.joining import Draft
-from hybridtag.formats.passages import Passage, Reading, Record
-from hybridtag.formats.tagged import Tagged, Writing
-from hybridtag.jobs.inputs import records
-from hybridtag.jobs.languages import DocumentLanguages
+from hybridtag.formats.inputs import records
+from hybridtag.formats.passages import Passage, ReadOptions, Record
+from hybridtag.formats.writing.joining import Draft
+from hybridtag.formats.writing.tagged import Tagged, WriteOptions
+from hybridtag.jobs.document_languages import DocumentLanguages
 from hybridtag.jobs.targets import Target
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class Task(NamedTuple):
     passages: list[Passage]
     source: str
     to: str
-    writing: Writing
+    writing: WriteOptions
 
 
 class Result(NamedTuple):
@@ -57,7 +57,7 @@ def perform(tagger: "Tagger", task: Task) -> Result:
     return Result(drafts, tokens)
 
 
-def tag_passages(tagger: "Tagger", passages: Sequence[Passage], writing: Writing) -> Iterator[Tagged]:
+def tag_passages(tagger: "Tagger", passages: Sequence[Passage], writing: WriteOptions) -> Iterator[Tagged]:
     """The passages in their order, in as many parts as they change between models."""
     done = 0
     for batch, blocks in tagger.tag_runs([passage.block for passage in passages]):
@@ -65,12 +65,12 @@ def tag_passages(tagger: "Tagger", passages: Sequence[Passage], writing: Writing
         done += len(blocks)
 
 
-def steps(target: Target, reading: Reading, writing: Writing, languages: DocumentLanguages) -> Iterator[Step]:
+def steps(target: Target, reading: ReadOptions, writing: WriteOptions, languages: DocumentLanguages) -> Iterator[Step]:
     for step in _cut_steps(target, reading, writing):
         yield step._replace(passages=languages.assign(step.passages)) if isinstance(step, Task) else step
 
 
-def _cut_steps(target: Target, reading: Reading, writing: Writing) -> Iterator[Step]:
+def _cut_steps(target: Target, reading: ReadOptions, writing: WriteOptions) -> Iterator[Step]:
     """Short records share tasks, and only once they have been read to the end. A long one has tasks of its own."""
     ready: list[Passage] = []
     ready_size, source = 0, target.inputs[0].format

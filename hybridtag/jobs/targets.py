@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hybridtag import formats
+from hybridtag.core.files import STDIN, plain_name, suffix_of
+from hybridtag.core.outputs import is_stream, make_folder, refuse_if_read, write_errors
 from hybridtag.errors import OutputError, UsageError
-from hybridtag.files import STDIN, plain_name, suffix_of
-from hybridtag.jobs.inputs import Input
+from hybridtag.formats.inputs import Input
 from hybridtag.jobs.own_output import IsOwn, is_no_source
-from hybridtag.outputs import is_stream, make_folder, refuse_if_read, write_errors
 
 __all__ = ["Destination", "Input", "Plan", "Target", "plan", "plan_tagging"]
 

@@ -12,11 +12,11 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from hybridtag import extras
+from hybridtag.core import extras
 from hybridtag.errors import HybridtagError
 from hybridtag.formats.passages import text_passages
-from hybridtag.formats.tagged import Writing
-from hybridtag.jobs.languages import DocumentLanguages
+from hybridtag.formats.writing.tagged import WriteOptions
+from hybridtag.jobs.document_languages import DocumentLanguages
 from hybridtag.jobs.steps import Result, Task, perform
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def workers(tagger: "Tagger", jobs: int, scheduler: str | None) -> AbstractConte
 def _processes(tagger: "Tagger", jobs: int) -> Iterator[Workers]:
     # Forked workers share the model, and the kernels that this first task loads or compiles.
     sample = DocumentLanguages(tagger).assign([*text_passages("", ["1. maja 2020."])])
-    perform(tagger, Task(sample, "text", "conllu", Writing()))
+    perform(tagger, Task(sample, "text", "conllu", WriteOptions()))
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(jobs, context, _start_worker, (tagger,))
     try:

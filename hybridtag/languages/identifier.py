@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.archive import Archive
-from hybridtag.arrays import Array, bounds, code_points
-from hybridtag.kernels import kernel
+from hybridtag.core.archive import Archive
+from hybridtag.core.arrays import Array, bounds, code_points
+from hybridtag.core.kernels import kernel
 
 TABLE, KIND, VERSION = Path(__file__).with_name("frequencies.bin"), "language table", 1
 COLUMNS = 12

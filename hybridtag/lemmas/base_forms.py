@@ -2,16 +2,15 @@
 
 from itertools import accumulate, pairwise
 
-from hybridtag.arrays import Array, pick
-from hybridtag.batch import Spans, Tag, Tokens, Words
-from hybridtag.units.spans import Span
-from hybridtag.features.summary import feature_values
+from hybridtag.core.arrays import Array, pick
+from hybridtag.core.batch import Spans, Tag, Tokens, Words
+from hybridtag.core.spans import LabelledRun, listed
 from hybridtag.lemmas.script import in_script
 from hybridtag.lemmas.suffix_rules import SuffixRules
 from hybridtag.lexicon.entry import CompoundHits
 from hybridtag.text import fold
 from hybridtag.units.labels import COMPOUND_POS, MEASURES
-from hybridtag.units.spans import listed
+from hybridtag.words.summary import feature_values
 
 _UNINFLECTED = (*MEASURES, "ADV", "PREP", "CONJ", "PAR", "INT", "NUM")
 _MAX_REMEMBERED = 50_000
@@ -43,7 +42,7 @@ class BaseForms:
             known.update(zip(unlisted, self._from_words(tokens, word, list(unlisted.values())), strict=True))
         return [known[key] for key in keys]
 
-    def _from_words(self, tokens: Tokens, word: Array, spans: list[Span]) -> list[str]:
+    def _from_words(self, tokens: Tokens, word: Array, spans: list[LabelledRun]) -> list[str]:
         """All the spans' words change script together."""
         table, places = self._table, [token for first, last, _ in spans for token in range(first, last)]
         rows, edges = word.take(places), list(accumulate((last - first for first, last, _ in spans), initial=0))

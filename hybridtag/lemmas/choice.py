@@ -6,8 +6,8 @@ from itertools import compress, count
 
 import numpy as np
 
-from hybridtag.arrays import Array, Growing, Runs, bounds
-from hybridtag.kernels import kernel
+from hybridtag.core.arrays import Array, Growing, Runs, bounds
+from hybridtag.core.kernels import kernel
 from hybridtag.lemmas.lemmatiser import Lemmatiser
 from hybridtag.lexicon.entry import Description, Hits, Match
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import marisa_trie
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.core.arrays import Array
 from hybridtag.text import fold
 from hybridtag.text.skeleton import skeleton
 

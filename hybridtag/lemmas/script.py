@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from hybridtag.files import read_lines
-from hybridtag.resources import LEXICONS
+from hybridtag.core.files import read_lines
+from hybridtag.core.resources import LEXICONS
 from hybridtag.text import fold
 
 SCRIPTS = ("latin", "cyrillic")

@@ -7,7 +7,7 @@ from os.path import commonprefix
 import marisa_trie
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.core.arrays import Array
 
 _CONTEXT = 4  # letters looked at before those that a rule removes
 _LONGEST_CUT = 7

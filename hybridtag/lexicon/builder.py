@@ -16,15 +16,15 @@ from typing import Any
 import marisa_trie
 import numpy as np
 
-from hybridtag.archive import Archive
-from hybridtag.arrays import Array, bounds, code_points, ranges
+from hybridtag.core.archive import Archive
+from hybridtag.core.arrays import Array, bounds, code_points, ranges
+from hybridtag.core.hashing import KeyTable, span_keys
 from hybridtag.errors import LexiconError
-from hybridtag.hashing import KeyTable, span_keys
 from hybridtag.lexicon import edits
 from hybridtag.lexicon.compound_filter import build_filter
+from hybridtag.lexicon.descriptions import depends_on_word, describe, has_msds_only
 from hybridtag.lexicon.entry import Entry, Priority
 from hybridtag.lexicon.keys import LETTERS, key_of
-from hybridtag.lexicon.notation import depends_on_word, describe, has_msds_only
 from hybridtag.lexicon.store import AS_STORED, IN_CYRILLIC, RARE_CLASS
 from hybridtag.text import fold
 

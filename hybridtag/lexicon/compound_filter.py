@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hybridtag.arrays import Array, code_points
+from hybridtag.core.arrays import Array, code_points
+from hybridtag.core.kernels import kernel
+from hybridtag.core.lanes import prefetch_rows
 from hybridtag.errors import LexiconError
-from hybridtag.kernels import kernel
-from hybridtag.lanes import prefetch_rows
 from hybridtag.lexicon.keys import key_of, key_points
 from hybridtag.text import fold
 

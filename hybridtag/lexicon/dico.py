@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, bounds
+from hybridtag.core.arrays import Array, bounds
 from hybridtag.lexicon import compound_filter
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Entry, Match, Priority
 from hybridtag.lexicon.keys import key_of
 from hybridtag.lexicon.store import Query
 from hybridtag.text import fold
+from hybridtag.text.alphabets import TAG, Alphabet
 from hybridtag.text.tokenizer import Tokenizer
-from hybridtag.text.unitex import TAG, Alphabet
 
 
 class TextDictionary(NamedTuple):

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hybridtag.archive import Archive
-from hybridtag.arrays import Array, bounds, pick, ranges
+from hybridtag.core.archive import Archive
+from hybridtag.core.arrays import Array, bounds, pick, ranges
+from hybridtag.core.locks import new_lock
 from hybridtag.lexicon import compound_filter
 from hybridtag.lexicon.entry import CompoundHits, Description, Entry, Hits, Match, Priority
 from hybridtag.lexicon.store import Lexicon, Query
-from hybridtag.locks import new_lock
 
 OPEN_CLASSES, GRAMMARS = "open_classes", "grammars"  # the names of a lexicon's extras
 
@@ -19,7 +19,7 @@ _NONE = np.zeros(0, np.int32)
 _NO_COMPOUNDS = CompoundHits(_NONE, _NONE, _NONE, _NONE.astype(np.uint8), [])
 
 
-class Reading(NamedTuple):
+class FoundEntry(NamedTuple):
     """An entry as its source wrote it, and how it was found."""
 
     entry: Entry
@@ -29,7 +29,7 @@ class Reading(NamedTuple):
     generated: bool  # by a dictionary FST
 
 
-class _Rows(NamedTuple):
+class _RankedRows(NamedTuple):
     """Readings from several sources, before the priorities are applied."""
 
     word: Array
@@ -88,20 +88,20 @@ class Dictionaries:
         (starts, ends), rows = spans[:2].repeat(lasts - firsts, axis=1), ranges(firsts, lasts)
         return CompoundHits(starts, ends, hits.description[rows], hits.match[rows], pick(hits.lemmas, rows))
 
-    def readings(self, words: Sequence[str], generate: bool = True) -> list[list[Reading]]:
+    def readings(self, words: Sequence[str], generate: bool = True) -> list[list[FoundEntry]]:
         """What `lookup` finds for each word, with the sources."""
         query = Query.of(words)
         found = [
-            (word, Reading(entry, Match(match) | self._origin(lexicon), priority, lexicon, False))
+            (word, FoundEntry(entry, Match(match) | self._origin(lexicon), priority, lexicon, False))
             for lexicon in self.lexicons
             for word, match, priority, entry in lexicon.find_entries(query)
         ]
-        rows = _Rows(*np.array([(word, r.match, r.priority) for word, r in found], np.int32).reshape(-1, 3).T)
-        result: list[list[Reading]] = [[] for _ in words]
+        rows = _RankedRows(*np.array([(word, r.match, r.priority) for word, r in found], np.int32).reshape(-1, 3).T)
+        result: list[list[FoundEntry]] = [[] for _ in words]
         for row in _apply_priorities(rows, len(words)).tolist():
             result[found[row][0]].append(found[row][1]._replace(match=Match(int(rows.match[row]))))
         for word, lexicon, entry in self._generate(words, rows) if generate else ():
-            result[word].append(Reading(entry, self._origin(lexicon), Priority.LOW, lexicon, True))
+            result[word].append(FoundEntry(entry, self._origin(lexicon), Priority.LOW, lexicon, True))
         return result
 
     def _origin(self, lexicon: Lexicon) -> Match:
@@ -120,7 +120,7 @@ class Dictionaries:
             parts.append((found.word, match, lexicon.priorities.take(found.record), description))
             lemmas += found.lemmas
         *columns, description = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-        rows = _Rows(*columns)
+        rows = _RankedRows(*columns)
         generated = self._generate(words, rows) if generate else []
         if len(parts) == 1 and not self._ranked and not generated:
             return Hits(found.bounds, description, rows.match, lemmas, self.descriptions)
@@ -135,7 +135,7 @@ class Dictionaries:
 
     def _generated_rows(self, generated: list[tuple[int, Lexicon, Entry]], lemmas: list[str]) -> Array:
         """[4, rows]: word, match, description, and the index of the lemma, which is appended to `lemmas`."""
-        from hybridtag.lexicon.notation import depends_on_word, describe
+        from hybridtag.lexicon.descriptions import depends_on_word, describe
 
         rows = []
         for word, lexicon, entry in generated:
@@ -148,7 +148,7 @@ class Dictionaries:
             lemmas.append(entry.lemma)
         return np.array(rows, np.int32).T
 
-    def _generate(self, words: Sequence[str], rows: _Rows) -> list[tuple[int, Lexicon, Entry]]:
+    def _generate(self, words: Sequence[str], rows: _RankedRows) -> list[tuple[int, Lexicon, Entry]]:
         """What the dictionary FSTs say of the words that no entry matches exactly."""
         found = [(at, lexicon, entry) for lexicon, classes in self.open_classes for at, entry in classes.analyse(words)]
         known = set(rows.word[rows.match & _INEXACT == 0].tolist()) if found else ()
@@ -182,7 +182,7 @@ _USER_LOW, _BUNDLED_LOW, _BUNDLED, _BUNDLED_HIGH, _USER, _USER_HIGH = range(6)
 _RANKS = np.array([[_BUNDLED_LOW, _BUNDLED, _BUNDLED_HIGH], [_USER_LOW, _USER, _USER_HIGH]], np.int8)
 
 
-def _apply_priorities(rows: _Rows, words: int) -> Array:
+def _apply_priorities(rows: _RankedRows, words: int) -> Array:
     """The rows that no higher one replaces. A reading replaces only those that fit the word no better.
 
     Sets `Match.PRIORITY` in the rows of a user's high-priority dictionary where they replace all others.

@@ -6,8 +6,8 @@ cuts its last ones and appends the characters. The last step takes all the remai
 In these kernels, every word of `text` ends in a newline, and `letters` is `keys.LETTERS`.
 """
 
-from hybridtag.arrays import Array
-from hybridtag.kernels import kernel
+from hybridtag.core.arrays import Array
+from hybridtag.core.kernels import kernel
 from hybridtag.lexicon.entry import Match
 
 _TAB, _NEWLINE, _SPACE, _SMALL_DJ = map(ord, "\t\n đ")

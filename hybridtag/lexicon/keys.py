@@ -4,8 +4,8 @@ import unicodedata
 
 import numpy as np
 
-from hybridtag.arrays import Array, code_points, text_of
-from hybridtag.kernels import kernel
+from hybridtag.core.arrays import Array, code_points, text_of
+from hybridtag.core.kernels import kernel
 
 _FOLDED = 0x530  # Latin, Greek and Cyrillic; later characters stand for themselves
 _STROKED = {"đ": "d", "ł": "l", "ø": "o"}

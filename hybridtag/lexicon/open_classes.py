@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hybridtag.archive import Archive
-from hybridtag.arrays import Array, code_points
-from hybridtag.kernels import kernel
+from hybridtag.core.archive import Archive
+from hybridtag.core.arrays import Array, code_points
+from hybridtag.core.kernels import kernel
 from hybridtag.lexicon.entry import Entry
 from hybridtag.text import fold
 

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import marisa_trie
 import numpy as np
 
-from hybridtag.archive import Archive
-from hybridtag.arrays import Array, code_points
-from hybridtag.files import StrPath
+from hybridtag.core.archive import Archive
+from hybridtag.core.arrays import Array, code_points
+from hybridtag.core.files import StrPath
 from hybridtag.lexicon.edits import decode_readings
 from hybridtag.lexicon.entry import Description, Entry, Priority
 from hybridtag.lexicon.keys import LETTERS, decode, key_points

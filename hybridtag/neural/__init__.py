@@ -2,10 +2,10 @@
 
 from typing import NamedTuple, Protocol
 
-from hybridtag.arrays import Array
+from hybridtag.core.arrays import Array
 from hybridtag.crf.lattice import Lattice
 from hybridtag.features.segmentation import Observation
-from hybridtag.features.word_types import WordTypes
+from hybridtag.words.word_types import WordTypes
 
 
 class NetworkScores(NamedTuple):

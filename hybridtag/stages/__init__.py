@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from hybridtag.arrays import Array
-from hybridtag.batch import Confidence, Spans
+from hybridtag.core.arrays import Array
+from hybridtag.core.batch import Confidence, Spans
+from hybridtag.core.given import Given
 from hybridtag.crf.lattice import Lattice, Transitions
 from hybridtag.errors import HybridtagError
 from hybridtag.features.segmentation import Observation
-from hybridtag.given import Given
 
 if TYPE_CHECKING:
     from hybridtag.neural import NetworkScores

@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from hybridtag.arrays import Array
-from hybridtag.confidence import likeliest_readings
-from hybridtag.given import Selection
+from hybridtag.core.arrays import Array
+from hybridtag.core.given import Selection
+from hybridtag.lemmas.word_table import WordTable
 from hybridtag.stages import Annotation
-from hybridtag.word_table import WordTable
+from hybridtag.stages.confidence import likeliest_readings
 
 _ALL = slice(None)
 
@@ -39,7 +39,7 @@ class Lemmas:
 
     def _rows(self, annotation: Annotation, tokens: Selection, tags: Array, main_verbs: bool = False) -> Array:
         """The row of each of these tokens with its tag, by the conventions of its language."""
-        types, languages = annotation.observation.scene.types[:-1][tokens], annotation.given.languages
+        types, languages = annotation.observation.context.types[:-1][tokens], annotation.given.languages
         rows = np.empty(len(tags), np.int32)
         for lang, own in languages.items():
             chosen = own if isinstance(own, slice) else own[tokens]

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from hybridtag.features.word_types import WordTypes
 from hybridtag.neural import Network
 from hybridtag.stages import Annotation
+from hybridtag.words.word_types import WordTypes
 
 
 @dataclass

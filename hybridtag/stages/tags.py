@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hybridtag.batch import Tag
+from hybridtag.core.batch import Tag
 from hybridtag.crf.lattice import Transitions
 from hybridtag.crf.weights import Weights, add_state_scores
-from hybridtag.features.columns import Value
-from hybridtag.features.scorer import FeatureSums, Scorer
-from hybridtag.features.word_types import WordTypes
 from hybridtag.stages import Annotation
+from hybridtag.templates.columns import Value
+from hybridtag.templates.scorer import FeatureSums, Scorer
+from hybridtag.words.word_types import WordTypes
 
 
 class TagScoring:
@@ -25,11 +25,11 @@ class TagScoring:
     def __call__(self, annotation: Annotation) -> None:
         weights, observation, network = self._weights, annotation.observation, annotation.network_scores
         if weights.label_vectors.size:
-            lattice, _ = self._types.lattice(observation.scene.types, observation.sentences, self._evidence)
+            lattice, _ = self._types.lattice(observation.context.types, observation.sentences, self._evidence)
             tokens = lattice.ambiguous
-            add_state_scores(lattice, tokens, self.scorer.states(observation.scene, tokens), weights)
+            add_state_scores(lattice, tokens, self.scorer.states(observation.context, tokens), weights)
         else:  # CRFsuite's weights make every tag a candidate
-            lattice = self.scorer.lattice(observation.scene, observation.sentences)
+            lattice = self.scorer.lattice(observation.context, observation.sentences)
         if network:
             lattice = lattice._replace(scores=lattice.scores + np.float32(network.tag_weight) * network.tags.scores)
         annotation.lattice, annotation.transitions = lattice, weights.transitions
@@ -62,7 +62,7 @@ class TagFeatures:
     needs, adds = ("tags",), ("tag features",)
 
     def __call__(self, annotation: Annotation) -> None:
-        annotation.observation.scene.values[:-1, Value.predicted] = annotation.tags + 1
+        annotation.observation.context.values[:-1, Value.predicted] = annotation.tags + 1
 
 
 class MainVerbs:
@@ -80,5 +80,5 @@ class MainVerbs:
 
     def __call__(self, annotation: Annotation) -> None:
         tokens = np.flatnonzero(self._is_auxiliary.take(annotation.tags)).astype(np.int32)
-        scores = self._sums.of(annotation.observation.scene, tokens)[:, 0]
+        scores = self._sums.of(annotation.observation.context, tokens)[:, 0]
         annotation.main_verbs = tokens[scores[:, 1] - scores[:, 0] > self._threshold]

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.core.arrays import Array
 from hybridtag.crf.lattice import MARGIN
 from hybridtag.crf.weights import Weights
-from hybridtag.features.scorer import Scorer
-from hybridtag.features.word_types import WordTypes
 from hybridtag.stages import Annotation
+from hybridtag.templates.scorer import Scorer
 from hybridtag.units.amendments import amend
 from hybridtag.units.labels import UnitLabels, add_unit_features
 from hybridtag.units.users import apply_markup, apply_user_units
+from hybridtag.words.word_types import WordTypes
 
 _UNITS = ("entities", "compounds")
 _OPENER_MARGIN = 6.5  # enough for the labels that open a unit, unless a network's scores are still to be added
@@ -36,7 +36,7 @@ class UnitDecoding:
         """Each token's label on the best path."""
         observation, network = annotation.observation, annotation.network_scores
         margin = MARGIN if network else _OPENER_MARGIN
-        lattice = self.scorer.lattice(observation.scene, observation.sentences, self._labels.openers, margin)
+        lattice = self.scorer.lattice(observation.context, observation.sentences, self._labels.openers, margin)
         if network and network.units is not None:
             added = np.float32(network.unit_weight) * network.units[lattice.tokens, lattice.labels]
             lattice = lattice._replace(scores=lattice.scores + added)
@@ -93,6 +93,6 @@ class UnitFeatures:
     needs, adds = ("entities",), ("unit features",)
 
     def __call__(self, annotation: Annotation) -> None:
-        add_unit_features(annotation.entities, annotation.observation.scene.values)
+        add_unit_features(annotation.entities, annotation.observation.context.values)
         if self.with_compounds:
-            add_unit_features(annotation.compounds, annotation.observation.scene.values)
+            add_unit_features(annotation.compounds, annotation.observation.context.values)

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from hybridtag.tagsets.codes import ASPECTS, OWNERS, SUBTYPES, read_code
 from hybridtag.tagsets.msd import FAMILIES, definition, inventory, letters
 
-Letters = dict[str, str]
+MsdLetters = dict[str, str]
 
 _GERUNDS = ("S", "X")
 
@@ -125,7 +125,7 @@ def _msds(
     return tuple(dict.fromkeys(found))
 
 
-def _adapt(start: str, wanted: Letters, markers: tuple[str, ...], family: str) -> tuple[str, Letters]:
+def _adapt(start: str, wanted: MsdLetters, markers: tuple[str, ...], family: str) -> tuple[str, MsdLetters]:
     """Restate one code in the conventions of the MSDs."""
     if wanted.get("VForm") in _GERUNDS:
         return "Rr", {}
@@ -144,7 +144,7 @@ def _adapt(start: str, wanted: Letters, markers: tuple[str, ...], family: str) -
     return start, {name: letter for name, letter in wanted.items() if letter != "-"}
 
 
-def _adapt_hbs(start: str, wanted: Letters, markers: tuple[str, ...]) -> None:
+def _adapt_hbs(start: str, wanted: MsdLetters, markers: tuple[str, ...]) -> None:
     if wanted.get("Definiteness") == "-":
         # Forms without the contrast count as definite, except the bare stem of a possessive.
         cell = "".join(wanted.get(name, "") for name in ("Gender", "Number", "Case", "Animate"))
@@ -157,7 +157,7 @@ def _adapt_hbs(start: str, wanted: Letters, markers: tuple[str, ...]) -> None:
 
 
 @cache
-def _candidates(start: str, family: str) -> list[tuple[str, Letters]]:
+def _candidates(start: str, family: str) -> list[tuple[str, MsdLetters]]:
     """The MSDs with this start, each with its later attributes."""
     fixed = letters(start, family)
     return [

@@ -10,8 +10,8 @@ import tomllib
 from functools import cache, lru_cache
 from typing import Any
 
-from hybridtag.files import read_text
-from hybridtag.resources import LEXICONS
+from hybridtag.core.files import read_text
+from hybridtag.core.resources import LEXICONS
 
 FAMILIES = ("hbs", "sl")
 

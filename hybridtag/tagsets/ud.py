@@ -93,7 +93,7 @@ _PICTURE = "\u2300-\u23ff\u2600-\u275a\u2762-\u2767\u2794-\u27bf\u2b00-\u2bff\U0
 EMOJI = re.compile(rf"(?:[{_PICTURE}]|\W\ufe0f|[0-9#*]\ufe0f?\u20e3)\W*")
 
 
-class _Rule(NamedTuple):
+class _UdRule(NamedTuple):
     effect: str  # a UPOS and features, separated by spaces; `Name=` removes a feature
     lemma: str = ""  # patterns that the lemma and the form must match, if given
     form: str = ""
@@ -137,13 +137,13 @@ def ud_needs_word(msd: str, family: str) -> bool:
 
 
 @cache
-def _rules(msd: str, family: str) -> list[_Rule]:
-    rules = [_Rule(_BY_PREFIX.get(prefix, "")) for prefix in (msd[:1], msd[:2])]
-    rules += [_Rule(_BY_ATTRIBUTE.get(name, {}).get(value, "")) for name, value in attributes(msd, family).items()]
+def _rules(msd: str, family: str) -> list[_UdRule]:
+    rules = [_UdRule(_BY_PREFIX.get(prefix, "")) for prefix in (msd[:1], msd[:2])]
+    rules += [_UdRule(_BY_ATTRIBUTE.get(name, {}).get(value, "")) for name, value in attributes(msd, family).items()]
     for rule in _family_rules(family).get(msd[:1], ()):
         if re.fullmatch(rule["msd"], msd):
             effect = f"{rule.get('upos', '')} {rule.get('feats', '')}"
-            rules.append(_Rule(effect, rule.get("lemma", ""), rule.get("form", "")))
+            rules.append(_UdRule(effect, rule.get("lemma", ""), rule.get("form", "")))
     return rules
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, code_points
-from hybridtag.kernels import kernel
+from hybridtag.core.arrays import Array, code_points
+from hybridtag.core.kernels import kernel
 from hybridtag.text import fold
 
 # Kinds, in an order that makes ranges of them: up to NEWLINE is blank, from DIGIT is part of a word.

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array
+from hybridtag.core.arrays import Array
+from hybridtag.core.files import read_lines
+from hybridtag.core.resources import GRAMMARS
 from hybridtag.errors import GrammarError
-from hybridtag.files import read_lines
-from hybridtag.resources import GRAMMARS
 from hybridtag.text import characters, fold
 
 # The lists, as bits: a word may be in several.

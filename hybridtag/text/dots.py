@@ -3,13 +3,13 @@
 Before a capital, the sentence ends where the weights of the two sides add up to more than 0; see `words.py`.
 """
 
-from hybridtag.arrays import Array
-from hybridtag.kernels import kernel
+from hybridtag.core.arrays import Array
+from hybridtag.core.kernels import kernel
 from hybridtag.text import conventions as lists
-from hybridtag.text import words
+from hybridtag.text import word_lists as words
 from hybridtag.text.characters import APOSTROPHE, DIGIT, LOWER, NEWLINE, OPENING, PADDING, QUOTE, STOP, UPPER, set_of
 from hybridtag.text.lines import line_breaks
-from hybridtag.text.words import learned_of, lists_of, opening_weight, run_start
+from hybridtag.text.word_lists import learned_of, lists_of, opening_weight, run_start
 
 # The dot is no part of the word; it is, and the sentence goes on; it is, and the sentence ends.
 LOOSE, ORDINARY, FINAL = -1, 0, 1

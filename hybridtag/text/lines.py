@@ -1,9 +1,9 @@
 """The kernels that tell what a line break means: a space, the end of a heading or item, or nothing inside a word."""
 
-from hybridtag.arrays import Array
-from hybridtag.kernels import kernel
+from hybridtag.core.arrays import Array
+from hybridtag.core.kernels import kernel
 from hybridtag.text import conventions as lists
-from hybridtag.text import words
+from hybridtag.text import word_lists as words
 from hybridtag.text.characters import (
     APOSTROPHE,
     CLOSING,
@@ -16,7 +16,7 @@ from hybridtag.text.characters import (
     STOP,
     UPPER,
 )
-from hybridtag.text.words import learned_of, lists_of, opening_weight, run_end, run_start
+from hybridtag.text.word_lists import learned_of, lists_of, opening_weight, run_end, run_start
 
 _DOT, _STAR, _AT, _HASH, _BRACKET, _COLON, _LINE_FEED, _RETURN, _PARAGRAPH = b".*@#):\n\r\f"
 _COMMA, _SEMICOLON, _HYPHEN, _TYPESET_HYPHEN, _NOT_SIGN, _SOFT_HYPHEN = map(ord, ",;-‐¬\u00ad")

@@ -4,8 +4,8 @@
 A function named `_x_end` returns where an x that begins at `start` ends, or `start` if there is none.
 """
 
-from hybridtag.arrays import Array
-from hybridtag.kernels import kernel
+from hybridtag.core.arrays import Array
+from hybridtag.core.kernels import kernel
 from hybridtag.text import conventions as lists
 from hybridtag.text.characters import (
     APOSTROPHE,
@@ -23,7 +23,7 @@ from hybridtag.text.characters import (
     set_of,
 )
 from hybridtag.text.dots import LOOSE, ORDINARY, dot_role
-from hybridtag.text.words import lists_of, run_end
+from hybridtag.text.word_lists import lists_of, run_end
 
 # What a token means for the sentence, beside the roles of a dot: an emoticon; an address or tag.
 SMILEY, LINK = 2, 3

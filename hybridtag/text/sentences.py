@@ -1,7 +1,7 @@
 """The kernel that groups tokens into sentences."""
 
-from hybridtag.arrays import Array
-from hybridtag.kernels import kernel
+from hybridtag.core.arrays import Array
+from hybridtag.core.kernels import kernel
 from hybridtag.text.characters import (
     APOSTROPHE,
     BULLET,

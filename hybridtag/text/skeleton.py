@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hybridtag.arrays import Array, code_points, text_of
-from hybridtag.kernels import kernel
+from hybridtag.core.arrays import Array, code_points, text_of
+from hybridtag.core.kernels import kernel
 from hybridtag.text import fold
 
 _END, _MARK, _L, _N, _J = map(ord, "\n~lnj")

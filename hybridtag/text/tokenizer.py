@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hybridtag.arrays import Array, bounds
-from hybridtag.batch import Tokens
-from hybridtag.kernels import kernel
+from hybridtag.core.arrays import Array, bounds
+from hybridtag.core.batch import Tokens
+from hybridtag.core.kernels import kernel
 from hybridtag.text import characters, conventions
 from hybridtag.text.characters import PADDING
 from hybridtag.text.lines import LINE_ROWS, read_lines

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from hybridtag.corpus import Sentence, read_corpus
 from hybridtag.evaluation.report import Report, evaluate
+from hybridtag.formats.corpus import Sentence, read_corpus
 from hybridtag.model import Model
 from hybridtag.pipeline import Pipeline, Settings
+from hybridtag.training.data.silver import read_sentences
 from hybridtag.training.predict import predict
 from hybridtag.training.preparation import Preparation
 from hybridtag.training.recipe import Corpus, Recipe, Silver
-from hybridtag.training.silver import read_sentences
 
 _HELD_BACK_SENTENCES = 2_000
 _COLUMNS = {

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from hybridtag.outputs import write_whole
+from hybridtag.core.outputs import write_whole
 
 Result = TypeVar("Result")
 

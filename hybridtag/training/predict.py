@@ -4,11 +4,11 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import pairwise
 
-from hybridtag.batch import join_tokens
-from hybridtag.corpus import Sentence
+from hybridtag.core.batch import join_tokens
+from hybridtag.core.spans import listed
+from hybridtag.formats.corpus import Sentence
 from hybridtag.pipeline import Pipeline
-from hybridtag.training.passages import as_block, group
-from hybridtag.units.spans import listed
+from hybridtag.training.data.corpora import as_block, group
 
 
 def predict(pipeline: Pipeline, sentences: Sequence[Sentence]) -> list[Sentence]:

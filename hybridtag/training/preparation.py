@@ -13,29 +13,29 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from hybridtag.archive import checksum_of
-from hybridtag.batch import Tag
+from hybridtag.build.sources import compile_sources
+from hybridtag.core.archive import checksum_of
+from hybridtag.core.batch import Tag
 from hybridtag.crf.weights import Weights
-from hybridtag.features.analyser import Analyser
-from hybridtag.features.guesser import Guesser
-from hybridtag.features.vocabulary import Clusters, Vocabulary
-from hybridtag.features.word_types import WordTypes
 from hybridtag.lexicon.dictionaries import Dictionaries
-from hybridtag.lexicon.sources import compile_sources
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.pipeline import recognizers
-from hybridtag.training import completion, silver
 from hybridtag.training.checkpoints import Checkpoints
-from hybridtag.training.clusters import word_paths, word_usage
-from hybridtag.training.copies import Slurrer, bare_copies, headline_copies, slurred_copies
-from hybridtag.training.counts import FoldCounts, Gazetteers, TagTables, count_marks, count_names, count_tags
-from hybridtag.training.folds import Fold
-from hybridtag.training.guesser import Words, corpus_words, train_guesser, words_of_rare_tags
-from hybridtag.training.hiding import HidingDictionaries, lemmas_of, new_names
-from hybridtag.training.passages import Passage, read_passages
+from hybridtag.training.data import completion, silver
+from hybridtag.training.data.clusters import word_paths, word_usage
+from hybridtag.training.data.copies import Slurrer, bare_copies, headline_copies, slurred_copies
+from hybridtag.training.data.corpora import CorpusPassage, read_passages
+from hybridtag.training.data.counts import FoldCounts, Gazetteers, TagTables, count_marks, count_names, count_tags
+from hybridtag.training.data.folds import Fold
+from hybridtag.training.data.hiding import HidingDictionaries, lemmas_of, new_names
+from hybridtag.training.data.shards import Shard
+from hybridtag.training.learners.guesser import WordExamples, corpus_words, train_guesser, words_of_rare_tags
+from hybridtag.training.learners.tagset import collect_tags
 from hybridtag.training.recipe import Recipe
-from hybridtag.training.shards import Shard
-from hybridtag.training.tagset import collect_tags
+from hybridtag.words.analyser import Analyser
+from hybridtag.words.guesser import Guesser
+from hybridtag.words.vocabulary import Clusters, Vocabulary
+from hybridtag.words.word_types import WordTypes
 
 log = logging.getLogger(__name__)
 
@@ -133,11 +133,11 @@ class Preparation:
                     Shard.of(fold, self.tags, is_silver=True).save(path)
         return [Shard.load(path) for path in paths]
 
-    def observe(self, passages: list[Passage]) -> Fold:
+    def observe(self, passages: list[CorpusPassage]) -> Fold:
         """As the finished model will see text."""
         return Fold.of(passages, WordTypes(self._whole, Guesser(self.guesser)))
 
-    def complete_from_lexicon(self, passages: Sequence[Passage]) -> None:
+    def complete_from_lexicon(self, passages: Sequence[CorpusPassage]) -> None:
         if self.lexicon is not None and self.recipe.units.complete:
             originals = [each for each in passages if not each.is_copy]
             completion.complete_from_lexicon(Fold.of(originals, self._completing_types()))
@@ -171,16 +171,16 @@ class Preparation:
         copies = (recipe.bare_copies, recipe.headline_copies, mixing.held_back, mixing.shard_tokens, mixing.min_count)
         return recipe.corpus, recipe.silver, recipe.varieties, self._files, lexicon, reading, copies
 
-    def _silver(self) -> Iterator[list[Passage]]:
+    def _silver(self) -> Iterator[list[CorpusPassage]]:
         return silver.read_shards(self.recipe, self.data, self.dictionaries)
 
-    def _respelled(self, passages: list[Passage], number: int) -> list[Passage]:
+    def _respelled(self, passages: list[CorpusPassage], number: int) -> list[CorpusPassage]:
         return silver.respelled(passages, self.recipe, self._slurrer, self.recipe.seed + number)
 
     def _survey(self) -> Survey:
         survey = Survey()
 
-        def add(passages: list[Passage], as_written: list[Passage], weight: int) -> None:
+        def add(passages: list[CorpusPassage], as_written: list[CorpusPassage], weight: int) -> None:
             survey.tags.add(count_tags(passages, self.tags), weight)
             survey.names.add(count_names(passages), weight)
             survey.forms.add(corpus_words(as_written, self.tags))
@@ -247,10 +247,12 @@ class Preparation:
             return train_guesser(words, self.tags, self.recipe.guesser, self.recipe.seed)
 
     @cached_property
-    def _guesser_words(self) -> list[Words]:
+    def _guesser_words(self) -> list[WordExamples]:
         """Those of each fold, and then the dictionary's."""
         options, survey, forms = self.recipe.guesser, self.survey, list(self.survey.forms.entries)
-        words = [Words.of(survey.forms.of_fold(n, forms), self._analyser_of(n), options) for n in range(survey.folds)]
+        words = [
+            WordExamples.of(survey.forms.of_fold(n, forms), self._analyser_of(n), options) for n in range(survey.folds)
+        ]
         listed = words_of_rare_tags(list(self.paths), self.dictionaries, survey.tags.entries, self.tags)
         listed |= {(mark, tag): 1 for mark, _, tag in count_marks(self.tags if self.recipe.family else [])}
-        return [*words, Words.of(listed, self._whole, options)]
+        return [*words, WordExamples.of(listed, self._whole, options)]

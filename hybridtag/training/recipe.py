@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from hybridtag.crf.dense import DenseSettings
-from hybridtag.crf.factored import Settings
+from hybridtag.crf.factored import FactoredSettings
 from hybridtag.crf.quantities import Count, Dropout, Number, PositiveCount, PositiveNumber
 from hybridtag.errors import InputError
-from hybridtag.features.templates import parse
 from hybridtag.lemmas.lemmatiser import DIALECTS
 from hybridtag.model import Variety
-from hybridtag.neural.jsi_settings import Bilstm
+from hybridtag.neural.jsi.settings import Bilstm
+from hybridtag.templates.feature_keys import parse
 from hybridtag.training import default_templates
 
 
@@ -80,7 +80,7 @@ class Guessing:
 class Morphology:
     templates: tuple[str, ...] = default_templates.MORPHOLOGY
     trainer: Literal["factored", "lbfgs", "l2sgd", "ap", "pa", "arow"] = "factored"
-    factored: Settings = field(default_factory=Settings)
+    factored: FactoredSettings = field(default_factory=FactoredSettings)
     crfsuite: dict[str, Any] = field(default_factory=dict)
     min_count: Count = 3
     max_rows: PositiveCount = 60_000

@@ -11,9 +11,9 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from hybridtag.core.files import StrPath, read_text
+from hybridtag.core.resources import FAMILY
 from hybridtag.errors import InputError
-from hybridtag.files import StrPath, read_text
-from hybridtag.resources import FAMILY
 from hybridtag.training.recipe import Recipe
 
 _TYPE_NAMES = {tuple: "a list", str: "a string", bool: "true or false"}

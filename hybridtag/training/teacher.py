@@ -8,13 +8,12 @@ from typing import TypeVar
 
 import numpy as np
 
-from hybridtag.arrays import Array
-from hybridtag.batch import Tokens
-from hybridtag.corpus import UNIT_POS, Sentence, read_corpus
+from hybridtag.core.arrays import Array
+from hybridtag.core.batch import Tokens
+from hybridtag.core.files import read_chunks
 from hybridtag.crf.lattice import Lattice
-from hybridtag.features.evidence import is_listed, is_seen
-from hybridtag.features.guesser import EVIDENCE_KINDS
-from hybridtag.files import read_chunks
+from hybridtag.formats.corpus import UNIT_POS, Sentence, read_corpus
+from hybridtag.lemmas.word_table import WordTable
 from hybridtag.model import Model
 from hybridtag.neural import Network
 from hybridtag.pipeline import decoding_stages
@@ -22,10 +21,11 @@ from hybridtag.stages import Annotation, Stages
 from hybridtag.text import fold as folding
 from hybridtag.text.blocks import cut_blocks
 from hybridtag.text.tokenizer import Tokenizer
-from hybridtag.training.folds import Fold
-from hybridtag.training.passages import UNKNOWN, Passage, group
+from hybridtag.training.data.corpora import UNKNOWN, CorpusPassage, group
+from hybridtag.training.data.folds import Fold
 from hybridtag.training.recipe import Corpus, Recipe, Text
-from hybridtag.word_table import WordTable
+from hybridtag.words.evidence import is_listed, is_seen
+from hybridtag.words.guesser import EVIDENCE_KINDS
 
 Item = TypeVar("Item")
 
@@ -34,7 +34,7 @@ _GUIDANCE = np.float32(6)  # what a candidate gains by agreeing with a gold lemm
 _GUIDING_POS = ("N", "V", "A", "PREP")
 
 
-def read_text(text: Text, recipe: Recipe, data: Path) -> list[Passage]:
+def read_text(text: Text, recipe: Recipe, data: Path) -> list[CorpusPassage]:
     """About `text.tokens` tokens, in passages spread over the whole file."""
     variety = text.variety or next(iter(recipe.varieties))
     corpus = Corpus(recipe.varieties[variety].corpus, text.path, layers=("tags",))
@@ -44,13 +44,13 @@ def read_text(text: Text, recipe: Recipe, data: Path) -> list[Passage]:
         tokenizer = Tokenizer(recipe.family)
         cuts = [(block, tokenizer.cut(block)) for block in cut_blocks(read_chunks(data / text.path))]
         groups = [list(_sentences(*each)) for each in _spread(cuts, text.tokens, lambda each: len(each[1].starts))]
-    return [Passage(corpus, variety, sentences, 0, text.weight) for sentences in groups if sentences]
+    return [CorpusPassage(corpus, variety, sentences, 0, text.weight) for sentences in groups if sentences]
 
 
 def teach(fold: Fold, model: Model, network: Network) -> None:
     """Tag the fold's sentences. Its features then have their entities too."""
     stages = Stages(decoding_stages(model, fold.types, network, before_tags=[_Guidance(fold, model)]))
-    tags = iter(stages(Annotation(fold.seen)).tags.tolist())
+    tags = iter(stages(Annotation(fold.observation)).tags.tolist())
     for sentence in fold.sentences:
         sentence.msds = [model.tags[next(tags)].msd for _ in sentence.forms]
 
@@ -71,7 +71,7 @@ class _Guidance:
 
 def _guidance(fold: Fold, model: Model, lattice: Lattice) -> Array:
     """The dictionary guides verb forms, and words that no corpus had: so the aorist of old prose is learned."""
-    types, tokens = fold.seen.scene.types, lattice.tokens
+    types, tokens = fold.observation.context.types, lattice.tokens
     _, rows = fold.types.lattice(types, lattice.sentences, np.zeros(EVIDENCE_KINDS, np.float32))
     codes = fold.types.evidence[rows]
     is_new = np.bincount(tokens, is_seen(codes)) == 0

@@ -4,16 +4,16 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from hybridtag.arrays import Array
-from hybridtag.batch import Spans
-from hybridtag.features.columns import Attribute, Value
+from hybridtag.core.arrays import Array
+from hybridtag.core.batch import Spans
+from hybridtag.core.hashing import word_keys
+from hybridtag.core.kernels import kernel
 from hybridtag.features.mentions import IN_LOWER_CASE, IN_PERSON
 from hybridtag.features.segmentation import Observation
-from hybridtag.features.spelling import CAPITALISED, LOWER_CASE, NO_LETTER
-from hybridtag.features.summary import Role
-from hybridtag.hashing import word_keys
-from hybridtag.kernels import kernel
+from hybridtag.templates.columns import Attribute, Value
 from hybridtag.units.labels import MEASURES
+from hybridtag.words.spelling import CAPITALISED, LOWER_CASE, NO_LETTER
+from hybridtag.words.summary import Role
 
 _MATCH, _MENTION, _CAPITAL, _ROLES = map(int, (Value.match, Value.mention, Attribute.capital, Attribute.roles))
 _NOUN, _LENGTH, _WORD = int(Role.NOUN), int(Attribute.length), int(Attribute.word)
@@ -21,7 +21,7 @@ _SPACED_LETTERS = 3  # so many single capitals in a row spell a word
 _ROLE, _NAME = -2, -3  # classes of matches, beside a measure's own and -1 for the rest
 
 
-def amend(entities: Spans, compounds: Spans, seen: Observation) -> Spans:
+def amend(entities: Spans, compounds: Spans, observation: Observation) -> Spans:
     """Four things hold whatever the CRF says.
 
     - The grammar's times and amounts stand, unless the CRF found a name or a compound there.
@@ -29,24 +29,29 @@ def amend(entities: Spans, compounds: Spans, seen: Observation) -> Spans:
     - A capitalised noun is a person if its stem is in a person's name elsewhere in the block, and never in lower case.
     - The letters of a word in spaced capitals (`P R E S U D U`) are no name.
     """
-    entities = _without_spaced_capitals(entities, seen)
-    matches, tokens = seen.matches[0], seen.sentences[-1]
+    entities = _without_spaced_capitals(entities, observation)
+    matches, tokens = observation.matches[0], observation.sentences[-1]
     if not len(matches.starts):
         return entities
     classes, is_measure, person = _classes(tuple(matches.names), tuple(entities.names))
     layout, rows = np.zeros((3, tokens), np.int32), np.empty((3, tokens), np.int32)
     matched = (*matches[:2], classes[matches.labels])
     _lay_out(*matched, *entities[:3], is_measure, *compounds[:2], layout)
-    size = _add_persons(*matched, person, *seen.scene[:3], layout, rows)
+    size = _add_persons(*matched, person, *observation.context[:3], layout, rows)
     starts, ends, labels = rows[:, :size].copy()
     return Spans(starts, ends, labels, entities.names)
 
 
-def _without_spaced_capitals(entities: Spans, seen: Observation) -> Spans:
+def _without_spaced_capitals(entities: Spans, observation: Observation) -> Spans:
     if not len(entities.starts):
         return entities
     kept = np.empty(len(entities.starts), np.bool_)
-    if _find_spaced(entities.starts, entities.ends, seen.scene.attributes, seen.scene.types, _digraphs(), kept) == 0:
+    if (
+        _find_spaced(
+            entities.starts, entities.ends, observation.context.attributes, observation.context.types, _digraphs(), kept
+        )
+        == 0
+    ):
         return entities
     return Spans(entities.starts[kept], entities.ends[kept], entities.labels[kept], entities.names)
 

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from hybridtag.arrays import Array
-from hybridtag.batch import Spans
-from hybridtag.features.columns import Value
+from hybridtag.core.arrays import Array
+from hybridtag.core.batch import Spans
+from hybridtag.core.kernels import kernel
 from hybridtag.features.segmentation import code, mark_spans
-from hybridtag.kernels import kernel
+from hybridtag.templates.columns import Value
 
 MEASURES = ("TIME", "AMOUNT")
 COMPOUND_POS = ("N", "A", "ADV", "PREP", "CONJ", "PAR", "PRO", "NUM", "INT")

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from hybridtag.batch import Spans
-from hybridtag.units.spans import Span
-from hybridtag.units.spans import listed, packed
+from hybridtag.core.batch import Spans
+from hybridtag.core.spans import LabelledRun, listed, packed
 
 
 def nest(entities: Spans, compounds: Spans, matches: Sequence[Spans]) -> Spans:
@@ -13,11 +12,11 @@ def nest(entities: Spans, compounds: Spans, matches: Sequence[Spans]) -> Spans:
     subtypes = {(start, end, name.split(".")[0]): name for start, end, name in reversed(found)}
     holder = {token: span for span in flat for token in range(span[0], span[1])}
     # Each gap between tokens that lies inside a unit, with the units' and the accepted spans' extents there.
-    around: dict[int, list[Span]] = {}
+    around: dict[int, list[LabelledRun]] = {}
     for span in flat + listed(compounds):
         for gap in range(span[0] + 1, span[1]):
             around[gap] = [span]
-    outer, inner, done = list[Span](), list[Span](), set(flat)
+    outer, inner, done = list[LabelledRun](), list[LabelledRun](), set(flat)
     for span in found:
         start, end, name = span
         entity = holder.get(start)
@@ -35,5 +34,5 @@ def nest(entities: Spans, compounds: Spans, matches: Sequence[Spans]) -> Spans:
     return packed(outer + [(span[0], span[1], subtypes.get(span, span[2])) for span in flat] + inner)
 
 
-def _crosses(start: int, end: int, around: dict[int, list[Span]]) -> bool:
+def _crosses(start: int, end: int, around: dict[int, list[LabelledRun]]) -> bool:
     return any(each[1] < end for each in around.get(start, ())) or any(each[0] > start for each in around.get(end, ()))

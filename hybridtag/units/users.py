@@ -4,23 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hybridtag.batch import Spans
-from hybridtag.units.spans import Span, without_overlaps
+from hybridtag.core.batch import Spans
+from hybridtag.core.given import Given
+from hybridtag.core.spans import LabelledRun, flat_entities, listed, outside, packed, without_overlaps
 from hybridtag.features.segmentation import Observation, name_type
-from hybridtag.features.word_types import WordTypes
-from hybridtag.given import Given
 from hybridtag.lexicon.entry import Match
 from hybridtag.units.labels import COMPOUND_POS
-from hybridtag.units.spans import flat_entities, listed, outside, packed
+from hybridtag.words.word_types import WordTypes
 
 
 def apply_user_units(
-    entities: Spans, compounds: Spans, seen: Observation, matches: Sequence[Spans], types: WordTypes
+    entities: Spans, compounds: Spans, observation: Observation, matches: Sequence[Spans], types: WordTypes
 ) -> tuple[Spans, Spans]:
     """A user's grammar always has its way. A user's entry does too, unless it lies inside a longer entity."""
     ours = listed(entities)
     fixed = without_overlaps(span for each in matches for span in flat_entities(each))
-    hits, names, others = seen.compounds, [], []
+    hits, names, others = observation.compounds, [], []
     for row in np.flatnonzero((hits.match & (Match.USER | Match.CASE)) == Match.USER).tolist():
         description = types.analyser.dictionaries.descriptions[hits.description[row]]
         start, end = int(hits.starts[row]), int(hits.ends[row])
@@ -28,14 +27,14 @@ def apply_user_units(
             names.append((start, end, kind))
         elif description.pos in COMPOUND_POS:
             others.append((start, end, description.pos))
-    for token in np.flatnonzero(types.decided.view[seen.scene.types[:-1]]).tolist():
-        readings = types.hits.readings(seen.scene.types[token])
+    for token in np.flatnonzero(types.decided.view[observation.context.types[:-1]]).tolist():
+        readings = types.hits.readings(observation.context.types[token])
         kinds = {name_type(each) for _, each, match in readings if match & Match.USER}
         if len(kinds) == 1 and (kind := kinds.pop()) and kind != "MISC":
             names.append((token, token + 1, kind))
     holder = {token: span for span in ours for token in range(span[0], span[1])}
 
-    def is_free(span: Span) -> bool:
+    def is_free(span: LabelledRun) -> bool:
         around = holder.get(span[0])
         return around is None or around[1] < span[1] or around[:2] == span[:2]
 

@@ -1,7 +1,7 @@
 import pytest
 
-from hybridtag.corpus import read_corpus, spans_of
 from hybridtag.errors import InputError
+from hybridtag.formats.corpus import read_corpus, spans_of
 
 
 def row(number, form, misc="_", *more):

@@ -4,7 +4,7 @@ import numpy as np
 import pycrfsuite
 import pytest
 
-from hybridtag.arrays import bounds
+from hybridtag.core.arrays import bounds
 from hybridtag.crf import crfsuite
 from hybridtag.crf.lattice import Lattice, Pruning, Transitions, prune
 from hybridtag.crf.rows import add_rows

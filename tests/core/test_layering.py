@@ -1,4 +1,5 @@
 import ast
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -6,42 +7,44 @@ import pytest
 import hybridtag
 
 PACKAGE = Path(hybridtag.__file__).parent
-BASE = {
-    "archive",
-    "arrays",
-    "batch",
-    "errors",
-    "extras",
-    "files",
-    "hashing",
-    "kernels",
-    "lanes",
-    "outputs",
-    "locks",
-    "resources",
-}
+# Each part imports only from those before it.
+ORDER = """errors core crf languages text tagsets lexicon inflection grammar build templates words features clusters neural
+units lemmas stages formats model pipeline doc tagger __init__ integrations evaluation training jobs cli __main__""".split()
+MODULES = {file.relative_to(PACKAGE): ast.parse(file.read_bytes()) for file in sorted(PACKAGE.rglob("*.py"))}
 
 
-def imported_by(part):
-    """The parts of the package that one of them imports, inside functions too."""
-    names = []
-    for file in [*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/**/*.py")]:
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                assert not getattr(node, "level", 0), f"{file} has a relative import"
-                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                names += [prefix + alias.name for alias in node.names]
-    return {name.split(".")[1] for name in names if name.startswith("hybridtag.")} - {part}
+def imported_by(tree):
+    """The dotted names that a module imports, inside functions too."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not getattr(node, "level", 0), "a relative import"
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            yield from (prefix + alias.name for alias in node.names)
 
 
-@pytest.mark.parametrize("part", sorted({*BASE, "text", "tagsets", "crf"}))
-def test_the_lower_layers_import_only_the_base(part):
-    assert imported_by(part) <= BASE | ({"text"} if part == "tagsets" else set())  # for folding scripts
+def test_every_part_has_its_place():
+    assert {Path(path.parts[0]).stem for path in MODULES} == set(ORDER)
 
 
-def test_only_the_entry_point_imports_the_command_line():
-    assert {path.stem for path in PACKAGE.iterdir() if "cli" in imported_by(path.stem)} == {"__main__"}
+@pytest.mark.parametrize("part", ORDER)
+def test_a_part_imports_only_from_those_before_it(part):
+    allowed = ORDER[: ORDER.index(part) + 1]
+    imports = [
+        (path, name) for path, tree in MODULES.items() for name in imported_by(tree) if Path(path.parts[0]).stem == part
+    ]
+    assert [
+        (str(path), name)
+        for path, name in imports
+        if name.startswith("hybridtag.") and name.split(".")[1] not in allowed
+    ] == []
 
 
-def test_only_the_command_line_imports_training():
-    assert {path.stem for path in PACKAGE.iterdir() if "training" in imported_by(path.stem)} == {"cli"}
+def test_a_type_name_has_one_meaning():
+    names = Counter(
+        node.name.lstrip("_") for tree in MODULES.values() for node in tree.body if isinstance(node, ast.ClassDef)
+    )
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_one_module_alone_touches_numbas_private_names():
+    assert [str(path) for path in MODULES if "numba.core" in (PACKAGE / path).read_text("utf-8")] == ["core/kernels.py"]

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hybridtag.archive import Archive
+from hybridtag.core.archive import Archive
+from hybridtag.core.files import read_lines
+from hybridtag.core.hashing import KeyIndex, KeyTable, word_keys
+from hybridtag.core.outputs import write_whole
 from hybridtag.errors import InputError, ModelError, OutputError
-from hybridtag.files import read_lines
-from hybridtag.hashing import KeyIndex, KeyTable, word_keys
-from hybridtag.outputs import write_whole
 
 
 @given(st.lists(st.lists(st.integers(0, 40) | st.integers(0, 2**64 - 1), max_size=50)))

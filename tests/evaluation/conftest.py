@@ -1,6 +1,6 @@
 import pytest
 
-from hybridtag.corpus import Sentence, spans_of
+from hybridtag.formats.corpus import Sentence, spans_of
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from hybridtag.errors import InputError
 from hybridtag.evaluation.alignment import align
-from hybridtag.evaluation.column import Column
+from hybridtag.evaluation.categorical import Categorical
 from hybridtag.evaluation.scores import Accuracy, FScore, bootstrap_f1, chi_squared, mcnemar
 
 
@@ -60,7 +60,7 @@ def test_another_text_is_refused(predicted):
 
 @given(st.lists(st.tuples(st.sampled_from("aAb"), st.sampled_from("bcA"))))
 def test_columns_behave_as_lists(rows):
-    first, second = (Column.of(row[side] for row in rows) for side in (0, 1))
+    first, second = (Categorical.of(row[side] for row in rows) for side in (0, 1))
     same = first.equals(second)
     assert same.tolist() == [a == b for a, b in rows]
     assert list(first.tally(second).items()) == list(Counter(rows).items())
@@ -70,6 +70,6 @@ def test_columns_behave_as_lists(rows):
 
 
 def test_columns_outgrow_their_number_type():
-    first, second = (Column.of(map(str, range(start, start + 200))) for start in (0, 200))
+    first, second = (Categorical.of(map(str, range(start, start + 200))) for start in (0, 200))
     assert first.replaced(np.arange(200), second).tolist() == second.tolist()
     assert list(first.tally(second)) == list(zip(first.tolist(), second.tolist(), strict=True))

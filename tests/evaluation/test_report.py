@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from hybridtag.corpus import read_corpus
 from hybridtag.errors import InputError
-from hybridtag.evaluation import words
+from hybridtag.evaluation import word_scores as words
 from hybridtag.evaluation.pair import Pair
 from hybridtag.evaluation.report import compare, evaluate
+from hybridtag.formats.corpus import read_corpus
 
 
 def counts(score):

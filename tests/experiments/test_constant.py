@@ -3,8 +3,8 @@ from click.testing import CliRunner
 
 from experiments import constant
 from experiments.corpus_lexicon import corpus_entries
-from hybridtag.corpus import Sentence
-from hybridtag.training.passages import Passage
+from hybridtag.formats.corpus import Sentence
+from hybridtag.training.data.corpora import CorpusPassage
 from hybridtag.training.recipe import Corpus
 
 COLUMNS = """\
@@ -56,7 +56,7 @@ def test_the_lexicon_has_no_reading_that_training_could_not_hide():
     def passage(fold, text):
         forms, tags = map(list, zip(*(word.split("/") for word in text.split()), strict=True))
         sentence = Sentence(forms, forms, tags, tags, tags, [{} for _ in forms])
-        return Passage(Corpus("corpus", ""), "und", [sentence], fold, 1)
+        return CorpusPassage(Corpus("corpus", ""), "und", [sentence], fold, 1)
 
     entries = corpus_entries([passage(0, "la/DET porte/NOUN"), passage(1, "la/DET porte/VERB dort/VERB")])
     assert [(entry.form, entry.pos) for entry in entries] == [("dort", "VERB"), ("la", "DET")]

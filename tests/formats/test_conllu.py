@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from ufal import udpipe
 
 from hybridtag import formats
-from hybridtag.batch import Block
-from hybridtag.corpus import read_corpus
+from hybridtag.core.batch import Block
+from hybridtag.formats.corpus import read_corpus
 from hybridtag.formats.passages import given_block
 
 TEXT = "Red vožnje u Novom Sadu važi od 5. maja.\n\nIvo radi u Čačku, 100% sigurno.\n"

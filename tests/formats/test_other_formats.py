@@ -4,9 +4,10 @@ import re
 import pytest
 from lxml import etree, html
 
-from hybridtag import files, formats
-from hybridtag.batch import Block
-from hybridtag.lexicon.dela import parse_line
+from hybridtag import formats
+from hybridtag.core import files
+from hybridtag.core.batch import Block
+from hybridtag.lexicon.formats.dela import parse_line
 
 TEXT = "Red vožnje u Novom Sadu važi od 5. maja.\n\nIvo radi.\n"
 MARKUP = 'Piše <script>alert("x")</script> & {S} \\ a,b ]]> &lt; </s> kraj.'

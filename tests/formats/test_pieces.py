@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hybridtag.formats.pieces import Column, Pieces, join, numbers
+from hybridtag.formats.writing.pieces import Column, Pieces, join, numbers
 
 ROWS = 6
 CELLS = st.lists(st.tuples(st.integers(0, ROWS - 1), st.text(max_size=40)), max_size=8)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from hybridtag.core.resources import MODELS
 from hybridtag.errors import HybridtagError
-from hybridtag.resources import MODELS
 
 spacy = pytest.importorskip("spacy")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from lxml import etree
 
-from hybridtag.formats import tei_content
+from hybridtag.formats.tei import content_models as tei_content
 
 NS = "http://www.tei-c.org/ns/1.0"
 RNG = "{http://relaxng.org/ns/structure/1.0}"

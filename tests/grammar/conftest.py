@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from hybridtag.grammar.compiler import compile_grammars
-from hybridtag.grammar.recognizer import Recognizer
-from hybridtag.lexicon.dela import parse_line
+from hybridtag.grammar.compile.compiler import compile_grammars
+from hybridtag.grammar.match.recognizer import Recognizer
 from hybridtag.lexicon.dictionaries import Dictionaries
+from hybridtag.lexicon.formats.dela import parse_line
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.text import fold
 from hybridtag.text.tokenizer import Tokenizer

@@ -3,7 +3,7 @@
 import pytest
 
 from hybridtag.errors import GrammarError
-from hybridtag.grammar.compiler import compile_grammars
+from hybridtag.grammar.compile.compiler import compile_grammars
 
 
 @pytest.mark.parametrize(

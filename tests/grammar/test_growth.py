@@ -5,12 +5,12 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from hybridtag.build.sources import compile_sources
 from hybridtag.errors import GrammarError, LexiconError
-from hybridtag.grammar.compiler import compile_grammars
+from hybridtag.grammar.compile.compiler import compile_grammars
 from hybridtag.lexicon.compound_filter import MAX_NESTED
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Entry
-from hybridtag.lexicon.sources import compile_sources
 from hybridtag.lexicon.store import Lexicon
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hybridtag.grammar import streaming
+from hybridtag.grammar.locate import streaming
 from hybridtag.lexicon.store import Lexicon
 
 

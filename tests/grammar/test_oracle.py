@@ -7,7 +7,7 @@ from functools import cache
 
 import pytest
 
-from hybridtag.files import read_lines, read_text
+from hybridtag.core.files import read_lines, read_text
 
 OPTIONS = {
     "-L": "--match=longest",

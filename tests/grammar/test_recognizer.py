@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hybridtag.archive import Archive
+from hybridtag.core.archive import Archive
 from hybridtag.errors import GrammarError
-from hybridtag.grammar.compiler import compile_grammars
-from hybridtag.grammar.recognizer import Recognizer
+from hybridtag.grammar.compile.compiler import compile_grammars
+from hybridtag.grammar.match.recognizer import Recognizer
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hybridtag.core.resources import LEXICONS
 from hybridtag.errors import LexiconError
-from hybridtag.lexicon.compound_words import table_rows
-from hybridtag.lexicon.delas import DelasReader
-from hybridtag.lexicon.delas_syntax import parse_lemma
-from hybridtag.resources import LEXICONS
+from hybridtag.inflection.compound_words import table_rows
+from hybridtag.inflection.delas import DelasReader
+from hybridtag.inflection.delas_syntax import parse_lemma
 from hybridtag.tagsets.msd import is_valid
 
 pytest.importorskip("pynini")

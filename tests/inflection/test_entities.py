@@ -5,11 +5,11 @@ import re
 import numpy as np
 import pytest
 
-from hybridtag.grammar.compiler import compile_grammars
-from hybridtag.grammar.recognizer import Recognizer
+from hybridtag.build.sources import compile_sources
+from hybridtag.core.resources import GRAMMARS, LEXICONS
+from hybridtag.grammar.compile.compiler import compile_grammars
+from hybridtag.grammar.match.recognizer import Recognizer
 from hybridtag.lexicon.dictionaries import Dictionaries
-from hybridtag.lexicon.sources import compile_sources
-from hybridtag.resources import GRAMMARS, LEXICONS
 from hybridtag.text import fold
 from hybridtag.text.tokenizer import Tokenizer
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hybridtag.build.open_compiler import compile_open_classes
+from hybridtag.core.resources import GRAMMARS
 from hybridtag.errors import LexiconError
 from hybridtag.lexicon.open_classes import OpenClasses
-from hybridtag.lexicon.open_compiler import compile_open_classes
-from hybridtag.resources import GRAMMARS
 
 pytest.importorskip("pynini")
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from hybridtag.errors import HybridtagError
-from hybridtag.lexicon.delas import DelasReader
+from hybridtag.inflection.delas import DelasReader
 
 pytest.importorskip("pynini")
 

@@ -1,9 +1,9 @@
 import numpy as np
 
-from hybridtag.arrays import bounds
-from hybridtag.batch import Batch, Spans, Tag, Tokens, Words
-from hybridtag.lexicon import collocations
-from hybridtag.lexicon.collocations import Collocations
+from hybridtag.build.suggest import collocations
+from hybridtag.build.suggest.collocations import Collocations
+from hybridtag.core.arrays import bounds
+from hybridtag.core.batch import Batch, Spans, Tag, Tokens, Words
 
 BENCH = "Solarna/solaran/Agpfsny klupa/klupa/Ncfsn radi/raditi/Vmr3s"
 OBLIQUE = "na/na/Sl соларној/соларан/Agpfsly клупи/клупа/Ncfsl"

@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hybridtag.build.sources import compile_sources
+from hybridtag.core.files import read_lines
 from hybridtag.errors import HybridtagError, LexiconError
-from hybridtag.files import read_lines
-from hybridtag.lexicon.dela import format_entry, from_ascii, parse_line, parse_lines
 from hybridtag.lexicon.entry import Entry
-from hybridtag.lexicon.sources import compile_sources
-from hybridtag.lexicon.spreadsheets import tidy
+from hybridtag.lexicon.formats.dela import format_entry, from_ascii, parse_line, parse_lines
+from hybridtag.lexicon.formats.msd_tables import read_table
+from hybridtag.lexicon.formats.spreadsheets import tidy
 from hybridtag.lexicon.store import Lexicon
-from hybridtag.lexicon.tables import read_table
 
 texts = st.text("aČжЉ1 ,.+:/\\=-#;\u00a0😀", min_size=1, max_size=6)
 codes = st.lists(st.sampled_from("mfs12:/\\+"), min_size=1, max_size=4, unique=True).map("".join)

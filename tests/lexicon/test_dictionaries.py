@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from hybridtag.errors import ModelError
 from hybridtag.lexicon.builder import Builder
-from hybridtag.lexicon.dela import parse_line
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Entry, Match, Priority
+from hybridtag.lexicon.formats.dela import parse_line
 from hybridtag.lexicon.store import RARE_CLASS, Lexicon
 
 CASE, DIACRITICS, USER, PRIORITY = Match

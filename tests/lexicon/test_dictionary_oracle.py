@@ -2,12 +2,12 @@
 
 import pytest
 
-from hybridtag.files import read_lines, read_text
-from hybridtag.lexicon.dela import format_entry
-from hybridtag.lexicon.export import lexicon_lines
-from hybridtag.lexicon.sources import compile_sources
-from hybridtag.lexicon.unitex_bin import read_bin
-from hybridtag.text.unitex import Alphabet, normalize
+from hybridtag.build.export import lexicon_lines
+from hybridtag.build.sources import compile_sources
+from hybridtag.core.files import read_lines, read_text
+from hybridtag.lexicon.formats.dela import format_entry
+from hybridtag.lexicon.formats.unitex_bin import read_bin
+from hybridtag.text.alphabets import Alphabet, normalize
 
 
 @pytest.fixture(scope="module")

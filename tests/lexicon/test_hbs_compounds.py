@@ -2,8 +2,8 @@ from collections import defaultdict
 
 import pytest
 
-from hybridtag.lexicon.delas import DelasReader
-from hybridtag.resources import LEXICONS
+from hybridtag.core.resources import LEXICONS
+from hybridtag.inflection.delas import DelasReader
 
 
 @pytest.fixture(scope="module")

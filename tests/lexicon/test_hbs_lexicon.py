@@ -1,8 +1,8 @@
 import pytest
 
-from hybridtag.lexicon.delas_syntax import content_lines, parse_lemma
-from hybridtag.lexicon.paradigms import Paradigms
-from hybridtag.resources import LEXICONS
+from hybridtag.core.resources import LEXICONS
+from hybridtag.inflection.delas_syntax import content_lines, parse_lemma
+from hybridtag.inflection.paradigms import Paradigms
 from hybridtag.tagsets.msd import is_valid
 
 pytest.importorskip("pynini")

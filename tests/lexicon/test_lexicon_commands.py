@@ -6,12 +6,12 @@ import sys
 
 import pytest
 
-from hybridtag.files import read_lines
+from hybridtag.build.sources import compile_sources
+from hybridtag.core.files import read_lines
+from hybridtag.core.resources import GRAMMARS as GRAMMAR_SOURCES
+from hybridtag.core.resources import bundled_lexicon
 from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
-from hybridtag.lexicon.sources import compile_sources
 from hybridtag.lexicon.store import Lexicon
-from hybridtag.resources import GRAMMARS as GRAMMAR_SOURCES
-from hybridtag.resources import bundled_lexicon
 
 DELAF = [
     "Novog Sada,Novi Sad.N+NProp+Top:ms2q",

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hybridtag.errors import LexiconError
-from hybridtag.lexicon.paradigms import Paradigms, part_of_speech
+from hybridtag.inflection.paradigms import Paradigms, part_of_speech
 
 pytest.importorskip("pynini")
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from hybridtag.lexicon.delas import DelasReader
-from hybridtag.lexicon.delas_syntax import content_lines, parse_lemma
-from hybridtag.lexicon.paradigms import Paradigms
-from hybridtag.resources import LEXICONS
+from hybridtag.core.resources import LEXICONS
+from hybridtag.inflection.delas import DelasReader
+from hybridtag.inflection.delas_syntax import content_lines, parse_lemma
+from hybridtag.inflection.paradigms import Paradigms
 from hybridtag.tagsets.msd import is_valid
 
 pytest.importorskip("pynini")

@@ -3,9 +3,9 @@
 import pytest
 
 import hybridtag
+from hybridtag.build.sources import compile_sources
 from hybridtag.errors import LexiconError
 from hybridtag.lexicon.dictionaries import Dictionaries
-from hybridtag.lexicon.sources import compile_sources
 from hybridtag.tagsets.msd import standard_spelling
 
 

@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from hybridtag.lexicon.classifier import Classifier
-from hybridtag.lexicon.paradigms import Paradigms
+from hybridtag.build.suggest.classifier import Classifier
+from hybridtag.inflection.paradigms import Paradigms
 
 pytest.importorskip("pynini")
 

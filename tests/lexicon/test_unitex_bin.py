@@ -3,8 +3,8 @@ import random
 import pytest
 
 from hybridtag.errors import HybridtagError, LexiconError
-from hybridtag.lexicon.dela import format_entry
-from hybridtag.lexicon.unitex_bin import read_bin
+from hybridtag.lexicon.formats.dela import format_entry
+from hybridtag.lexicon.formats.unitex_bin import read_bin
 
 RECORDS = [".N:fs1q,.N:fp2q", "1a.N+Conc:fs2q", "2i 1.N+Top:ms2q", "_3o jest.ABB"]
 WORDS = {"kuća": 0, "kuće": 1, "Novog Sada": 2, "t.j.": 3}

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import hybridtag
-from hybridtag.arrays import bounds
+from hybridtag.core.arrays import bounds
 from hybridtag.errors import InputError, MissingExtraError
-from hybridtag.neural.jsi_settings import Pretraining
-from hybridtag.training.pretraining import tagged_words
+from hybridtag.neural.jsi.settings import Pretraining
+from hybridtag.training.learners.pretraining import tagged_words
+from hybridtag.training.procedure import Training
 from hybridtag.training.recipe_reader import read_recipe
-from hybridtag.training.run import Training
 
 pytest.importorskip("torch", reason="needs the 'train' extra")
 

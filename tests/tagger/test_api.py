@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import hybridtag
 from hybridtag import formats
+from hybridtag.core.resources import MODELS
 from hybridtag.errors import InputError, ModelError
-from hybridtag.resources import MODELS
 
 
 def test_tokens_and_spans(sr):

@@ -6,16 +6,15 @@ import numpy as np
 import pytest
 
 import hybridtag
-from hybridtag.corpus import read_corpus
+from hybridtag.build.sources import compile_sources
+from hybridtag.core.resources import FAMILY, GRAMMARS, LEXICONS, MODELS
 from hybridtag.errors import MissingExtraError
 from hybridtag.evaluation.report import evaluate
-from hybridtag.lexicon.sources import compile_sources
+from hybridtag.formats.corpus import read_corpus
 from hybridtag.model import LEXICON, NETWORK, Model
-from hybridtag.neural.rescorer import Network, Rescorer
 from hybridtag.pipeline import Pipeline, Settings
-from hybridtag.resources import FAMILY, GRAMMARS, LEXICONS, MODELS
 from hybridtag.text import fold
-from hybridtag.training.passages import as_block, group
+from hybridtag.training.data.corpora import as_block, group
 from hybridtag.training.predict import predict
 
 # Tag accuracy, lemma accuracy and entity F1 on each dev set, a little under the measured figures.

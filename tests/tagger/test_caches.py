@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 
 import hybridtag
-from hybridtag.arrays import bounds
-from hybridtag.features.scorer import Scorer
+from hybridtag.core.arrays import bounds
+from hybridtag.core.resources import MODELS
 from hybridtag.features.segmentation import observe
-from hybridtag.features.templates import Templates
-from hybridtag.features.word_types import WordTypes
 from hybridtag.model import Model
 from hybridtag.pipeline import Pipeline, Settings
-from hybridtag.resources import MODELS
+from hybridtag.templates.feature_keys import Templates
+from hybridtag.templates.scorer import Scorer
+from hybridtag.words.word_types import WordTypes
 
 
 @pytest.mark.parametrize("layer", ["morphology", "units"])
@@ -19,14 +19,14 @@ def test_sums_cached_by_word_equal_those_of_every_feature(sr, texts, layer):
     scorer = Scorer(weights)
     for text in filter(str.strip, texts * 2):
         cut = sr.tokenizer.cut(text)
-        scene = observe(types, text, cut, bounds([len(cut.starts)]), True).scene
+        context = observe(types, text, cut, bounds([len(cut.starts)]), True).context
         tokens = np.arange(len(cut.starts), dtype=np.int32)
-        rows = weights.table.find(Templates(weights.templates).keys(scene, tokens))
+        rows = weights.table.find(Templates(weights.templates).keys(context, tokens))
         expected = (weights.rows[rows] * (rows >= 0)[..., None]).sum(1)
-        np.testing.assert_array_equal(scorer.states(scene, tokens)[:, : expected.shape[1]], expected)
+        np.testing.assert_array_equal(scorer.states(context, tokens)[:, : expected.shape[1]], expected)
 
 
-@pytest.mark.parametrize("limit", ["hybridtag.pipeline._MAX_TYPES", "hybridtag.features.scorer._CACHE_BYTES"])
+@pytest.mark.parametrize("limit", ["hybridtag.pipeline._MAX_TYPES", "hybridtag.templates.scorer._CACHE_BYTES"])
 def test_a_cache_that_starts_afresh_changes_nothing(texts, annotation, monkeypatch, limit):
     expected = list(map(annotation, hybridtag.load(confidence=True).pipe(texts * 2)))
     monkeypatch.setattr(limit, 5)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hybridtag
-from hybridtag.batch import Block
+from hybridtag.core.batch import Block
 from hybridtag.languages import declared
 
 TEXTS = {

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hybridtag.batch import join_tokens
+from hybridtag.core.batch import join_tokens
 from hybridtag.errors import GrammarError
 from hybridtag.text import conventions, fold
 from hybridtag.text.sentences import MAX_SENTENCE

@@ -1,7 +1,7 @@
 import pytest
 
 from hybridtag.errors import InputError
-from hybridtag.text.unitex import Alphabet, normalize
+from hybridtag.text.alphabets import Alphabet, normalize
 
 
 def test_normalisation_keeps_only_valid_tags():

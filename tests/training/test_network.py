@@ -19,7 +19,7 @@ def test_a_model_without_a_network_cannot_rescore(model):
 
 
 def test_onnx_gives_what_pytorch_gives(torch):
-    from hybridtag.neural.network import SentenceNetwork
+    from hybridtag.neural.rescorer.network import SentenceNetwork
 
     torch.manual_seed(1)
     module = SentenceNetwork(np.zeros((2, 1), int), evidence=1, units=3, width=6, hidden=5, dropout=0.5).eval()

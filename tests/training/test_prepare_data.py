@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from hybridtag.corpus import read_corpus
-from hybridtag.files import read_text
+from hybridtag.core.files import read_text
+from hybridtag.formats.corpus import read_corpus
 from hybridtag.training.recipe_reader import read_recipe
 
 ROOT = Path(__file__).parents[2]

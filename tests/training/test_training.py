@@ -5,8 +5,8 @@ import sys
 import pytest
 
 import hybridtag
-from hybridtag.corpus import read_corpus
-from hybridtag.training.passages import read_passages
+from hybridtag.formats.corpus import read_corpus
+from hybridtag.training.data.corpora import read_passages
 from hybridtag.training.recipe import Corpus, Recipe
 from hybridtag.training.recipe_reader import read_recipe
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hybridtag.clusters.brown import cluster, read_paths, write_paths
 from hybridtag.errors import InputError
-from hybridtag.features.brown import cluster, read_paths, write_paths
 
 TEXTS = st.lists(st.lists(st.sampled_from("abcdefgh"), min_size=1, max_size=8), min_size=1, max_size=12)
 

@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import pytest
 
+from hybridtag.clusters.embeddings import ARCHITECTURES, METHODS, Embeddings, train_embeddings
 from hybridtag.errors import InputError, MissingExtraError
-from hybridtag.neural.embeddings import ARCHITECTURES, METHODS, Embeddings, train_embeddings
 
 STEMS = ["".join(letters) for letters in itertools.product("bdgkpt", "aeiou", "lmnr")]
 

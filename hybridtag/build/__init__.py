@@ -1,0 +1,1 @@
+"""From the sources of dictionaries and grammars to one lexicon."""

@@ -1,0 +1,1 @@
+"""Proposing dictionary lines for the words of a text."""

@@ -1,0 +1,1 @@
+"""What raw text says of words: Brown clusters and embeddings."""

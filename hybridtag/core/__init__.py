@@ -1,0 +1,1 @@
+"""What every room shares: arrays, batches, kernels, archives and files."""

@@ -1,0 +1,72 @@
+"""Some blocks of a batch, as a batch of their own."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from hybridtag.core.arrays import pick
+from hybridtag.core.batch import Batch, Confidence, Spans, Tokens, Words
+from hybridtag.core.spans import listed
+
+
+def select(batch: Batch, blocks: range) -> Batch:
+    """A run of blocks as a batch of its own."""
+    if len(blocks) == len(batch.block_offsets) - 1:
+        return batch
+    offsets = batch.block_offsets[blocks.start : blocks.stop + 1]
+    block_sentences = batch.block_sentences[blocks.start : blocks.stop + 1]
+    sentences = batch.tokens.sentences[block_sentences[0] : block_sentences[-1] + 1]
+    first, tokens = sentences[0], slice(sentences[0], sentences[-1])
+
+    def inside(spans: Spans) -> Spans:
+        return spans.within(first, tokens.stop).shifted(-first)
+
+    starts, ends = batch.tokens.starts[tokens] - offsets[0], batch.tokens.ends[tokens] - offsets[0]
+    return Batch(
+        text=batch.text[offsets[0] : offsets[-1]],
+        block_offsets=offsets - offsets[0],
+        block_sentences=block_sentences - block_sentences[0],
+        tokens=Tokens(starts, ends, sentences - first),
+        word=batch.word[tokens],
+        words=batch.words,
+        entities=inside(batch.entities),
+        compounds=inside(batch.compounds),
+        nested=lambda: inside(batch.nested()),
+        base_forms=lambda spans: batch.base_forms(spans.shifted(first)),
+        family=batch.family,
+        confidence=batch.confidence and Confidence(*(column[tokens] for column in batch.confidence)),
+    )
+
+
+def detach(batch: Batch) -> Batch:
+    """The same without the tagger's tables and caches, so that it can be pickled."""
+    readings = batch.confidence.word if batch.confidence else batch.word
+    rows, words = np.unique(readings[readings >= 0]), batch.words
+    tags, numbers = np.unique(np.array(pick(words.tag, rows), np.int32), return_inverse=True)
+    own = Words(
+        form=pick(words.form, rows),
+        lemma=pick(words.lemma, rows),
+        lemma_known=pick(words.lemma_known, rows),
+        tag=numbers.tolist(),
+        tags=pick(words.tags, tags),
+    )
+    renumbered = np.where(readings < 0, -1, rows.searchsorted(readings)).astype(np.int32)
+    nested = batch.nested()
+    base_forms = {
+        span: base_form
+        for spans in (batch.entities, batch.compounds, nested)
+        for span, base_form in zip(listed(spans), batch.base_forms(spans), strict=True)
+    }
+    return replace(
+        batch,
+        word=renumbered[:, 0].copy() if batch.confidence else renumbered,
+        words=own,
+        nested=partial(Spans, *nested),
+        base_forms=partial(_stored, base_forms),
+        confidence=batch.confidence and batch.confidence._replace(word=renumbered),
+    )
+
+
+def _stored(base_forms: dict[tuple[int, int, str], str], spans: Spans) -> list[str]:
+    return [base_forms[span] for span in listed(spans)]

@@ -1,0 +1,1 @@
+"""Vertical files, for Sketch Engine and CWB."""

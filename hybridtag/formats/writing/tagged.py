@@ -1,0 +1,138 @@
+"""A tagged batch with its passages, and the views of it that several writers share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from hybridtag.core.arrays import Array, ranges
+from hybridtag.core.batch import Batch, Spans, Tag, Words
+from hybridtag.core.spans import listed
+from hybridtag.formats.passages import BLANK_LINE, Passage
+from hybridtag.formats.writing.pieces import Column, Pieces, choice
+from hybridtag.formats.writing.word_columns import tag_column, word_column
+
+
+class WriteOptions(NamedTuple):
+    """How to write."""
+
+    offsets: bool = False
+    several: bool = False  # the output may hold more than one document
+    model: str = ""
+    fragment: bool = False  # HTML goes inside another page
+
+
+class WrittenSpan(NamedTuple):
+    start: int
+    end: int
+    label: str
+    base_form: str
+    is_compound: bool
+
+
+@dataclass
+class Tagged:
+    batch: Batch
+    passages: Sequence[Passage]  # one per block
+    writing: WriteOptions
+
+    def __len__(self) -> int:
+        return len(self.batch.word)
+
+    @cached_property
+    def every_token(self) -> Array:
+        return np.arange(len(self), dtype=np.int32)
+
+    @property
+    def sentence_firsts(self) -> Array:
+        return self.batch.tokens.sentences[:-1]
+
+    @cached_property
+    def sentence_lasts(self) -> Array:
+        return self.batch.tokens.sentences[1:] - 1
+
+    @cached_property
+    def block_tokens(self) -> Array:
+        """[blocks + 1] token bounds."""
+        return np.asarray(self.batch.tokens.sentences[self.batch.block_sentences])
+
+    @cached_property
+    def block_of(self) -> Array:
+        """[tokens]"""
+        return np.repeat(np.arange(len(self.passages)), np.diff(self.block_tokens))
+
+    @cached_property
+    def glued(self) -> Array:
+        """[tokens] whether the document's next token follows without a space."""
+        starts, ends, _ = self.batch.tokens
+        glued = np.zeros(len(self), bool)
+        glued[:-1] = ends[:-1] == starts[1:]
+        filled = np.flatnonzero(np.diff(self.block_tokens))
+        lasts = self.block_tokens[filled + 1] - 1
+        goes_on = np.array([passage.glued for passage in self.passages], bool)[filled]
+        glued[lasts] = goes_on & (ends[lasts] == self.batch.block_offsets[filled + 1])
+        return glued
+
+    @cached_property
+    def offsets(self) -> tuple[Array, Array]:
+        """[tokens] starts and ends in the document."""
+        shifts = np.array([passage.offset for passage in self.passages], np.int64) - self.batch.block_offsets[:-1]
+        shift = shifts[self.block_of]
+        return self.batch.tokens.starts + shift, self.batch.tokens.ends + shift
+
+    def paragraph_gaps(self) -> tuple[Array, Array]:
+        """The tokens that a blank line follows, except at the end of a document, and where each such gap ends."""
+        lasts, (starts, ends, _) = self.sentence_lasts, self.batch.tokens
+        blocks = self.block_of[lasts]
+        ends_block = lasts + 1 == self.block_tokens[blocks + 1]
+        ends_document = ends_block & np.array([passage.last for passage in self.passages], bool)[blocks]
+        gap_ends = np.where(ends_block, self.batch.block_offsets[blocks + 1], starts.take(lasts + 1, mode="clip"))
+        # Nearly all gaps are one space, and the only blank line of that length is U+2029.
+        wide = np.flatnonzero((gap_ends - ends[lasts] > ("\u2029" not in self.batch.text)) & ~ends_document)
+        gaps = zip(ends[lasts[wide]].tolist(), gap_ends[wide].tolist(), strict=True)
+        blank = wide[np.array([bool(BLANK_LINE.search(self.batch.text, *gap)) for gap in gaps], bool)]
+        return lasts[blank], gap_ends[blank]
+
+    def spans(self) -> list[WrittenSpan]:
+        """Entities, the spans around and inside them, and compounds: properly nested, outer first."""
+        found = [
+            WrittenSpan(start, end, label, base_form, spans is self.batch.compounds)
+            for spans in (self.batch.nested(), self.batch.compounds)
+            for (start, end, label), base_form in zip(listed(spans), self.batch.base_forms(spans), strict=True)
+        ]
+        found.sort(key=lambda span: (span.start, -span.end))
+        nested: list[WrittenSpan] = []
+        open_ends: list[int] = []
+        for span in found:
+            while open_ends and open_ends[-1] <= span.start:
+                open_ends.pop()
+            if not open_ends or span.end <= open_ends[-1]:
+                nested.append(span)
+                open_ends.append(span.end)
+        return nested
+
+    def word_column(self, render: Callable[[Words, slice], Pieces], rows: Array | None = None) -> Column:
+        """The word of each token, or of those in `rows`."""
+        return word_column(self.batch.words, self.batch.word if rows is None else self.batch.word[rows], render, rows)
+
+    def tag_column(self, render: Callable[[Tag], str], rows: Array | None = None) -> Column:
+        return tag_column(self.batch.words, self.batch.word if rows is None else self.batch.word[rows], render, rows)
+
+    def iob_column(self, spans: Spans, prefix: str, outside: str) -> Column:
+        """Each token's IOB2 label after `prefix`, or `outside`."""
+        labels, inside = np.zeros(len(self), np.int32), ranges(spans.starts, spans.ends)
+        labels[inside] = np.repeat(2 * spans.labels + 2, spans.ends - spans.starts)
+        labels[spans.starts] -= 1
+        strings = [outside, *[f"{prefix}{edge}-{name}" for name in spans.names for edge in "BI"]]
+        return choice(strings, labels) if outside else choice(strings, labels[inside], inside)
+
+
+def probability_column(probabilities: Array, lead: str, rows: Array | None = None, end: str = "") -> Column:
+    return Column(_thousandths(lead, end), np.rint(probabilities * 1000).clip(0, 1000), rows)
+
+
+@cache
+def _thousandths(lead: str, end: str) -> Pieces:
+    return Pieces.of([f"{value / 1000:.3f}" for value in range(1001)], lead, end)

@@ -1,0 +1,183 @@
+"""Weaving our elements into markup, for TEI and HTML.
+
+The markup's own elements are never moved or split. Where one of ours would cross one of them, ours reaches out over
+neighbouring tags, as in `<w><hi>Beo</hi>grad</w>`, or else is written in parts. It is written in parts, too, around an
+element that it may not hold, and is left out where it may not stand.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from hybridtag.core.arrays import Array
+from hybridtag.core.batch import Tag, Words
+from hybridtag.formats.passages import Passage
+from hybridtag.formats.writing.markup import PC, PHRASE, WORD, Fitter, Markup, plainly_fits, stand_ins, with_references
+from hybridtag.formats.writing.pieces import Column, Pieces, cells, choice, constant, join
+from hybridtag.formats.writing.tagged import Tagged, WrittenSpan, probability_column
+
+_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")  # and the carriage return
+# At one place, what is inserted comes in rising order: end tags have it below zero, and start tags above.
+_PARAGRAPH, _SENTENCE, _FIRST_SPAN = 1, 2, 3
+_MASKS = {"w": WORD, "pc": PC}  # any other element is a phrase
+
+
+class Style(NamedTuple):
+    """The names and attributes of our elements. Each attribute comes after a space."""
+
+    sentence: tuple[str, str]
+    span: Callable[[WrittenSpan], tuple[str, str]]
+    word_name: Callable[[Tag], str]
+    lemmas: Callable[[Words, slice], Pieces]  # a word's first attributes
+    tag: Callable[[Tag], str]  # and the others
+    confidence: str  # the attribute's name
+
+
+# From an element's name, its number of parts and a key that is unique in the file: the attributes that link its parts.
+Links = Callable[[str, int, str], list[str]]
+
+
+def weave_plain(tagged: Tagged, style: Style, opening: Callable[[Passage], str], closing: str) -> bytes:
+    """Documents without markup of their own, as paragraphs between `opening(first passage)` and `closing`."""
+    markups = []
+    for passage in tagged.passages:
+        before = opening(passage) + "<p>" if passage.first else ""
+        text = stand_ins(_NOT_XML.sub(" ", passage.block.text))
+        after = "</p>" + closing if passage.last else ""
+        markups.append(Markup(before + text + after, np.arange(len(before), len(before) + len(text))))
+    loom = _Loom(tagged, markups)
+    lasts, gap_ends = tagged.paragraph_gaps()
+    loom.insert(loom.ends[lasts], -_PARAGRAPH, ["</p>"])
+    loom.insert(loom.places[gap_ends - 1] + 1, _PARAGRAPH, ["<p>"])
+    return loom.weave(style, tagged.spans())
+
+
+def weave(tagged: Tagged, style: Style, spans: list[WrittenSpan], markups: Sequence[Markup], links: Links) -> bytes:
+    return _Loom(tagged, markups, links).weave(style, spans)
+
+
+class _Insertion(NamedTuple):
+    places: Array
+    orders: Array | int
+    columns: Sequence[Column | str]  # with a cell for each place, or the same string for all
+
+
+class _Loom:
+    """A batch's markup as one string, and what is to be inserted into it."""
+
+    def __init__(self, tagged: Tagged, markups: Sequence[Markup], links: Links | None = None) -> None:
+        self.tagged, self.markups, self.links = tagged, markups, links
+        self.bases = bases = np.cumsum([0, *(len(markup.xml) for markup in markups)])
+        self.places = _gathered([markup.places for markup in markups], bases)
+        self.tags = _gathered([markup.tags for markup in markups], np.outer(bases, [1, 1, 0]))
+        self.given = _gathered(
+            [markup.words for markup in markups], np.column_stack([tagged.block_tokens, bases, bases, bases])
+        )
+        tokens = tagged.batch.tokens
+        self.starts, self.ends = self.places[tokens.starts], self.places[tokens.ends - 1] + 1
+        np.minimum.at(self.starts, self.given[:, 0], self.given[:, 1])
+        np.maximum.at(self.ends, self.given[:, 0], self.given[:, 3])
+        self.insertions: list[_Insertion] = []
+
+    def insert(self, places: Array, orders: Array | int, columns: Sequence[Column | str]) -> None:
+        self.insertions.append(_Insertion(places, orders, columns))
+
+    def weave(self, style: Style, spans: list[WrittenSpan]) -> bytes:
+        self._add_sentences(style)
+        self._add_spans(style, spans)
+        self._add_words(style, _FIRST_SPAN + len(spans))
+        return self._result(2 * (_FIRST_SPAN + len(spans) + 1))
+
+    def _add_sentences(self, style: Style) -> None:
+        tagged = self.tagged
+        given = _gathered([markup.sentences for markup in self.markups], tagged.batch.block_sentences)
+        firsts, lasts = np.delete(tagged.sentence_firsts, given), np.delete(tagged.sentence_lasts, given)
+        name, attributes = (constant(each, firsts) for each in style.sentence)
+        self._wrap(firsts, lasts, name, attributes, _SENTENCE)
+
+    def _add_spans(self, style: Style, spans: list[WrittenSpan]) -> None:
+        if spans:
+            firsts, lasts = np.array([(span.start, span.end - 1) for span in spans]).T
+            names, attributes = map(cells, zip(*map(style.span, spans), strict=True))
+            self._wrap(firsts, lasts, names, attributes, _FIRST_SPAN + np.arange(len(spans)))
+
+    def _add_words(self, style: Style, depth: int) -> None:
+        tagged = self.tagged
+        columns = [tagged.word_column(style.lemmas), tagged.tag_column(style.tag)]
+        if confidence := tagged.batch.confidence:
+            probabilities = confidence.probability[:, 0].astype(float)
+            columns.append(probability_column(probabilities, f' {style.confidence}="', end='"'))
+        attributes, new = join(len(tagged), columns), np.delete(tagged.every_token, self.given[:, 0])
+        names = tagged.tag_column(style.word_name, new)
+        self._wrap(new, new, names, Column(attributes, new), depth, WORD | PC)
+        self.insert(self.given[:, 2], 0, [Column(attributes, self.given[:, 0])])
+
+    def _wrap(
+        self,
+        firsts: Array,
+        lasts: Array,
+        names: Column,
+        attributes: Column,
+        depth: Array | int,
+        masks: int = PHRASE,
+    ) -> None:
+        """Put an element around each run of tokens. `masks` joins those of all the elements."""
+        starts, ends = self.starts[firsts], self.ends[lasts]
+        crossing = np.flatnonzero(~plainly_fits(self.tags, starts, ends, masks)) if len(self.tags) else firsts[:0]
+        links: list[Column] = []
+        if len(crossing):
+            parts, linking = self._parts(crossing, firsts, lasts, names)
+            counts = np.ones(len(starts), int)
+            counts[crossing] = [*map(len, parts)]
+            element = np.repeat(np.arange(len(starts)), counts)
+            starts, ends, depth = starts[element], ends[element], np.broadcast_to(depth, len(counts))[element]
+            names, attributes = (Column(each.pieces, each.choices[element]) for each in (names, attributes))
+            is_fitted = np.isin(element, crossing)
+            starts[is_fitted], ends[is_fitted] = np.concatenate(parts).T
+            links = [choice(["", *linking], np.cumsum(is_fitted) * is_fitted)]
+        prefix = self.markups[0].prefix
+        self.insert(starts, depth, [f"<{prefix}", names, *links, attributes, ">"])
+        self.insert(ends, -depth, [f"</{prefix}", names, ">"])
+
+    def _parts(self, crossing: Array, firsts: Array, lasts: Array, names: Column) -> tuple[list[Array], list[str]]:
+        """Where the parts of each crossing element stand, and the attributes that link them."""
+        assert self.links
+        parts, linking = [], []
+        fitter = cache(lambda block: Fitter(self.markups[block]))
+        counts: dict[tuple[int, str], int] = {}
+        text, tokens = self.tagged.batch.text, self.tagged.batch.tokens
+        for index, first, last in np.column_stack([crossing, firsts[crossing], lasts[crossing]]).tolist():
+            block, name = int(self.tagged.block_of[first]), names.pieces.piece(names.choices[index]).decode()
+            base, run = int(self.bases[block]), slice(tokens.starts[first], tokens.ends[last])
+            places = zip((self.places[run] - base).tolist(), text[run], strict=True)
+            own = [place for place, character in places if not character.isspace()]
+            start, end = int(self.starts[first]) - base, int(self.ends[last]) - base
+            found = fitter(block).parts(start, end, own, _MASKS.get(name, PHRASE))
+            parts.append(np.array(found, int).reshape(-1, 2) + base)
+            if len(found) <= 1:
+                linking += [""] * len(found)
+                continue
+            count = counts[block, name] = counts.get((block, name), 0) + 1
+            linking += self.links(name, len(found), f"{name}.{self.markups[block].number}.{count}")
+        return parts, linking
+
+    def _result(self, order_range: int) -> bytes:
+        """A row for each insertion, after the markup since the one before."""
+        keys = np.concatenate([places * order_range + orders for places, orders, _ in self.insertions])
+        order, rows = np.argsort(keys, kind="stable"), np.empty(len(keys), np.int32)
+        rows[order] = np.arange(len(keys))
+        places = np.concatenate([insertion.places for insertion in self.insertions])[order]
+        xml = "".join([markup.xml for markup in self.markups])
+        table = [cells(Pieces.of_text(xml, np.concatenate([[0], places, [len(xml)]])))]
+        for places, _, columns in self.insertions:
+            own, rows = rows[: len(places)], rows[len(places) :]
+            table += [constant(each, own) if isinstance(each, str) else each._replace(rows=own) for each in columns]
+        return with_references(join(len(keys) + 1, table).view().tobytes())
+
+
+def _gathered(tables: Sequence[Array], bases: Array) -> Array:
+    """The blocks' tables as one, each counted from its block's row of `bases`."""
+    return np.asarray(np.concatenate(tables) + np.repeat(bases[:-1], [*map(len, tables)], axis=0))

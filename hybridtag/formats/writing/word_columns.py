@@ -1,0 +1,56 @@
+"""Columns of words and of tags. Each is rendered once, when it is first written, and kept with the tagger's words."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from hybridtag.core.arrays import Array, Growing
+from hybridtag.core.batch import Tag, Words
+from hybridtag.core.locks import new_lock
+from hybridtag.formats.writing.pieces import SPARE, Column, Pieces
+from hybridtag.text.escaping import printable
+
+_LOCK = new_lock()
+
+
+def word_column(words: Words, choices: Array, render: Callable[[Words, slice], Pieces], rows: Any = None) -> Column:
+    """A column of words, as `render` writes a run of them."""
+    return Column(_kept(words, render, choices, lambda run: render(words, run)), choices, rows)
+
+
+def tag_column(words: Words, choices: Array, render: Callable[[Tag], str], rows: Any = None) -> Column:
+    """A column of the tags of these words."""
+    tags = tag_numbers(words, choices)
+    return Column(_kept(words, render, tags, lambda run: Pieces.of([*map(render, words.tags[run])])), tags, rows)
+
+
+def tag_numbers(words: Words, choices: Array) -> Array:
+    """The place in `words.tags` of each of these words' tags."""
+    with _LOCK:
+        if __name__ not in words.rendered:
+            words.rendered[__name__] = (Growing(np.int32),)
+        (tags,) = words.rendered[__name__]
+        tags.extend(words.tag[len(tags) : choices.max(initial=-1) + 1])
+        return np.asarray(tags.view.take(choices))
+
+
+def forms(words: Words, run: slice) -> Pieces:
+    return Pieces.of(printable(words.form[run]))
+
+
+def _kept(words: Words, owner: Callable[..., Any], choices: Array, render: Callable[[slice], Pieces]) -> Pieces:
+    """The pool that is kept under the name of `owner`, filled as far as `choices` reach."""
+    key, needed = f"{owner.__module__}.{owner.__name__}", int(choices.max(initial=-1)) + 1
+    with _LOCK:
+        if key not in words.rendered:
+            words.rendered[key] = data, bounds = Growing(np.uint8), Growing(np.int64)
+            data.grow(SPARE)
+            bounds.grow(1)
+        data, bounds = words.rendered[key]
+        if needed >= len(bounds):
+            new, end = render(slice(len(bounds) - 1, needed)), bounds.view[-1]
+            data.truncate(end)
+            data.extend(new.data)
+            bounds.extend(new.bounds[1:] + end)
+        return Pieces(data.view, bounds.view)

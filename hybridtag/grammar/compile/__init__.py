@@ -1,0 +1,1 @@
+"""From a grammar's source, through pynini, to the matcher's arrays."""

@@ -1,0 +1,1 @@
+"""Unitex's Locate and CasSys: matches in a text, with their outputs."""

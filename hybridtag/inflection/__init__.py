@@ -1,0 +1,1 @@
+"""From lemmas and their classes to all forms: paradigms, DELAS, Multiflex and compounds."""

@@ -1,0 +1,102 @@
+"""Fills `Words`: the lemma and the UD columns of each (form, tag) are worked out once."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+from itertools import compress, count, filterfalse
+
+import numpy as np
+
+from hybridtag.core.arrays import Array, pick
+from hybridtag.core.batch import Tag, Words
+from hybridtag.core.hashing import KeyTable
+from hybridtag.lemmas.choice import LemmaChooser
+from hybridtag.lemmas.lemmatiser import Lemmatiser
+from hybridtag.lemmas.script import in_script
+from hybridtag.tagsets import ud
+from hybridtag.text.fold import unbroken
+from hybridtag.words.word_types import WordTypes, string_bytes
+
+_NOT_WORDS = ("X", "PONCT")
+_TAG_ROOM, _VARIETY_ROOM = np.int64(1 << 32), 1 << 24
+_ROW_BYTES = 40  # in the lists of `Words`
+
+
+class WordTable:
+    def __init__(
+        self, tags: Sequence[Tag], family: str | None, lemmatiser: Lemmatiser, types: WordTypes, script: str | None
+    ) -> None:
+        self.words = Words(tags=list(tags))
+        self._family, self._types, self._script = family, types, script
+        self._chooser = cache(partial(LemmaChooser, lemmatiser, [tag.msd for tag in tags]))
+        self._table = KeyTable()
+        self._lemma_bytes = 0
+        self._tag_numbers = {tag: number for number, tag in enumerate(tags)}
+        self._numbers = list(self._tag_numbers.values())  # Python makes a new object of each number above 256
+        self._varieties: dict[tuple[str, str, bool], int] = {}  # a number for each way of calling `number`
+        self._needs_word = cache(lambda lang: cache(partial(_needs_word, tags, family, lang)))
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory `words` holds, with what the writers have added."""
+        rendered = sum([table.nbytes for tables in list(self.words.rendered.values()) for table in tables])
+        return self._table.nbytes + len(self._table) * _ROW_BYTES + self._lemma_bytes + rendered
+
+    def number(self, types: Array, tags: Array, dialect: str, lang: str = "", main_verbs: bool = False) -> Array:
+        """The row in `words` of each type with each tag.
+
+        `dialect` decides the lemma where the word does not, and `lang` which features UD permits.
+        With `main_verbs`, a word that has an auxiliary's tag is a VERB.
+        """
+        keys = types * _TAG_ROOM + tags
+        keys += _VARIETY_ROOM * self._varieties.setdefault((dialect, lang, main_verbs), len(self._varieties))
+        numbers, new = self._table.add(keys.view(np.uint64))
+        if len(new):
+            self._add(types.take(new), tags.take(new).astype(np.int32, copy=False), dialect, lang, main_verbs)
+        return numbers
+
+    def _add(self, types: Array, tags: Array, dialect: str, lang: str, main_verbs: bool) -> None:
+        words, numbers = self.words, pick(self._numbers, tags)
+        forms, plain = pick(self._types.forms, types), pick(self._types.words, types)
+        lemmas, known = self._chooser(dialect).choose(plain, tags, self._types.hits, types)
+        family = self._family or ""
+        for row in compress(count(), map(self._needs_word(lang), numbers)):
+            tag = words.tags[numbers[row]]
+            upos, feats = ud.to_ud(tag.msd, lemmas[row], family, plain[row])
+            if upos == "AUX" and not ud.is_auxiliary(lemmas[row], family):
+                # A dictionary's infinitive is surer than the tag, and the tag is surer than any other lemma.
+                if known[row] and lemmas[row].endswith(("ti", "ći", "či")):
+                    upos = "VERB"
+                else:
+                    lemmas[row], known[row] = ud.auxiliary_of(plain[row], family, dialect), False
+            upos, feats = ud.permitted("VERB" if main_verbs and upos == "AUX" else upos, feats, lang)
+            numbers[row] = self._tag_number(tag._replace(upos=upos, feats=feats))
+        if family and (emoji := set(filter(ud.EMOJI.fullmatch, filterfalse(str.isalpha, forms)))):
+            for row in compress(count(), map(emoji.__contains__, forms)):
+                numbers[row] = self._tag_number(words.tags[numbers[row]]._replace(upos="SYM", feats="_"))
+        words.form += forms
+        words.lemma += self._written(lemmas, forms, plain, numbers) if self._script or forms != plain else lemmas
+        words.lemma_known += known
+        words.tag += numbers
+
+    def _written(self, lemmas: list[str], forms: list[str], plain: list[str], tags: list[int]) -> list[str]:
+        """The lemmas in the wanted script. Marks, links and foreign words are their own lemmas, in whatever script."""
+        written = in_script(lemmas, forms, self._script)
+        for row, lemma in enumerate(lemmas):
+            if not lemma or (lemma is plain[row] and self.words.tags[tags[row]].pos in _NOT_WORDS):
+                written[row] = plain[row] if self._script == "latin" and plain[row].isalpha() else unbroken(forms[row])
+        self._lemma_bytes += string_bytes(written)
+        return written
+
+    def _tag_number(self, tag: Tag) -> int:
+        number = self._tag_numbers.setdefault(tag, len(self.words.tags))
+        if number == len(self.words.tags):
+            self.words.tags.append(tag)
+        return number
+
+
+def _needs_word(tags: Sequence[Tag], family: str | None, lang: str, number: int) -> bool:
+    """Whether a word's UD columns may be other than those that the model stores with this tag."""
+    msd, upos, feats, _ = tags[number]
+    if not family:
+        return False
+    return upos == "AUX" or ud.ud_needs_word(msd, family) or ud.permitted(upos, feats, lang) != (upos, feats)

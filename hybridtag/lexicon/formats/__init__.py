@@ -1,0 +1,1 @@
+"""Dictionary and graph files as Unitex, lexicographers and spreadsheets write them."""

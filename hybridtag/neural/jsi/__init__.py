@@ -1,0 +1,1 @@
+"""The BiLSTM tagger of Ljubešić (2018)."""

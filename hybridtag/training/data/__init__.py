@@ -1,0 +1,1 @@
+"""The text to learn from: corpora, copies, silver text, folds and shards."""

@@ -1,0 +1,71 @@
+"""Training the CRF of lexical units, on the joint labels of Constant et al."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hybridtag.core.arrays import Array
+from hybridtag.core.batch import Tag
+from hybridtag.crf import crfsuite
+from hybridtag.crf.dense import DenseTrainer
+from hybridtag.crf.lattice import Transitions
+from hybridtag.crf.weights import Weights
+from hybridtag.training.data.shards import SIMPLE_WORD, Shard
+from hybridtag.training.learners.schedule import Minibatch, Schedule, choose_features, fit, sequences
+from hybridtag.training.recipe import Recipe
+
+
+def unit_labels(shard: Shard, names: Sequence[str], tags: Sequence[Tag]) -> Array:
+    """Each token's index in `names`, or -1. A simple word is `B-O` if that is there, else `B-N` or the like."""
+    numbers = {name: number for number, name in enumerate(names)}
+    by_tag = [numbers.get("B-O", numbers.get(f"B-{tag.pos}", -1)) for tag in tags] + [numbers.get("B-O", -1)]
+    is_simple = shard.spans.among([SIMPLE_WORD], slice(None)) == 0
+    return np.where(is_simple, np.array(by_tag, np.int32)[shard.tags], shard.spans.among(names, slice(None)))
+
+
+def train_units(shards: Sequence[Shard], tags: Sequence[Tag], joint: bool, recipe: Recipe) -> Weights:
+    options, names = recipe.units, _label_names(shards, tags, joint)
+    labels = [unit_labels(shard, names, tags) for shard in shards]
+    weights = [shard.weights_of("units") for shard in shards]
+    features, possible = choose_features(shards, weights, options), _possible(names)
+    if options.trainer == "dense":
+        labels_of = {id(shard): own for shard, own in zip(shards, labels, strict=True)}
+
+        def step(minibatch: Minibatch) -> None:
+            tokens, sentences = minibatch.shard.select(minibatch.sentences)
+            trainer.step(
+                sentences, features.of(minibatch.shard.context, tokens), labels_of[id(minibatch.shard)][tokens]
+            )
+
+        trainer = DenseTrainer(possible, len(features), options.dense, recipe.seed)
+        schedule = Schedule(shards, weights, recipe.mixing, options.dense.tokens_per_step, recipe.seed)
+        fit(trainer, features, schedule.minibatches(options.dense.epochs), step)
+        trained = trainer.weights(names, list(options.templates), features.keys)
+    else:
+        text = sequences(shards, weights, labels, features, np.random.default_rng(recipe.seed))
+        settings = {"feature.possible_transitions": True} | options.crfsuite
+        trained = crfsuite.train(
+            text, options.trainer, settings, names, list(options.templates), features.keys, options.runs
+        )
+    matrix = trained.transitions.matrix
+    matrix = np.where(possible, matrix, -2 * max(np.abs(matrix[possible]).max(), 8)).astype(np.float32)
+    return replace(trained, transitions=Transitions(matrix, 1.0)).quantised(options.max_rows)
+
+
+def _label_names(shards: Sequence[Shard], tags: Sequence[Tag], joint: bool) -> list[str]:
+    """Those that the text has, in order, so that all `B-` labels come first."""
+    names = set[str]()
+    for shard in shards:
+        tokens, _ = shard.select(np.flatnonzero(shard.weights_of("units")))
+        own = {shard.spans.names[number] for number in np.unique(shard.spans.numbers[tokens])}
+        simple = np.unique(shard.tags[tokens[shard.spans.among([SIMPLE_WORD], tokens) == 0]])
+        names |= own - {SIMPLE_WORD}
+        names |= {f"B-{tags[tag].pos}" for tag in simple if tag >= 0} if joint else {"B-O"}
+    return sorted(names)
+
+
+def _possible(names: Sequence[str]) -> Array:
+    """[labels + 1, labels + 1]: `I-X` may follow only `B-X` or `I-X`."""
+    labels = [*names, "edge"]
+    return np.array([[label[0] != "I" or label[2:] == previous[2:] for label in labels] for previous in labels])

@@ -1,0 +1,33 @@
+"""How much memory the caches of analysed words may take. Emptying them changes no result, only the speed."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from hybridtag.core.kernels import has_compiled
+
+_MAX_TYPES, _MAX_BYTES, _MIN_BYTES = 240_000, 200 << 20, 20 << 20
+# What else takes a share of those bytes.
+_COMPILER_BYTES, _NETWORK_BYTES, _FURTHER_MODEL_BYTES = 155 << 20, 115 << 20, 60 << 20
+_TOKEN_BYTES = 1000  # kept free for each token of the coming batch, and as much again for its confidence
+_CHECK_EVERY = 2_000  # tokens
+
+
+class Cache(Protocol):
+    @property
+    def nbytes(self) -> int: ...
+
+
+class MemoryBudget:
+    def __init__(self, has_network: bool, has_confidence: bool) -> None:
+        self.models = 1  # that divide the memory between them
+        self._room, self._token_bytes = _MAX_BYTES - _NETWORK_BYTES * has_network, _TOKEN_BYTES * (1 + has_confidence)
+        self._unchecked = 0
+
+    def is_spent(self, types: int, caches: Iterable[Cache], tokens: int) -> bool:
+        """Whether caches with so many word types must be emptied before a batch of so many tokens."""
+        self._unchecked += tokens
+        if types > _MAX_TYPES or self._unchecked <= _CHECK_EVERY:
+            return types > _MAX_TYPES
+        self._unchecked = 0
+        room = self._room - _COMPILER_BYTES * has_compiled() - _FURTHER_MODEL_BYTES * (self.models - 1)
+        return sum(each.nbytes for each in caches) + tokens * self._token_bytes > max(room // self.models, _MIN_BYTES)

@@ -1,0 +1,155 @@
+"""Each distinct form is analysed once: spelling, readings, candidate tags, and what the grammars test."""
+
+import sys
+from collections.abc import Sequence
+from itertools import compress
+from operator import is_not
+
+import numpy as np
+
+from hybridtag.core.arrays import Array, Growing, Runs
+from hybridtag.core.hashing import KeyTable, span_keys
+from hybridtag.core.kernels import kernel
+from hybridtag.core.lanes import prefetch
+from hybridtag.crf.lattice import Lattice
+from hybridtag.lexicon.entry import Hits
+from hybridtag.templates.columns import ATTRIBUTES, Attribute
+from hybridtag.words.analyser import Analyser
+from hybridtag.words.evidence import SOURCES
+from hybridtag.words.guesser import MAX_CANDIDATES, Candidates, Guesser
+
+_AT_ONCE = 4096  # new forms, whose analysis needs room
+
+
+def string_bytes(strings: Sequence[str]) -> int:
+    """About how much memory so many separate strings hold."""
+    return sys.getsizeof("".join(strings)) + 80 * len(strings)
+
+
+class WordTypes:
+    """Parallel tables over the forms met so far. Type 0 is what lies outside a sentence."""
+
+    def __init__(self, analyser: Analyser, guesser: Guesser) -> None:
+        self.analyser, self._guesser = analyser, guesser
+        self._table = KeyTable()
+        self.forms: list[str] = []
+        self.words: list[str] = []  # the forms in Latin script
+        self._object_bytes = 0
+        self.attributes = Growing(np.uint32, ATTRIBUTES)
+        self.decided = Growing(np.bool_)  # by a user's dictionary
+        self._readings, self._lemmas = Runs(Growing(np.int32), Growing(np.uint8)), list[str]()
+        self._candidates = Runs(Growing(np.int32), Growing(np.float32), Growing(np.int16, SOURCES + 1))
+        self._rows: list[Growing] = []  # for compound look-up, then for each recognizer
+
+        self._table.add(np.zeros(1, np.uint64))
+        self._add(["\u200b"])
+        self.attributes.view[0] = 1
+        self.attributes.view[0, Attribute.roles] = 0
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory the tables hold."""
+        tables = sum(table.nbytes for table in (self.attributes, *self._rows))
+        return tables + self._table.nbytes + self._readings.nbytes + self._candidates.nbytes + self._object_bytes
+
+    @property
+    def hits(self) -> Hits:
+        """The dictionary readings of every type."""
+        bounds, description, match = self._readings.views
+        return Hits(bounds, description, match, self._lemmas, self.analyser.dictionaries.descriptions)
+
+    @property
+    def compound_keys(self) -> Array:
+        return self._rows[0].view
+
+    def grammar_rows(self, recognizer: int) -> Array:
+        return self._rows[1 + recognizer].view
+
+    def number(self, text: str, characters: Array, starts: Array, ends: Array) -> Array:
+        """The type of each token of `text`, followed by a 0."""
+        numbers, new = self._table.add(span_keys(characters, starts, ends))
+        for first in range(0, len(new), _AT_ONCE):
+            some = new[first : first + _AT_ONCE]
+            extents = zip(starts.take(some).tolist(), ends.take(some).tolist(), strict=True)
+            self._add([text[start:end] for start, end in extents])
+        types = np.zeros(len(numbers) + 1, np.int32)
+        types[:-1] = numbers
+        return types
+
+    def guesses(self, word_type: int) -> list[tuple[int, float]]:
+        """The candidate tags with their probabilities out of context."""
+        bounds, tags, probabilities, _ = self._candidates.views
+        rows = slice(*bounds[word_type : word_type + 2])
+        return list(zip(tags[rows].tolist(), probabilities[rows].tolist(), strict=True))
+
+    def lattice(self, types: Array, sentences: Array, weights: Array) -> tuple[Lattice, Array]:
+        """The tokens' candidates, scored by the `weights` of their evidence; and their rows in `evidence`."""
+        bounds = np.zeros(len(types), np.int32)
+        tags, rows = np.empty(room := len(types) * MAX_CANDIDATES, np.int32), np.empty(room, np.int32)
+        scores = np.empty(room, np.float32)
+        type_bounds, type_tags, _, evidence = self._candidates.views
+        _spread(types, type_bounds, type_tags, evidence, weights, bounds, tags, rows, scores)
+        size = bounds.item(-1)
+        return Lattice(sentences, bounds, tags[:size], scores[:size]), rows[:size]
+
+    @property
+    def candidates(self) -> Candidates:
+        """Those of every type."""
+        return Candidates(*self._candidates.views)
+
+    @property
+    def evidence(self) -> Array:
+        return self._candidates.views[3].astype(np.int32)
+
+    @property
+    def probabilities(self) -> Array:
+        return self._candidates.views[2]
+
+    def _add(self, forms: list[str]) -> None:
+        analyser = self.analyser
+        words, attributes, hits, evidence = analyser.describe(forms)
+        candidates = self._guesser.guess(attributes, evidence)
+        analyser.summariser.describe(candidates, attributes)
+        rows = [analyser.dictionaries.compound_keys(words)]
+        rows += [recognizer.describe(words, hits) for recognizer in analyser.recognizers]
+
+        words = [form if form == word else word for form, word in zip(forms, words, strict=True)]
+        self.forms += forms
+        self.words += words
+        self._lemmas += hits.lemmas
+        self._object_bytes += string_bytes([*forms, *compress(words, map(is_not, forms, words)), *hits.lemmas])
+        self.attributes.extend(attributes)
+        self.decided.extend(evidence.decided)
+        self._readings.extend(*hits[:3])
+        self._candidates.extend(*candidates)
+        self._rows = self._rows or [Growing(each.dtype, *each.shape[1:]) for each in rows]
+        for table, each in zip(self._rows, rows, strict=True):
+            table.extend(each)
+
+
+@kernel
+def _spread(
+    types: Array, type_bounds: Array, type_tags: Array, evidence: Array, weights: Array,
+    bounds: Array, tags: Array, rows: Array, scores: Array,
+) -> None:  # fmt: skip
+    """Copy each token's candidates from those of its type, and score them by the `weights` of their evidence.
+
+    `types` is [tokens + 1]. `type_bounds`, `type_tags` and `evidence` are the types' `Candidates`. `bounds`, `tags` and
+    `scores` become a `Lattice`, and `rows` [candidates] gets each candidate's row among the types'. Neither loop has a
+    branch that the processor could miss, so the first writes past each token's rows.
+    """
+    for token in range(len(types) - 1):
+        start, first = np.uint32(bounds[token]), type_bounds[np.uint32(types[token])]
+        for rank in range(np.uint32(MAX_CANDIDATES)):
+            rows[start + rank] = first + rank
+        bounds[token + 1] = start + type_bounds[np.uint32(types[token] + 1)] - first
+        prefetch(type_tags, first)
+        prefetch(evidence, first * (SOURCES + 1))
+    for candidate in range(bounds[-1]):
+        row, score = np.uint32(rows[candidate]), np.float32(0)
+        for source in range(SOURCES + 1):
+            score += weights[np.uint16(evidence[row, source])]
+        tags[candidate], scores[candidate] = type_tags[row], score
