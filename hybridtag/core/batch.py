@@ -57,6 +57,7 @@ class Words:
     form: list[str] = field(default_factory=list)
     lemma: list[str] = field(default_factory=list)
     lemma_known: list[bool] = field(default_factory=list)  # from a dictionary, not guessed
+    norm: list[str] = field(default_factory=list)  # the standard spelling, or "" if it is the form; only on request
     tag: list[int] = field(default_factory=list)  # index into `tags`
     tags: list["Tag"] = field(default_factory=list)
     rendered: dict[str, Any] = field(default_factory=dict)  # writers keep their bytes per word here
@@ -74,6 +75,14 @@ class Confidence(NamedTuple):
 
     word: Array  # int32 [tokens, 3] indices into `Words`, -1 where there are fewer
     probability: Array  # float32 [tokens, 3]
+
+
+class Trees(NamedTuple):
+    """A dependency tree for each sentence."""
+
+    heads: Array  # int32 [tokens] counted from 1 in the token's sentence; the root's is 0
+    deprels: Array  # int32 [tokens] indices into `names`
+    names: Sequence[str]
 
 
 @dataclass
@@ -94,6 +103,8 @@ class Batch:
     base_forms: Callable[[Spans], list[str]]
     family: str | None  # `hbs` or `sl` when the tags are MSDs
     confidence: Confidence | None = None
+    trees: Trees | None = None
+    normalised: bool = False  # whether `words.norm` is filled
     rendered: dict[str, Any] = field(default_factory=dict, init=False)  # what its documents' output shares
 
 

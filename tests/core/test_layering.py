@@ -8,8 +8,12 @@ import hybridtag
 
 PACKAGE = Path(hybridtag.__file__).parent
 # Each part imports only from those before it.
-ORDER = """errors core crf languages text tagsets lexicon inflection grammar build templates words features clusters neural
-units lemmas stages formats model pipeline doc tagger __init__ integrations evaluation training jobs cli __main__""".split()
+ORDER = [
+    *("errors", "core", "crf", "languages", "text", "tagsets", "lexicon", "inflection", "grammar", "build"),
+    *("templates", "words", "features", "clusters", "neural", "units", "lemmas", "stages", "formats"),
+    *("model", "pipeline", "doc", "tagger", "__init__"),
+    *("integrations", "evaluation", "training", "jobs", "cli", "__main__"),
+]
 MODULES = {file.relative_to(PACKAGE): ast.parse(file.read_bytes()) for file in sorted(PACKAGE.rglob("*.py"))}
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -208,7 +208,7 @@ def _inside(edges: Sequence[int], offsets: Array) -> Array:
 def _laid_out(flows: Sequence[Flow]) -> _TextLayout:
     texts: list[str] = []
     sentence_edges: list[int] = []
-    flow_starts, breaks, offsets, marked = [], [], [], []
+    flow_starts, breaks, offsets, marked = [], [], [], list[Any]()
     size = 0
     for flow in flows:
         flow_starts.append(size)
