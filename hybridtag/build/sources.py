@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 from hybridtag.core.archive import Archive
 from hybridtag.core.files import StrPath, read_lines
+from hybridtag.errors import LexiconError
+from hybridtag.inflection.markers import NounMarkers
 from hybridtag.lexicon.dictionaries import GRAMMARS, OPEN_CLASSES
 from hybridtag.lexicon.entry import Entry, Priority
 from hybridtag.lexicon.formats import dela
@@ -31,6 +33,7 @@ class _ReaderOptions:
     inflection_dir: StrPath | None
     ascii_spelling: bool
     on_error: dela.OnError
+    markers: NounMarkers
 
     @cached_property
     def delas(self) -> "DelasReader":
@@ -61,9 +64,16 @@ def compile_sources(
     if len(files) == len(compiled) == 1 and priority_of(only := next(iter(files))) == Priority.NORMAL:
         return compiled[only].for_family(family)
 
+    labels = [file for file, kind in files.items() if kind == Kind.MARKERS]
+    if labels and Kind.DELAS not in files.values():
+        raise LexiconError("markers go to the nouns of DELAS and DELAC files: build them together", labels[0])
+    markers = NounMarkers(labels, encoding, on_error)
     extras = _compile_extras(files, list(compiled.values()), family, encoding)
     tables = _compile_entries(
-        files, compiled, _ReaderOptions(family, encoding, inflection_dir, ascii_spelling, on_error), warn or _log
+        files,
+        compiled,
+        _ReaderOptions(family, encoding, inflection_dir, ascii_spelling, on_error, markers),
+        warn or _log,
     )
     return Lexicon(tables, extras, paths[0] if len(paths) == 1 else None)
 
@@ -124,7 +134,7 @@ def _read_dela(path: Path, kind: Kind, options: _ReaderOptions) -> Iterator[tupl
 
         yield Priority.NORMAL, read_bin(path, options.encoding)
     elif kind == Kind.DELAS:
-        yield Priority.NORMAL, options.delas.read(path, options.on_error)
+        yield Priority.NORMAL, options.delas.read(path, options.on_error, options.markers)
     elif kind == Kind.DELAF:
         comments = {comment: priority for priority, comment in PRIORITY_COMMENTS.items()}
         current = Priority.NORMAL

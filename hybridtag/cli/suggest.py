@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import click
 
 import hybridtag
-from hybridtag.build.suggest.collocations import MIN_COUNT, Collocations
-from hybridtag.build.suggest.unknown_words import UnknownWords
 from hybridtag.cli._languages import cutter, of_one_family
 from hybridtag.cli._options import BadDocuments, auto_lang_option, lexicon_option, output_options, text_options
 from hybridtag.core.batch import Batch, Block
@@ -16,6 +14,8 @@ from hybridtag.formats.inputs import TextOptions, find_inputs, read_passages
 from hybridtag.formats.passages import Passage
 from hybridtag.jobs import own_output
 from hybridtag.jobs.targets import Destination
+from hybridtag.suggest.collocations import MIN_COUNT, Collocations
+from hybridtag.suggest.unknown_words import UnknownWords
 from hybridtag.tagger import BATCH_CHARACTERS, Tagger
 
 _SHOWN_FORMS = 8

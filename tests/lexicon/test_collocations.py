@@ -1,9 +1,10 @@
 import numpy as np
+import pytest
 
-from hybridtag.build.suggest import collocations
-from hybridtag.build.suggest.collocations import Collocations
 from hybridtag.core.arrays import bounds
 from hybridtag.core.batch import Batch, Spans, Tag, Tokens, Words
+from hybridtag.suggest import collocations
+from hybridtag.suggest.collocations import Collocations
 
 BENCH = "Solarna/solaran/Agpfsny klupa/klupa/Ncfsn radi/raditi/Vmr3s"
 OBLIQUE = "na/na/Sl соларној/соларан/Agpfsly клупи/клупа/Ncfsl"
@@ -68,3 +69,8 @@ def test_the_rarest_candidates_are_forgotten_at_the_limit(monkeypatch):
     assert suggested(tagged(TAX, BENCH, BENCH, "red/red/Ncmsn reči/reč/Ncfpg"), tagged(TAX)) == [
         ("solarna klupa,NC_AN", 2)
     ]
+
+
+def test_a_phrase_that_would_not_build_is_left_out():
+    pytest.importorskip("pynini")
+    assert suggested(tagged(*["ukočena/ukočen/Agpnsny oko/oko/Ncnsn"] * 2)) == []

@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
-from hybridtag.build.suggest.classifier import Classifier
 from hybridtag.inflection.paradigms import Paradigms
+from hybridtag.suggest.classifier import Classifier
 
 pytest.importorskip("pynini")
 

@@ -26,6 +26,7 @@ class Kind(Enum):
     COMPILED = auto()
     OPEN_CLASSES = auto()
     GRAMMAR = auto()
+    MARKERS = auto()
 
 
 # The files taken from a folder. The content tells the kind of those with none.
@@ -37,6 +38,7 @@ _SUFFIXES = {
     ".bin": Kind.UNITEX_BIN,
     ".lex": Kind.COMPILED,
     ".open": Kind.OPEN_CLASSES,
+    ".markers": Kind.MARKERS,
 }
 _DELAS_LINE = re.compile(r"(?:[^,\\]|\\.)*+,\s*[A-Z][^.:,+/]*+(?:[+/].*)?")
 _DELAF_LINE = re.compile(r"(?:[^,\\]|\\.)*+,[^.]*+\.\s*[^\W\d].*")
