@@ -11,22 +11,23 @@ import click
 import numpy as np
 
 from experiments.workshop import FOLDER, RECIPES, Workshop, open_workshop, p_value, shared_options, show_table
-from hybridtag.arrays import bounds
-from hybridtag.corpus import Sentence, read_corpus
-from hybridtag.evaluation import words
+from hybridtag.clusters.brown import write_paths
+from hybridtag.core.arrays import bounds
+from hybridtag.core.extras import require
+from hybridtag.core.files import plain_name, read_lines
+from hybridtag.core.outputs import write_text
+from hybridtag.evaluation import word_scores as words
 from hybridtag.evaluation.pair import Pair
 from hybridtag.evaluation.report import compare
-from hybridtag.extras import require
-from hybridtag.features.brown import write_paths
-from hybridtag.files import atomic_write, plain_name, read_lines
-from hybridtag.neural.jsi_settings import Embedding, Pretraining
+from hybridtag.formats.corpus import Sentence, read_corpus
+from hybridtag.neural.jsi.settings import Embedding, Pretraining
 from hybridtag.text import fold
-from hybridtag.training.clusters import word_paths
-from hybridtag.training.passages import read_passages
+from hybridtag.training.data.clusters import word_paths
+from hybridtag.training.data.corpora import read_passages
 from hybridtag.training.predict import predict
+from hybridtag.training.procedure import Training
 from hybridtag.training.recipe import Clustering, Recipe
 from hybridtag.training.recipe_reader import read_recipe
-from hybridtag.training.run import Training
 
 LANGUAGES = {"sl": "Slovene", "hr": "Croatian", "sr": "Serbian"}
 BASELINE = "HunPos baseline"
@@ -110,13 +111,13 @@ class Study:
             training, accuracies = Training(recipe, self.workshop.data), []
             forms = fold.each(fold.latin, [form for sentence in gold for form in sentence.forms])
             distinct, tokens = np.unique(np.array(forms, object), return_inverse=True)
-            wanted, tags = [msd for s in gold for msd in s.msds], np.array([tag.msd for tag in training.tags])
+            wanted, tags = [msd for s in gold for msd in s.msds], np.array([tag.msd for tag in training.text.tags])
             encoded = None
-            for network in training.checkpoints():
+            for network in training.bilstm_checkpoints():
                 encoded = encoded or network.encode(distinct.tolist())
                 best = network.scores(encoded, tokens, bounds([len(sentence) for sentence in gold])).argmax(axis=1)
                 accuracies.append(100 * float(np.mean(tags[best] == wanted)))
-            _write(path, json.dumps(accuracies))
+            write_text(path, [json.dumps(accuracies)])
 
         return list(json.loads(self.workshop.product(f"{recipe.name}.json", recipe, measure).read_bytes()))
 
@@ -125,7 +126,7 @@ class Study:
 
     def _prepared(self, recipe: Recipe) -> Recipe:
         """The recipe with its clusters or vectors made beforehand, so that all runs share them."""
-        from hybridtag.training.bilstm import word_vectors
+        from hybridtag.training.learners.bilstm import word_vectors
 
         family, data = recipe.family, self.workshop.data
         if recipe.clusters:
@@ -149,7 +150,7 @@ class Study:
 
         def beginning(text: str, limit: int) -> Path:
             def write(path: Path) -> None:
-                _write(path, "\n".join(_first_words(self.workshop.data / text, limit)))
+                write_text(path, ["\n".join(_first_words(self.workshop.data / text, limit))])
 
             return self.workshop.product(plain_name(text).name, limit, write)
 
@@ -184,11 +185,6 @@ def _first_words(path: Path, limit: int) -> Iterator[str]:
         limit -= len(line.split())
         if limit <= 0:
             return
-
-
-def _write(path: Path, text: str) -> None:
-    with atomic_write(path) as stream:
-        stream.write(text.encode())
 
 
 if __name__ == "__main__":

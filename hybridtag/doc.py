@@ -6,10 +6,10 @@ from functools import cached_property
 from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
-from hybridtag.batch import Batch, Confidence, Spans, Words
-from hybridtag.excerpts import detach, select
+from hybridtag.core.batch import Batch, Confidence, Spans, Words
+from hybridtag.core.excerpts import detach, select
+from hybridtag.core.spans import listed
 from hybridtag.tagsets.msd import spell_out
-from hybridtag.units.spans import listed
 
 
 class Part(NamedTuple):
@@ -85,12 +85,12 @@ class Span:
 
 
 class Doc:
-    def __init__(self, text: str, parts: list[Part], model: str = "") -> None:
-        self.text, self._parts, self._model = text, parts, model
+    def __init__(self, text: str, parts: list[Part], model: str = "", lang: str = "") -> None:
+        self.text, self.lang, self._parts, self._model = text, lang, parts, model
 
     def __reduce__(self) -> tuple[Any, ...]:
         parts = [Part(detach(select(batch, blocks)), range(len(blocks)), at) for batch, blocks, at in self._parts]
-        return Doc, (self.text, parts, self._model)
+        return Doc, (self.text, parts, self._model, self.lang)
 
     def __repr__(self) -> str:
         return f"<hybridtag.Doc {self.text[:60]!r}>"
@@ -166,7 +166,7 @@ class Doc:
         """The document in one of `hybridtag tag`'s output formats."""
         from hybridtag.formats import render
 
-        return render([(part.batch, part.blocks) for part in self._parts], to, model=self._model)
+        return render([(part.batch, part.blocks) for part in self._parts], to, model=self._model, lang=self.lang)
 
     def _repr_html_(self) -> str:
         return self.render("html")

@@ -13,15 +13,15 @@ import pickle
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from hybridtag.corpus import Sentence, stream_corpus
+from hybridtag.core.resources import FAMILY, MODELS
+from hybridtag.formats.corpus import Sentence, stream_corpus
 from hybridtag.lexicon.dictionaries import Dictionaries
-from hybridtag.lexicon.evidence import Evidence
-from hybridtag.lexicon.lemma_lists import bundled_lines, dialects
-from hybridtag.lexicon.long_names import long_names
-from hybridtag.lexicon.mining import Miner
 from hybridtag.lexicon.store import Lexicon
-from hybridtag.lexicon.suggest import Suggestion
-from hybridtag.resources import FAMILY, MODELS
+from hybridtag.suggest.attestations import CorpusEvidence
+from hybridtag.suggest.lemma_lists import bundled_lines, dialects
+from hybridtag.suggest.long_names import long_names
+from hybridtag.suggest.mining import Miner
+from hybridtag.suggest.unknown_words import Suggestion
 
 PREFIXES = {"hbs": ("sr", "hr", "bs"), "sl": ("sl",)}
 
@@ -34,13 +34,13 @@ def mined_sentences(path: Path) -> Iterator[Sentence]:
             yield sentence
 
 
-def count(data: Path, work: Path, family: str) -> Evidence:
-    total, markers = Evidence(), dialects(bundled_lines(family))
+def count(data: Path, work: Path, family: str) -> CorpusEvidence:
+    total, markers = CorpusEvidence(), dialects(bundled_lines(family))
     for path in sorted((data / "silver").glob("*.conllu*")):
         if path.name.startswith(PREFIXES[family]):
             table = work / f"{path.name.partition('.')[0]}.pickle"
             if not table.exists():
-                evidence = Evidence()
+                evidence = CorpusEvidence()
                 evidence.add(mined_sentences(path), markers)
                 table.write_bytes(pickle.dumps(evidence))
             total.update(pickle.loads(table.read_bytes()))

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import click
 
-from hybridtag.files import read_lines
-from hybridtag.lexicon.delas_syntax import content_lines, parse_lemma
-from hybridtag.lexicon.paradigms import Paradigms
-from hybridtag.resources import LEXICONS
+from hybridtag.core.files import read_lines
+from hybridtag.core.resources import LEXICONS
+from hybridtag.inflection.delas_syntax import content_lines, parse_lemma
+from hybridtag.inflection.paradigms import Paradigms
 
 Noun = tuple[str, str]  # a lemma or form, and its gender
 

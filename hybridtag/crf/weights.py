@@ -10,13 +10,13 @@ from functools import cached_property
 
 import numpy as np
 
-from hybridtag.archive import Archive
-from hybridtag.arrays import Array
+from hybridtag.core.archive import Archive
+from hybridtag.core.arrays import Array
+from hybridtag.core.files import StrPath
+from hybridtag.core.hashing import KeyIndex
+from hybridtag.core.kernels import kernel
+from hybridtag.core.lanes import padded
 from hybridtag.crf.lattice import Lattice, Transitions
-from hybridtag.files import StrPath
-from hybridtag.hashing import KeyIndex
-from hybridtag.kernels import kernel
-from hybridtag.lanes import padded
 
 _KIND, _VERSION = "set of weights", 1
 
@@ -32,12 +32,6 @@ class Weights:
     label_vectors: Array = field(default_factory=lambda: np.zeros((0, 0), np.float32))  # [labels, width] or empty
     evidence: Array = field(default_factory=lambda: np.zeros(0, np.float32))  # [kinds of evidence]
     rectified: int = 0  # so many of the state's columns count only when positive
-
-    @classmethod
-    def blank(cls, labels: list[str]) -> "Weights":
-        """No features and no transitions, for labels that something else scores."""
-        transitions = Transitions(np.zeros((len(labels) + 1, len(labels) + 1), np.int8), 1.0)
-        return cls(labels, [], np.zeros(0, np.uint64), np.zeros((0, len(labels)), np.int8), transitions)
 
     @cached_property
     def table(self) -> KeyIndex:
@@ -96,6 +90,11 @@ def _score(
     tokens: Array, states: Array, scale: float, rectified: int, vectors: Array,
     bounds: Array, labels: Array, scores: Array, state: Array,
 ) -> None:  # fmt: skip
+    """Add to `scores` [candidates] the product of each candidate's label vector and its token's state.
+
+    `states` is [len(tokens), width or more] and `vectors` is [labels, width]. `bounds`, `labels` and `scores` are those
+    of a `Lattice`, and `state` [width] is scratch space.
+    """
     for index, token in enumerate(tokens):
         for column in range(len(state)):
             state[column] = states[index, column] * np.float32(scale)

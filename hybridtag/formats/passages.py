@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hybridtag.arrays import Array, bounds
-from hybridtag.batch import Block, Tokens
+from hybridtag.core.arrays import Array, bounds
+from hybridtag.core.batch import Block, Tokens
+from hybridtag.core.files import STDIN, OnRead, StrPath, plain_name
 from hybridtag.errors import InputError
-from hybridtag.files import STDIN, OnRead, StrPath, plain_name
 
 # Tokenised input is cut at the first sentence end past the first size, or anywhere past the second.
 BLOCK_SIZE = 20_000
@@ -31,9 +31,11 @@ class Passage(NamedTuple):
     bulk: int = 0  # about how many characters `source` holds
     lang: str | None = None  # from a reader, what the input declares, such as `sr-Latn`; for a writer, what was used
     meta: Sequence[tuple[str, str]] = ()  # the document's metadata, on its first passage, without `id` and `lang`
+    own_lang: str | None = None  # the document's own `lang` key, which writers state in place of the language used
+    opens_paragraph: bool = False  # a blank line ends the passage before it
 
 
-class Reading(NamedTuple):
+class ReadOptions(NamedTuple):
     """How to read a file."""
 
     encoding: str
@@ -43,11 +45,12 @@ class Reading(NamedTuple):
     on_read: OnRead = None
     skip: frozenset[str] = frozenset()  # TEI elements to leave untagged
     text_key: str = "text"  # where JSONL holds the text
+    cut_in: Callable[..., Tokens] | None = None  # `Tagger.cut`, which can also be told the declared languages
 
 
 # A reader yields records, each of which is tagged whole or left out: a document, or a TEI file.
 Record = Iterator[Passage]
-Reader = Callable[[StrPath, Reading], Iterator[Record]]
+Reader = Callable[[StrPath, ReadOptions], Iterator[Record]]
 
 
 def document_name(path: StrPath, number: int | None = None) -> str:
@@ -56,15 +59,27 @@ def document_name(path: StrPath, number: int | None = None) -> str:
     return name if number is None else f"{name}.{number}"
 
 
-def passages(document: str, blocks: Iterable[tuple[Block, Any, int]]) -> Record:
-    """Place the blocks of one document, each given with its source and the source's bulk."""
-    offset, first = 0, True
+def passages(document: str, blocks: Iterable[tuple[Block, Any, int]], meta: Iterable[tuple[str, str]] = ()) -> Record:
+    """Place the blocks of one document, each given with its source and the source's bulk.
+
+    `meta` is what the input says of the document, with any `lang`.
+    """
+    lang, others = None, []
+    for key, value in meta:
+        if key == "lang" and not lang:
+            lang = value or None
+        else:
+            others.append((key, value))
+    offset, first, opens = 0, True, False
     for current, following in pairwise(chain(blocks, [None])):
         assert current
         block, source, bulk = current
         glued = bool(following and following[0].text[:1].strip())
-        yield Passage(block, document, offset, first, following is None, glued, source, bulk)
-        offset, first = offset + len(block.text), False
+        if first and others:
+            bulk += sum([len(key) + len(value) for key, value in others])
+        yield Passage(block, document, offset, first, not following, glued, source, bulk, lang, others, lang, opens)
+        offset, first, others = offset + len(block.text), False, []
+        opens = bool(following and BLANK_LINE.search(block.text, len(block.text.rstrip())))
 
 
 def failing(error: InputError) -> Record:
@@ -81,11 +96,9 @@ def given_block(forms: Sequence[str], gaps: dict[int, str], sentence_starts: Ite
     """The running text of ready-cut tokens. `gaps` holds what follows a token, where that is not one space."""
     pieces = [" "] * (2 * len(forms))
     pieces[::2] = forms
-    lengths = np.ones(len(pieces), np.int32)
-    lengths[::2] = np.fromiter(map(len, forms), np.int32, len(forms))
     for token, gap in gaps.items():
-        pieces[2 * token + 1], lengths[2 * token + 1] = gap, len(gap)
-    edges = bounds(lengths)
+        pieces[2 * token + 1] = gap
+    edges = bounds(np.fromiter(map(len, pieces), np.int32, len(pieces)))
     sentences = np.array(sorted({0, *sentence_starts, len(forms)}), np.int32)
     return Block("".join(pieces), Tokens(edges[:-1:2].copy(), edges[1::2].copy(), sentences))
 

@@ -8,12 +8,13 @@ from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 
+from hybridtag.core.files import StrPath
+from hybridtag.core.outputs import write_text
 from hybridtag.errors import InputError
-from hybridtag.files import StrPath, atomic_write, read_text
 
 
 @dataclass
-class Place:
+class OutputPlace:
     """A point in an output."""
 
     size: int = 0  # bytes
@@ -22,40 +23,57 @@ class Place:
 
 
 @dataclass
-class State:
+class RunState:
     target: int = 0
     steps: int = 0  # done in this target
-    place: Place = field(default_factory=Place)
-    mark: Place = field(default_factory=Place)  # where the latest long record starts
+    place: OutputPlace = field(default_factory=OutputPlace)
+    mark: OutputPlace = field(default_factory=OutputPlace)  # where the latest long record starts
     failures: int = 0  # in this target
     earlier_failures: int = 0
 
 
 class Journal:
-    def __init__(self, path: Path, settings: object, files: Iterable[StrPath]) -> None:
-        """The run is known by `settings` and by the names, sizes and dates of the files that it reads."""
+    def __init__(self, path: Path, settings: object, inputs: Iterable[StrPath], resources: Iterable[StrPath]) -> None:
+        """The run is known by `settings` and by the names, sizes and dates of the files that it reads.
+
+        `resources` are kept by name, so that a message can say which has changed.
+        """
         self.path = path
         digest = hashlib.sha256(ascii((version("hybridtag"), settings)).encode())
-        for file in files:
+        for file in inputs:
             for found in sorted(Path(file).rglob("*")) if os.path.isdir(file) else [Path(file)]:
                 if found.is_file():
-                    digest.update(ascii((found.resolve(), found.stat().st_size, found.stat().st_mtime_ns)).encode())
+                    digest.update(ascii((found.resolve(), _stamp(found))).encode())
         self._run = digest.hexdigest()
+        self._resources = {os.path.abspath(file): _stamp(file) for file in resources}
 
-    def load(self) -> State:
+    def load(self) -> RunState | None:
+        """None if there is nothing to continue."""
         if not self.path.exists():
-            return State()
+            return None
         try:
-            saved = json.loads(read_text(self.path))
+            saved = json.loads(self.path.read_bytes())
+            for file, stamp in saved.pop("resources").items():
+                if _stamp(file) != stamp:
+                    raise InputError("this file has changed since the stopped run: start again without --resume", file)
             if saved.pop("run") == self._run:
-                return State(**saved | {"place": Place(**saved["place"]), "mark": Place(**saved["mark"])})
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
+                return RunState(
+                    **saved | {"place": OutputPlace(**saved["place"]), "mark": OutputPlace(**saved["mark"])}
+                )
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError("the record of the stopped run is damaged: run without --resume", self.path) from error
         raise InputError("the stopped run had other inputs or options: repeat those, or drop --resume", self.path)
 
-    def save(self, state: State) -> None:
-        with atomic_write(self.path) as stream:
-            stream.write(json.dumps({"run": self._run, **asdict(state)}).encode())
+    def save(self, state: RunState) -> None:
+        write_text(self.path, [json.dumps({"run": self._run, "resources": self._resources, **asdict(state)})])
 
     def clear(self) -> None:
         self.path.unlink(missing_ok=True)
+
+
+def _stamp(file: StrPath) -> list[int]:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return []
+    return [status.st_size, status.st_mtime_ns]

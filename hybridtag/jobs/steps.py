@@ -1,15 +1,18 @@
 """Cutting the work into steps. They depend on the inputs alone, so any number of workers gives the same bytes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from hybridtag import formats
-from hybridtag.batch import Block
+from hybridtag.core.batch import Block
+from hybridtag.core.excerpts import select
 from hybridtag.errors import InputError
-from hybridtag.formats.joining import Draft
-from hybridtag.formats.passages import Passage, Reading, Record, failing
-from hybridtag.formats.tagged import Tagged, Writing
-from hybridtag.jobs.targets import Input, Target
+from hybridtag.formats.inputs import records
+from hybridtag.formats.passages import Passage, ReadOptions, Record
+from hybridtag.formats.writing.joining import Draft
+from hybridtag.formats.writing.tagged import Tagged, WriteOptions
+from hybridtag.jobs.document_languages import DocumentLanguages
+from hybridtag.jobs.targets import Target
 
 if TYPE_CHECKING:
     from hybridtag.tagger import Tagger
@@ -24,7 +27,7 @@ class Task(NamedTuple):
     passages: list[Passage]
     source: str
     to: str
-    writing: Writing
+    writing: WriteOptions
 
 
 class Result(NamedTuple):
@@ -47,11 +50,27 @@ Step = Task | Mark | Failure
 
 
 def perform(tagger: "Tagger", task: Task) -> Result:
-    batch = tagger.tag([passage.block for passage in task.passages])
-    return Result(formats.writer(task.source, task.to)(Tagged(batch, task.passages, task.writing)), len(batch.word))
+    write, drafts, tokens = formats.writer(task.source, task.to), list[Draft](), 0
+    for tagged in tag_passages(tagger, task.passages, task.writing):
+        drafts += write(tagged)
+        tokens += len(tagged)
+    return Result(drafts, tokens)
 
 
-def steps(target: Target, reading: Reading, writing: Writing) -> Iterator[Step]:
+def tag_passages(tagger: "Tagger", passages: Sequence[Passage], writing: WriteOptions) -> Iterator[Tagged]:
+    """The passages in their order, in as many parts as they change between models."""
+    done = 0
+    for batch, blocks in tagger.tag_runs([passage.block for passage in passages]):
+        yield Tagged(select(batch, blocks), passages[done : done + len(blocks)], writing)
+        done += len(blocks)
+
+
+def steps(target: Target, reading: ReadOptions, writing: WriteOptions, languages: DocumentLanguages) -> Iterator[Step]:
+    for step in _cut_steps(target, reading, writing):
+        yield step._replace(passages=languages.assign(step.passages)) if isinstance(step, Task) else step
+
+
+def _cut_steps(target: Target, reading: ReadOptions, writing: WriteOptions) -> Iterator[Step]:
     """Short records share tasks, and only once they have been read to the end. A long one has tasks of its own."""
     ready: list[Passage] = []
     ready_size, source = 0, target.inputs[0].format
@@ -60,7 +79,7 @@ def steps(target: Target, reading: Reading, writing: Writing) -> Iterator[Step]:
             yield Task(ready, source, target.format, writing)
             ready, ready_size = [], 0
         source = entry.format
-        for record in _records(entry, reading):
+        for record in records(entry, reading):
             try:
                 start, size = _take(record)
             except InputError as error:
@@ -76,14 +95,6 @@ def steps(target: Target, reading: Reading, writing: Writing) -> Iterator[Step]:
                 ready_size += size
     if ready:
         yield Task(ready, source, target.format, writing)
-
-
-def _records(entry: Input, reading: Reading) -> Iterator[Record]:
-    """An error between records becomes a record that fails."""
-    try:
-        yield from formats.reader(entry.format)(entry.path, reading)
-    except InputError as error:
-        yield failing(error)
 
 
 def _take(record: Record) -> tuple[list[Passage], int]:

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from hybridtag.crf.factored import Settings
+from hybridtag.crf.dense import DenseSettings
+from hybridtag.crf.factored import FactoredSettings
+from hybridtag.crf.quantities import Count, Dropout, Number, PositiveCount, PositiveNumber
 from hybridtag.errors import InputError
-from hybridtag.features.templates import parse
 from hybridtag.lemmas.lemmatiser import DIALECTS
 from hybridtag.model import Variety
-from hybridtag.neural.jsi_settings import Bilstm
+from hybridtag.neural.jsi.settings import Bilstm
+from hybridtag.templates.feature_keys import parse
 from hybridtag.training import default_templates
 
 
@@ -19,9 +21,10 @@ class Corpus:
     dev: str | None = None
     variety: str | None = None  # default: the first
     dialect: Literal["ekavian", "ijekavian"] = "ekavian"
-    weight: float = 1.0  # how often a sentence is seen in an epoch
-    slurred: float = 0.0  # the weight of a copy respelled as the corpora's non-standard words are
-    layers: tuple[Literal["tags", "units"], ...] = ("tags", "units")  # which CRFs learn from it
+    weight: Number = 1.0  # how often a sentence is seen in an epoch
+    slurred: Number = 0.0  # the weight of a copy respelled as the corpora's non-standard words are
+    layers: tuple[Literal["tags", "units", "trees"], ...] = ("tags", "units", "trees")  # what is learned from it
+    standard_entities: bool = False  # first bring its entity types to ours, as `hybridtag evaluate` does
     entities: dict[str, str] = field(default_factory=dict)  # renames its entity types; `O` drops one
     capitalised_entities: tuple[str, ...] = ()  # its types that count only when written with a capital
     definite_lemmas: bool = False  # its adjectives' lemmas are `novi`, where ours are `nov`
@@ -30,65 +33,98 @@ class Corpus:
 
 
 @dataclass(frozen=True)
+class Silver(Corpus):
+    """Model-labelled text of any size. Its `slurred` is the share that is respelled, and it teaches no lemmas."""
+
+    narrative: bool = False  # its labeller took aorists for presents
+
+
+@dataclass(frozen=True)
+class Mixing:
+    """How silver text stands beside the corpora."""
+
+    gold_weight: Number = 3.0  # multiplies the corpora's weights
+    ending: Number = 2.0  # training ends with so many passes over the corpora
+    ending_silver: Number = 0.5  # and meanwhile sees so many silver tokens for each of theirs
+    min_count: PositiveCount = 3  # of a word that only silver text has, for its tags to be kept
+    familiar: PositiveCount = 20  # a user's dictionary decides a rarer word that ours lacks
+    held_back: Count = 10  # every document with this number is left out, to measure agreement on; 0 for none
+    shard_tokens: PositiveCount = 250_000  # so much is in memory at a time
+
+
+@dataclass(frozen=True)
 class Clustering:
     paths: str | None = None  # a finished `paths` file; else clusters are computed from `texts` and the corpora
     texts: tuple[str, ...] = ()
-    classes: int = 500
-    min_count: int = 5
+    classes: PositiveCount = 500
+    min_count: Count = 5
     punctuation: bool = True  # whether that of `texts` is kept
     frequencies: tuple[str, ...] = ()  # wordfreq's languages: English tells foreign words from unknown ones
-    corpus_weight: int = 3  # how often the annotated corpora's text counts
+    corpus_weight: Count = 3  # how often the annotated corpora's text counts
     credit: str = ""
 
 
 @dataclass(frozen=True)
 class Guessing:
     templates: tuple[str, ...] = default_templates.GUESSER
-    width: int = 48
-    groups: int = 5  # the folds are seen through so many guessers, each trained without them
-    epochs: int = 5
-    dropout: float = 0.25
-    rate: float = 0.15
-    min_count: int = 3
-    max_rows: int = 30_000
+    width: PositiveCount = 48
+    groups: Count = 5  # the folds are seen through so many guessers, each trained without them
+    epochs: PositiveCount = 5
+    dropout: Dropout = 0.25
+    rate: Number = 0.15
+    min_count: Count = 3
+    max_rows: PositiveCount = 30_000
 
 
 @dataclass(frozen=True)
 class Morphology:
     templates: tuple[str, ...] = default_templates.MORPHOLOGY
     trainer: Literal["factored", "lbfgs", "l2sgd", "ap", "pa", "arow"] = "factored"
-    factored: Settings = field(default_factory=Settings)
+    factored: FactoredSettings = field(default_factory=FactoredSettings)
     crfsuite: dict[str, Any] = field(default_factory=dict)
-    min_count: int = 3
-    max_rows: int = 60_000
+    min_count: Count = 3
+    max_rows: PositiveCount = 60_000
 
 
 @dataclass(frozen=True)
 class Units:
     templates: tuple[str, ...] = default_templates.UNITS
-    trainer: Literal["lbfgs", "l2sgd", "ap", "pa", "arow"] = "l2sgd"
+    trainer: Literal["dense", "lbfgs", "l2sgd", "ap", "pa", "arow"] = "l2sgd"  # all but the first are CRFsuite's
+    dense: DenseSettings = field(default_factory=DenseSettings)
     crfsuite: dict[str, Any] = field(default_factory=lambda: {"c2": 1.0, "max_iterations": 7})
-    runs: int = 3  # to average
-    min_count: int = 2
-    max_rows: int = 50_000
+    runs: Count = 3  # to average
+    min_count: Count = 2
+    max_rows: PositiveCount = 50_000
     complete: bool = True  # take compounds, times and amounts from the lexicon where a corpus has none
+
+
+@dataclass(frozen=True)
+class Auxiliaries:
+    """Telling whether a word with an auxiliary's tag is AUX or VERB, where the corpora's UPOS has both."""
+
+    templates: tuple[str, ...] = default_templates.AUXILIARIES
+    dense: DenseSettings = field(default_factory=DenseSettings)
+    min_count: Count = 3
+    max_rows: PositiveCount = 8_000
 
 
 @dataclass(frozen=True)
 class Rescoring:
     templates: tuple[str, ...] = default_templates.NETWORK
-    width: int = 128
-    hidden: int = 128
-    epochs: int = 8
-    rate: float = 0.003
-    row_rate: float = 0.3
-    dropout: float = 0.25
-    feature_dropout: float = 0.25
-    untagged_weight: float = 0.3  # of the corpora that serve the units alone
-    min_count: int = 2
-    max_rows: int = 55_000
+    width: PositiveCount = 128
+    hidden: Count = 128
+    epochs: PositiveCount = 8
+    rate: Number = 0.003
+    row_rate: Number = 0.3
+    dropout: Dropout = 0.25
+    feature_dropout: Dropout = 0.25
+    silver_share: Number = 1.0  # of the silver text, in each epoch
+    tokens_per_step: PositiveCount = 700
+    untagged_weight: Number = 0.3  # of the corpora that serve the units alone
+    min_count: Count = 2
+    max_rows: PositiveCount = 55_000
     half_precision: bool = False  # bfloat16: quicker on processors that have it, far slower on others
-    threads: int = 1
+    threads: PositiveCount = 1
 
 
 @dataclass(frozen=True)
@@ -96,9 +132,9 @@ class Text:
     """Text for the rescored model to tag: raw, or CoNLL-U whose lemmas and UPOS guide it."""
 
     path: str
-    tokens: int = 1_000_000  # at most
+    tokens: PositiveCount = 1_000_000  # at most
     variety: str | None = None
-    weight: float = 1.0
+    weight: Number = 1.0
     credit: str = ""
 
 
@@ -106,10 +142,11 @@ class Text:
 class Hiding:
     """The chance that training hides an entry, so that the model also learns to do without it."""
 
-    words: float = 0.3  # this and `names` apply to lemmas that occur in one fold only
-    names: float = 0.85
-    unmarked: float = 0.3  # the share of hidden names that stay, without their markers
-    compounds: float = 0.1
+    words: Number = 0.3  # this and `names` apply to lemmas that occur in one fold only
+    names: Number = 0.85
+    unmarked: Number = 0.3  # the share of hidden names that stay, without their markers
+    compounds: Number = 0.1
+    new_names: Number = 0.0  # the share of all names that a fold sees as if no dictionary or text had them
 
 
 @dataclass(frozen=True)
@@ -119,20 +156,23 @@ class Recipe:
     family: Literal["hbs", "sl"] | None = None
     varieties: dict[str, Variety] = field(default_factory=dict)
     strategy: Literal["joint", "pos-seg", "seg-pos"] = "joint"
-    seed: int = 1
+    seed: Count = 1
     entity_types: tuple[str, ...] = ()  # the types to learn, after renaming; default: all
     lexicon: tuple[str, ...] = ()  # sources or a compiled lexicon, relative to the recipe
     lexicon_features: bool = True  # without them the lexicon only completes labels
-    folds: int = 10
-    bare_copies: float = 0.0  # the share of the text that is also seen without diacritics
-    headline_copies: float = 0.0  # the share that is also seen partly in capitals
-    sample: float = 1.0  # the share of each corpus to use, for short runs
+    folds: Count = 10
+    bare_copies: Number = 0.0  # the share of the text that is also seen without diacritics
+    headline_copies: Number = 0.0  # the share that is also seen partly in capitals
+    sample: PositiveNumber = 1.0  # the share of each corpus to use, for short runs
     licence: str = ""
+    silver: tuple[Silver, ...] = ()
+    mixing: Mixing = field(default_factory=Mixing)
     hide: Hiding = field(default_factory=Hiding)
     clusters: Clustering | None = None
     guesser: Guessing = field(default_factory=Guessing)
     morphology: Morphology = field(default_factory=Morphology)
     units: Units = field(default_factory=Units)
+    auxiliaries: Auxiliaries | None = None
     network: Rescoring | None = None
     teacher: tuple[Text, ...] = ()
     bilstm: Bilstm | None = None  # the JSI tagger, in place of both CRFs
@@ -142,7 +182,7 @@ class Recipe:
             raise InputError("a recipe needs at least one [[corpus]]")
         if not self.varieties:
             object.__setattr__(self, "varieties", {"und": Variety(self.corpus[0].name)})
-        for corpus in self.corpus:
+        for corpus in (*self.corpus, *self.silver):
             if corpus.variety is not None and corpus.variety not in self.varieties:
                 raise InputError(f"the corpus {corpus.name} names the variety '{corpus.variety}', which is not defined")
         for text in self.teacher:
@@ -156,7 +196,8 @@ class Recipe:
         for name in set(self.bilstm.tune_on if self.bilstm else ()) - {corpus.name for corpus in self.corpus}:
             raise InputError(f"'bilstm.tune_on' names the corpus '{name}', which is not listed")
         network = self.network or Rescoring()
-        for templates in (self.guesser.templates, self.morphology.templates, self.units.templates, network.templates):
+        learners = (self.guesser, self.morphology, self.units, self.auxiliaries or Auxiliaries(), network)
+        for templates in (each.templates for each in learners):
             if not templates:
                 raise InputError("a list of `templates` needs at least one template")
             for template in templates:
@@ -167,6 +208,10 @@ class Recipe:
             raise InputError("[[teacher]] texts are tagged by the rescored model: add a [network] table")
         if self.network and self.morphology.trainer != "factored":
             raise InputError("a [network] rescores candidates, so it needs the 'factored' trainer")
+        if self.silver and (self.morphology.trainer, self.units.trainer) != ("factored", "dense"):
+            raise InputError("[[silver]] text is streamed, which needs the trainers 'factored' and, for units, 'dense'")
+        if self.silver and (self.bilstm or self.strategy == "pos-seg"):
+            raise InputError("[[silver]] text serves neither a [bilstm] nor the strategy 'pos-seg'")
         if self.folds < 2:
             raise InputError("'folds' must be at least 2")
         if self.morphology.factored.rectified > self.morphology.factored.width:
@@ -174,7 +219,7 @@ class Recipe:
 
     def files(self) -> list[str]:
         """The corpora and texts that it names, relative to the data folder."""
-        named = [path for corpus in self.corpus for path in (corpus.train, corpus.dev)]
+        named = [path for corpus in (*self.corpus, *self.silver) for path in (corpus.train, corpus.dev)]
         if self.clusters:
             named += [self.clusters.paths] if self.clusters.paths else self.clusters.texts
         return [path for path in named + [text.path for text in self.teacher] if path]

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from hybridtag.arrays import Array
-from hybridtag.batch import Spans
-from hybridtag.features.columns import Value
-from hybridtag.features.segmentation import code, paint
-from hybridtag.kernels import kernel
+from hybridtag.core.arrays import Array
+from hybridtag.core.batch import Spans
+from hybridtag.core.kernels import kernel
+from hybridtag.features.segmentation import code, mark_spans
+from hybridtag.templates.columns import Value
 
 MEASURES = ("TIME", "AMOUNT")
 COMPOUND_POS = ("N", "A", "ADV", "PREP", "CONJ", "PAR", "PRO", "NUM", "INT")
@@ -58,11 +58,9 @@ def _group(
             start = end
 
 
-def show_units(strategy: str, entities: Spans, compounds: Spans, values: Array) -> None:
-    """Let the morphology CRF see the entities and, where it is the second step of a pipeline, the compounds."""
-    for spans in (entities, compounds) if strategy == "seg-pos" else (entities,):
-        if len(spans.starts):
-            paint(spans.starts, spans.ends, _codes(tuple(spans.names))[spans.labels], values, Value.unit)
+def add_unit_features(spans: Spans, values: Array) -> None:
+    if len(spans.starts):
+        mark_spans(spans.starts, spans.ends, _codes(tuple(spans.names))[spans.labels], values, Value.unit)
 
 
 @lru_cache(64)

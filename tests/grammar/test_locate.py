@@ -2,7 +2,7 @@
 
 import pytest
 
-from hybridtag.grammar import streaming
+from hybridtag.grammar.locate import streaming
 from hybridtag.lexicon.store import Lexicon
 
 
@@ -26,7 +26,7 @@ def own_tokens(run, monkeypatch, tmp_path, dictionaries):
         (["$a(", "<MOT>", "$a)", "<E>/$a.UNEQUAL=#x$$b.UNSET$$$"], "x y", [("y", "y$")]),
         (["$a(", "<MOT>", "$a)", "$*", "<NB>/$a$="], "x 12", [("12", "x=12")]),
         (["x/${9}$", ("<E>", 4, 5), ("y/A", 1), ("y/B${2}$", 1)], "x y", [("x y", "x Ay")]),
-        (["x/+$[2,]$"], "x y x x x", [("x x x", "+x +x +x")]),
+        (["x/+$[2,]$"], "x y x x x", [("x x x", "'+x +x +x")]),
         ([('" "+x', 2, 3), "y"], "x x y", [("x x y", "x x y")]),
         (
             ["$<", "ne", "$v(", "<A>/$e$", "$v)", "$>", "<E>/:$v$:$e.CODE.FLEX$"],
@@ -107,7 +107,7 @@ def test_windows_do_not_change_the_result(locate, graph, monkeypatch, boxes, to)
     monkeypatch.setattr(streaming, "WINDOW", 1000)
     monkeypatch.setattr(streaming, "CONTEXT", 20)
     monkeypatch.setattr(
-        "hybridtag.cli.locate.read_chunks", lambda *_: (text[at : at + 77] for at in range(0, len(text), 77))
+        "hybridtag.formats.text.cut_blocks", lambda _: (text[at : at + 77] for at in range(0, len(text), 77))
     )
     assert len(whole) > 6000
     assert locate(graph(*boxes), text, "--to", to).stdout == whole

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from hybridtag.arrays import bounds
-from hybridtag.batch import Batch, Spans, Tag, Tokens, Words
-from hybridtag.lexicon import collocations
-from hybridtag.lexicon.collocations import Collocations
+from hybridtag.core.arrays import bounds
+from hybridtag.core.batch import Batch, Spans, Tag, Tokens, Words
+from hybridtag.suggest import collocations
+from hybridtag.suggest.collocations import Collocations
 
 BENCH = "Solarna/solaran/Agpfsny klupa/klupa/Ncfsn radi/raditi/Vmr3s"
 OBLIQUE = "na/na/Sl соларној/соларан/Agpfsly клупи/клупа/Ncfsl"

@@ -3,10 +3,10 @@
 import pytest
 
 import hybridtag
+from hybridtag.core.resources import bundled_lexicon
 from hybridtag.lexicon.dictionaries import Dictionaries
-from hybridtag.lexicon.lemma_lists import bundled_lines
 from hybridtag.lexicon.store import Lexicon
-from hybridtag.resources import bundled_lexicon
+from hybridtag.suggest.lemma_lists import bundled_lines
 
 
 @pytest.fixture(scope="module")

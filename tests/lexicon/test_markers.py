@@ -2,16 +2,16 @@
 
 import pytest
 
+from hybridtag.build.sources import compile_sources
+from hybridtag.core.resources import LEXICONS
 from hybridtag.errors import LexiconError
-from hybridtag.features.evidence import _marker_bits
 from hybridtag.features.segmentation import name_type
-from hybridtag.lexicon.delas import DelasReader
-from hybridtag.lexicon.delas_syntax import content_lines, parse_lemma
+from hybridtag.inflection.delas import DelasReader
+from hybridtag.inflection.delas_syntax import content_lines, parse_lemma
+from hybridtag.inflection.markers import NounMarkers
 from hybridtag.lexicon.entry import Description, Entry
-from hybridtag.lexicon.markers import NounMarkers
-from hybridtag.lexicon.sources import compile_sources
-from hybridtag.resources import LEXICONS
 from hybridtag.tagsets.dela_export import to_codes
+from hybridtag.words.evidence import _marker_bits
 
 pytest.importorskip("pynini")
 

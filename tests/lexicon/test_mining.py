@@ -1,14 +1,14 @@
 import pytest
 
-from hybridtag.corpus import Sentence, spans_of
-from hybridtag.lexicon.delas_syntax import parse_lemma
+from hybridtag.core.resources import bundled_lexicon
+from hybridtag.formats.corpus import Sentence, spans_of
+from hybridtag.inflection.delas_syntax import parse_lemma
 from hybridtag.lexicon.dictionaries import Dictionaries
-from hybridtag.lexicon.evidence import Evidence
-from hybridtag.lexicon.lemma_lists import bundled_lines, try_build
-from hybridtag.lexicon.long_names import long_names
-from hybridtag.lexicon.mining import Miner
 from hybridtag.lexicon.store import Lexicon
-from hybridtag.resources import bundled_lexicon
+from hybridtag.suggest.attestations import CorpusEvidence
+from hybridtag.suggest.lemma_lists import bundled_lines, try_build
+from hybridtag.suggest.long_names import long_names
+from hybridtag.suggest.mining import Miner
 
 pytest.importorskip("pynini")
 
@@ -37,7 +37,7 @@ def sentence(line):
 
 @pytest.fixture(scope="module")
 def evidence():
-    counted = Evidence()
+    counted = CorpusEvidence()
     counted.add(map(sentence, CORPUS.strip().splitlines() * 4), {"mleko": "Ek", "mlijeko": "Ijk"})
     return counted
 

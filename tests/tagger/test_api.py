@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import hybridtag
 from hybridtag import formats
+from hybridtag.core.resources import MODELS
 from hybridtag.errors import InputError, ModelError
-from hybridtag.resources import MODELS
 
 
 def test_tokens_and_spans(sr):
@@ -147,7 +147,7 @@ def test_cyrillic_lemmas_spare_digraphs_at_seams_and_foreign_words():
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"lang": "bs"}, InputError, "sr, hr, sl"),
+        ({"lang": "mk"}, InputError, "sr, hr, bs, me, sl"),
         ({"lang": "sr", "model": MODELS / "sl"}, InputError, "choose from sl"),
         ({"dialect": "ikavian"}, InputError, "ekavian, ijekavian"),
         ({"lemma_script": "greek"}, InputError, "latin, cyrillic"),

@@ -1,0 +1,123 @@
+"""Helpers for numpy arrays: text as code points, runs of rows, and tables that grow."""
+
+import codecs
+import math
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+# A named tuple as Python hands it to a kernel, whose first line restores the names: `chart = Chart(*tables)`.
+# numba takes a microsecond to find the type of a named tuple, and a fifth of that for a plain one.
+Fields = tuple[Any, ...]
+Array = NDArray[Any]
+Item = TypeVar("Item")
+
+CACHE_LINE = 64  # bytes
+
+
+def code_points(text: str) -> Array:
+    """A read-only uint32 array of the text's characters."""
+    return np.frombuffer(codecs.utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
+
+
+def text_of(points: Array, errors: str = "surrogatepass") -> str:
+    return codecs.utf_32_le_decode(points.data, errors, True)[0]
+
+
+def bounds(lengths: Any) -> Array:
+    """Where each of several adjacent runs starts, and where the last one ends: int32 [runs + 1]."""
+    result = np.zeros(len(lengths) + 1, np.int32)
+    result[1:] = lengths
+    np.add.accumulate(result, out=result)
+    return result
+
+
+def ranges(starts: Array, ends: Array) -> Array:
+    """Every index from each start up to its end, in one array."""
+    edges = bounds(ends - starts)
+    indices: Array = np.arange(edges[-1], dtype=np.int32) + np.repeat(starts - edges[:-1], ends - starts)
+    return indices
+
+
+def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
+    """An empty array that starts on a line of the processor's cache, so that a row of 64 bytes is one line."""
+    room = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, room, -room.ctypes.data % CACHE_LINE)
+
+
+def pick(items: Sequence[Item], indices: Array) -> list[Item]:
+    return list(map(items.__getitem__, indices.tolist()))
+
+
+class Growing:
+    """An append-only array. Its `view` has the rows so far, and stays valid after later appends."""
+
+    def __init__(self, dtype: Any, *row_shape: int) -> None:
+        self._data: Array = np.empty((16, *row_shape), dtype)
+        self.view = self._data[:0]
+
+    def __len__(self) -> int:
+        return len(self.view)
+
+    def __setstate__(self, state: dict[str, Array]) -> None:
+        self._data = self.view = state["view"].copy()  # pickling parts a view from its data
+
+    @property
+    def nbytes(self) -> int:
+        return self.view.nbytes
+
+    def reserve(self, rows: int) -> None:
+        """Make room for this many rows in all. Untouched room costs no memory."""
+        if rows > len(self._data):
+            self._data = aligned((max(rows, 4 * len(self._data)), *self._data.shape[1:]), self._data.dtype)
+            self._data[: len(self.view)] = self.view
+            self.view = self._data[: len(self.view)]
+
+    def grow(self, rows: int) -> Array:
+        """Append rows of zeros, and return them to be filled."""
+        added = self.make_room(rows)
+        added.fill(0)
+        return added
+
+    def extend(self, rows: Any) -> None:
+        self.make_room(len(rows))[...] = rows
+
+    def truncate(self, rows: int) -> None:
+        """Keep the first rows, and the room. Views of the others become void."""
+        self.view = self._data[:rows]
+
+    def make_room(self, rows: int) -> Array:
+        """Append rows that hold anything, and return them to be filled."""
+        start = len(self.view)
+        if start + rows > len(self._data):
+            self.reserve(start + rows)
+        self.view = self._data[: start + rows]
+        return self._data[start : start + rows]
+
+
+class Runs:
+    """For each item, a run of rows in parallel columns: item `i` has the rows `bounds[i]` to `bounds[i + 1]`."""
+
+    def __init__(self, *columns: Growing) -> None:
+        self._bounds, self._columns = Growing(np.int32), columns
+        self._bounds.grow(1)
+
+    def __len__(self) -> int:
+        return len(self._bounds.view) - 1
+
+    @property
+    def views(self) -> list[Array]:
+        """The bounds, then the columns."""
+        return [self._bounds.view, *[column.view for column in self._columns]]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(view.nbytes for view in self.views)
+
+    def extend(self, bounds: Array, *columns: Any) -> None:
+        """Append items, whose `bounds` start at 0."""
+        self._bounds.extend(bounds[1:] + len(self._columns[0].view))
+        for column, rows in zip(self._columns, columns, strict=True):
+            column.extend(rows)
