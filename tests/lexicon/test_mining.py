@@ -87,3 +87,21 @@ def test_the_cases_of_a_long_name_add_up(evidence, dictionaries):
 )
 def test_doubts(miner, line, expected):
     assert [(doubt.reason, doubt.better) for doubt in miner.doubts([parse_lemma(line)])] == expected
+
+
+def test_the_command_mines_and_checks(run, tmp_path):
+    corpus, mine = tmp_path / "corpus.conllu", tmp_path / "mine.delas"
+    words = [word.split("/") for word in CORPUS.split("\n")[1].split()]
+    rows = [f"{at}\t{form}\t{lemma}\t_\t{msd}\t_\t_\t_\t_\t_\n" for at, (form, lemma, msd) in enumerate(words, 1)]
+    corpus.write_text(("".join(rows) + "\n") * 4, "utf-8")
+    mine.write_text("zorbadžija,Nf\n", "utf-8")
+    assert "\nzorbadžija,Nma / 12: " in run("suggest", "-l", "sr", "--tagged", corpus).stdout
+    doubts = run("suggest", "-l", "sr", "--tagged", corpus, "--check", mine).stdout
+    assert doubts == "/ Doubts\nzorbadžija,Nf / 12: class, zorbadžija,Nma\n"
+
+
+def test_the_command_refuses_a_corpus_without_msds(run, tmp_path):
+    corpus = tmp_path / "corpus.conllu"
+    corpus.write_text("1\tkuća\tkuća\tNOUN\t_\t_\t_\t_\t_\t_\n", "utf-8")
+    assert "no word with an MSD" in run("suggest", "-l", "sr", "--tagged", corpus).stderr
+    assert "give -l" in run("suggest", "--tagged", corpus).stderr
