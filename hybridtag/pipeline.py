@@ -135,6 +135,7 @@ class Pipeline:
             compounds=annotation.compounds,
             nested=_once(partial(nest, annotation.entities, annotation.compounds, matches)),
             base_forms=partial(self._base_forms, text, tokens, annotation.words, observation.compounds),
+            mentions=partial(self._base_forms.mentions, text, tokens, annotation.words, observation.compounds),
             family=self.model.family,
             confidence=annotation.confidence,
         )

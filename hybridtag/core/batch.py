@@ -85,6 +85,13 @@ class Trees(NamedTuple):
     names: Sequence[str]
 
 
+class Mention(NamedTuple):
+    """What an entity's own words say of it. `names.referents` weighs this against the rest of the document."""
+
+    type: str
+    lemma: str
+
+
 @dataclass
 class Batch:
     """Several tagged blocks. Offsets count code points in `text`; all index arrays are int32."""
@@ -104,6 +111,8 @@ class Batch:
     family: str | None  # `hbs` or `sl` when the tags are MSDs
     confidence: Confidence | None = None
     trees: Trees | None = None
+    # On demand: a mention for each of these spans, which are some of `entities`.
+    mentions: Callable[[Spans], list[Mention]] = field(default=lambda spans: [], kw_only=True)
     normalised: bool = False  # whether `words.norm` is filled
     rendered: dict[str, Any] = field(default_factory=dict, init=False)  # what its documents' output shares
 

@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
 from hybridtag.core.arrays import pick
 from hybridtag.core.batch import Batch, Confidence, Spans, Tokens, Words
 from hybridtag.core.spans import listed
+
+_Found = TypeVar("_Found")
 
 
 def select(batch: Batch, blocks: range) -> Batch:
@@ -34,6 +37,7 @@ def select(batch: Batch, blocks: range) -> Batch:
         compounds=inside(batch.compounds),
         nested=lambda: inside(batch.nested()),
         base_forms=lambda spans: batch.base_forms(spans.shifted(first)),
+        mentions=lambda spans: batch.mentions(spans.shifted(first)),
         family=batch.family,
         confidence=batch.confidence and Confidence(*(column[tokens] for column in batch.confidence)),
     )
@@ -64,9 +68,10 @@ def detach(batch: Batch) -> Batch:
         words=own,
         nested=partial(Spans, *nested),
         base_forms=partial(_stored, base_forms),
+        mentions=partial(_stored, dict(zip(listed(batch.entities), batch.mentions(batch.entities), strict=True))),
         confidence=batch.confidence and batch.confidence._replace(word=renumbered),
     )
 
 
-def _stored(base_forms: dict[tuple[int, int, str], str], spans: Spans) -> list[str]:
-    return [base_forms[span] for span in listed(spans)]
+def _stored(found: dict[tuple[int, int, str], _Found], spans: Spans) -> list[_Found]:
+    return [found[span] for span in listed(spans)]

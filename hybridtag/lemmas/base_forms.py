@@ -3,7 +3,7 @@
 from itertools import accumulate, pairwise
 
 from hybridtag.core.arrays import Array, pick
-from hybridtag.core.batch import Spans, Tag, Tokens, Words
+from hybridtag.core.batch import Mention, Spans, Tag, Tokens, Words
 from hybridtag.core.spans import LabelledRun, listed
 from hybridtag.lemmas.script import in_script
 from hybridtag.lemmas.suffix_rules import SuffixRules
@@ -41,6 +41,11 @@ class BaseForms:
         if unlisted:
             known.update(zip(unlisted, self._from_words(tokens, word, list(unlisted.values())), strict=True))
         return [known[key] for key in keys]
+
+    def mentions(
+        self, source: str, tokens: Tokens, word: Array, compounds: CompoundHits, spans: Spans
+    ) -> list[Mention]:
+        return list(map(Mention, pick(spans.names, spans.labels), self(source, tokens, word, compounds, spans)))
 
     def _from_words(self, tokens: Tokens, word: Array, spans: list[LabelledRun]) -> list[str]:
         """All the spans' words change script together."""

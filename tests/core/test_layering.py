@@ -10,7 +10,19 @@ PACKAGE = Path(hybridtag.__file__).parent
 # Each part imports only from those before it.
 ORDER = [
     *("errors", "core", "crf", "languages", "text", "tagsets", "lexicon", "inflection", "grammar", "build"),
-    *("templates", "words", "features", "clusters", "neural", "units", "lemmas", "stages", "formats", "suggest"),
+    *(
+        "templates",
+        "words",
+        "features",
+        "clusters",
+        "neural",
+        "units",
+        "lemmas",
+        "names",
+        "stages",
+        "formats",
+        "suggest",
+    ),
     *("model", "pipeline", "doc", "tagger", "__init__"),
     *("integrations", "evaluation", "training", "jobs", "cli", "__main__"),
 ]

@@ -1,0 +1,1 @@
+"""Names as wholes: their base forms, their referents, and watch-lists."""
