@@ -25,6 +25,7 @@ from hybridtag.training.learners.units import train_units
 from hybridtag.training.preparation import Preparation
 from hybridtag.training.recipe import Recipe
 from hybridtag.training.teacher import read_text, teach
+from hybridtag.units.labels import COMPOUND_POS
 
 if TYPE_CHECKING:
     from hybridtag.neural.jsi.network import JsiNetwork
@@ -37,7 +38,6 @@ class Training:
         """`data` is the folder that the recipe's paths start at. Silver text needs a folder for `checkpoints`."""
         self.recipe, self._checkpoints = recipe, Checkpoints(checkpoints)
         self.text = Preparation(recipe, data, self._checkpoints)
-        self._entity_types = sorted({kind for each in self.text.sentences for _, _, kind in each.entities or ()})
 
     def model(self) -> Model:
         recipe, text = self.recipe, self.text
@@ -49,7 +49,7 @@ class Training:
         model = Model(
             *(recipe.name, recipe.family, recipe.varieties, recipe.strategy, text.tags, text.vocabulary),
             *(lemmatiser, nominatives, text.guesser, morphology, units, text.feature_lexicon),
-            entity_types=sorted({kind for each in text.sentences for _, _, kind in each.entities or ()}),
+            entity_types=self._entity_types,
             bilstm=bilstm,
         )
         if recipe.auxiliaries:
@@ -63,6 +63,13 @@ class Training:
         from hybridtag.training.learners.bilstm import train_bilstm
 
         return train_bilstm(self.recipe, self.text.passages, self.text.tags, self.text.lexicon, self.text.data)
+
+    @property
+    def _entity_types(self) -> list[str]:
+        """Those of the corpora, as far as they have been completed, and of the silver text."""
+        own = {kind for each in self.text.sentences for _, _, kind in each.entities or ()}
+        silver = {label[2:] for shard in self.text.silver_shards for label in shard.spans.names if label[:2] == "B-"}
+        return sorted(own | silver.difference(COMPOUND_POS))
 
     @property
     def _folds(self) -> list[Fold]:
