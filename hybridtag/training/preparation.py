@@ -106,7 +106,10 @@ class Preparation:
 
     @cached_property
     def guesser(self) -> Weights:
-        return self.checkpoints.step("guesser", self.fingerprint, partial(self._train_guesser, range(0)))
+        guesser = self.checkpoints.step("guesser", self.fingerprint, partial(self._train_guesser, range(0)))
+        if self.recipe.guesser.groups <= 1:
+            vars(self).pop("_guesser_words", None)  # no other guesser needs them, and they are large
+        return guesser
 
     @cached_property
     def folds(self) -> list[Fold]:

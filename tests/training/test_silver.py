@@ -61,7 +61,7 @@ def test_a_stopped_run_goes_on_from_its_checkpoints_to_the_same_bytes(taught, tr
 
     with monkeypatch.context() as patch:
         patch.setattr(procedure, "train_auxiliaries", stop)
-        train("resumed", RECIPE, exit_code=1)
+        train("resumed", RECIPE, exit_code=130)
     assert list((data / ".resumed.checkpoints").glob("shard-*"))
     monkeypatch.setattr(procedure, "train_morphology", stop)  # it must not be needed again
     assert (train("resumed", RECIPE) / "model.json").read_bytes() == (taught / "model.json").read_bytes()
