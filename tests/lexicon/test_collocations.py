@@ -23,7 +23,7 @@ def tagged(*sentences, entity=None):
         block_sentences=bounds([len(rows)]),
         tokens=Tokens(edges[:-1], edges[1:] - 1, bounds([len(row) for row in rows])),
         word=each,
-        words=Words(forms, lemmas, [True] * len(forms), each.tolist(), [Tag(msd, "", "", "") for msd in msds]),
+        words=Words(forms, lemmas, [True] * len(forms), tag=each.tolist(), tags=[Tag(msd, "", "", "") for msd in msds]),
         entities=Spans(*np.array([[entity[0]], [entity[1]], [0]]), ["ORG"]) if entity else Spans.empty(),
         compounds=Spans.empty(),
         nested=Spans.empty,
