@@ -3,15 +3,17 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 from hybridtag.core.arrays import Array, bounds
-from hybridtag.core.batch import Batch, Spans, Tokens
+from hybridtag.core.batch import Batch, Tokens
 from hybridtag.core.given import Given
 from hybridtag.core.spans import outside
 from hybridtag.features.segmentation import observe, set_origin
 from hybridtag.grammar.match.recognizer import Recognizer
 from hybridtag.languages import FOLLOWS
 from hybridtag.lemmas.base_forms import BaseForms
+from hybridtag.lemmas.senses import SenseFinder
 from hybridtag.lemmas.word_table import WordTable
 from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
 from hybridtag.lexicon.store import Lexicon
@@ -27,6 +29,8 @@ from hybridtag.words.analyser import Analyser
 from hybridtag.words.budget import Cache, MemoryBudget
 from hybridtag.words.guesser import Guesser
 from hybridtag.words.word_types import WordTypes
+
+_Found = TypeVar("_Found")
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,7 @@ class Pipeline:
         self.types = WordTypes(self._analyser, self._guesser)
         self.table = WordTable(model.tags, model.family, model.lemmatiser, self.types, script)
         self._base_forms = BaseForms(self.table.words, model.nominatives, script)
+        self._senses = SenseFinder(self.table.words, self.types, model.family)
         stages = self._list_stages()
         self._stages = Stages(stages)
         self._caches: list[Cache] = [
@@ -124,6 +129,9 @@ class Pipeline:
         matches = (
             [outside(m, given.foreign) for m in observation.matches] if len(given.foreign) else observation.matches
         )
+        word_senses = _once(
+            partial(self._senses.of_words, annotation.words, observation.context.types, annotation.entities)
+        )
         return Batch(
             text=text,
             block_offsets=bounds([len(each) for each in texts]),
@@ -136,18 +144,20 @@ class Pipeline:
             nested=_once(partial(nest, annotation.entities, annotation.compounds, matches)),
             base_forms=partial(self._base_forms, text, tokens, annotation.words, observation.compounds),
             mentions=partial(self._base_forms.mentions, text, tokens, annotation.words, observation.compounds),
+            word_senses=word_senses,
+            span_senses=partial(self._senses.of_spans, word_senses, observation.compounds),
             family=self.model.family,
             confidence=annotation.confidence,
         )
 
 
-def _once(find: Callable[[], Spans]) -> Callable[[], Spans]:
+def _once(find: Callable[[], _Found]) -> Callable[[], _Found]:
     """`functools.cache`, which takes longer to set up than a short text to decode."""
-    found: list[Spans] = []
+    found: list[_Found] = []
 
-    def spans() -> Spans:
+    def once() -> _Found:
         if not found:
             found.append(find())
         return found[0]
 
-    return spans
+    return once

@@ -85,6 +85,23 @@ class Trees(NamedTuple):
     names: Sequence[str]
 
 
+class Sense(NamedTuple):
+    """The dictionary reading that gave a word or a span its lemma and tag."""
+
+    markers: tuple[str, ...]  # without those that only restate the tag
+    pos: str
+    codes: tuple[str, ...]
+    msds: tuple[str, ...]
+
+
+NO_SENSE = Sense((), "", (), ())
+
+
+class Senses(NamedTuple):
+    numbers: Array  # int32 [tokens] indices into `table`
+    table: Sequence[Sense]  # belongs with one `Words`, and only grows
+
+
 class Mention(NamedTuple):
     """What an entity's own words say of it. `names.referents` weighs this against the rest of the document."""
 
@@ -113,6 +130,11 @@ class Batch:
     trees: Trees | None = None
     # On demand: a mention for each of these spans, which are some of `entities`.
     mentions: Callable[[Spans], list[Mention]] = field(default=lambda spans: [], kw_only=True)
+    # On demand: the value of each of these entities, such as `2024-05-05`, or None.
+    values: Callable[[Spans], list[str | None]] = field(default=lambda spans: [None] * len(spans.starts), kw_only=True)
+    # On demand: the dictionary reading of each token, and of each span. `NO_SENSE` stands for none.
+    word_senses: Callable[[], Senses] = field(kw_only=True)
+    span_senses: Callable[[Spans], list[Sense]] = field(kw_only=True)
     normalised: bool = False  # whether `words.norm` is filled
     rendered: dict[str, Any] = field(default_factory=dict, init=False)  # what its documents' output shares
 

@@ -1,5 +1,6 @@
 """Some blocks of a batch, as a batch of their own."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
@@ -7,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from hybridtag.core.arrays import pick
-from hybridtag.core.batch import Batch, Confidence, Spans, Tokens, Words
+from hybridtag.core.batch import Batch, Confidence, Senses, Spans, Tokens, Trees, Words
 from hybridtag.core.spans import listed
 
 _Found = TypeVar("_Found")
@@ -25,6 +26,10 @@ def select(batch: Batch, blocks: range) -> Batch:
     def inside(spans: Spans) -> Spans:
         return spans.within(first, tokens.stop).shifted(-first)
 
+    def word_senses() -> Senses:
+        numbers, table = batch.word_senses()
+        return Senses(numbers[tokens], table)
+
     starts, ends = batch.tokens.starts[tokens] - offsets[0], batch.tokens.ends[tokens] - offsets[0]
     return Batch(
         text=batch.text[offsets[0] : offsets[-1]],
@@ -38,7 +43,12 @@ def select(batch: Batch, blocks: range) -> Batch:
         nested=lambda: inside(batch.nested()),
         base_forms=lambda spans: batch.base_forms(spans.shifted(first)),
         mentions=lambda spans: batch.mentions(spans.shifted(first)),
+        values=lambda spans: batch.values(spans.shifted(first)),
+        word_senses=word_senses,
+        span_senses=lambda spans: batch.span_senses(spans.shifted(first)),
         family=batch.family,
+        trees=batch.trees and Trees(batch.trees.heads[tokens], batch.trees.deprels[tokens], batch.trees.names),
+        normalised=batch.normalised,
         confidence=batch.confidence and Confidence(*(column[tokens] for column in batch.confidence)),
     )
 
@@ -52,24 +62,32 @@ def detach(batch: Batch) -> Batch:
         form=pick(words.form, rows),
         lemma=pick(words.lemma, rows),
         lemma_known=pick(words.lemma_known, rows),
+        norm=pick(words.norm, rows) if batch.normalised else [],
         tag=numbers.tolist(),
         tags=pick(words.tags, tags),
     )
     renumbered = np.where(readings < 0, -1, rows.searchsorted(readings)).astype(np.int32)
     nested = batch.nested()
-    base_forms = {
-        span: base_form
-        for spans in (batch.entities, batch.compounds, nested)
-        for span, base_form in zip(listed(spans), batch.base_forms(spans), strict=True)
-    }
+    layers, senses = (batch.entities, batch.compounds, nested), batch.word_senses()
+    used, sense_numbers = np.unique(senses.numbers, return_inverse=True)
     return replace(
         batch,
         word=renumbered[:, 0].copy() if batch.confidence else renumbered,
         words=own,
         nested=partial(Spans, *nested),
-        base_forms=partial(_stored, base_forms),
-        mentions=partial(_stored, dict(zip(listed(batch.entities), batch.mentions(batch.entities), strict=True))),
+        base_forms=_answered(batch.base_forms, *layers),
+        mentions=_answered(batch.mentions, batch.entities),
+        values=_answered(batch.values, batch.entities),
+        word_senses=partial(Senses, sense_numbers.astype(np.int32), pick(senses.table, used)),
+        span_senses=_answered(batch.span_senses, *layers),
         confidence=batch.confidence and batch.confidence._replace(word=renumbered),
+    )
+
+
+def _answered(find: Callable[[Spans], list[_Found]], *layers: Spans) -> Callable[[Spans], list[_Found]]:
+    """`find`, with its answers for these spans worked out now."""
+    return partial(
+        _stored, {key: each for spans in layers for key, each in zip(listed(spans), find(spans), strict=True)}
     )
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hybridtag.core.arrays import bounds
-from hybridtag.core.batch import Batch, Spans, Tag, Tokens, Words
+from hybridtag.core.batch import NO_SENSE, Batch, Senses, Spans, Tag, Tokens, Words
 from hybridtag.suggest import collocations
 from hybridtag.suggest.collocations import Collocations
 
@@ -23,11 +23,13 @@ def tagged(*sentences, entity=None):
         block_sentences=bounds([len(rows)]),
         tokens=Tokens(edges[:-1], edges[1:] - 1, bounds([len(row) for row in rows])),
         word=each,
-        words=Words(forms, lemmas, [True] * len(forms), each.tolist(), [Tag(msd, "", "", "") for msd in msds]),
+        words=Words(forms, lemmas, [True] * len(forms), [], each.tolist(), [Tag(msd, "", "", "") for msd in msds]),
         entities=Spans(*np.array([[entity[0]], [entity[1]], [0]]), ["ORG"]) if entity else Spans.empty(),
         compounds=Spans.empty(),
         nested=Spans.empty,
         base_forms=lambda spans: [NOMINATIVES[" ".join(forms[a:b])] for a, b in zip(*spans[:2], strict=True)],
+        word_senses=lambda: Senses(0 * each, [NO_SENSE]),
+        span_senses=lambda spans: [NO_SENSE] * len(spans.starts),
         family="hbs",
     )
 

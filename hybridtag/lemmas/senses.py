@@ -1,0 +1,126 @@
+"""Which dictionary reading gave a word or a span its lemma and tag. It has the markers that the output shows."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+import numpy as np
+
+from hybridtag.core.arrays import Array, Growing, pick
+from hybridtag.core.batch import NO_SENSE, Sense, Senses, Spans, Words
+from hybridtag.core.locks import new_lock
+from hybridtag.core.spans import listed
+from hybridtag.features.segmentation import name_type
+from hybridtag.lexicon.entry import CompoundHits, Description, Match
+from hybridtag.tagsets.dela import to_codes
+from hybridtag.text import fold
+from hybridtag.words.word_types import WordTypes
+
+# A word's entity chooses between its readings: Sava is a person or a river.
+_KINDS = (None, "PER", "LOC", "ORG")
+_USER, _CASE = int(Match.USER), int(Match.CASE)
+_Candidate = tuple[int, int]  # a description's number, and the reading's `Match` flags
+
+
+class SenseFinder:
+    """Serves the rows of one `Words`."""
+
+    def __init__(self, words: Words, types: WordTypes, family: str | None) -> None:
+        self._words, self._types, self._family = words, types, family
+        self._descriptions = types.analyser.dictionaries.descriptions
+        self._senses, self._numbers = [NO_SENSE], dict[tuple[tuple[int, ...], bool, bool], int]()
+        self._chosen = Growing(np.int32)  # for each row and kind: its sense's number, or -1 until that is needed
+        words.rendered[__name__] = (self._chosen,)  # where the memory budget counts it
+        self._lock = new_lock()
+
+    def of_words(self, word: Array, types: Array, entities: Spans) -> Senses:
+        """`word` and `types` have each token's row in `Words` and in `WordTypes`."""
+        keys = word * len(_KINDS)
+        for start, end, label in listed(entities) if len(entities.starts) else ():
+            if label in _KINDS:
+                keys[start:end] += _KINDS.index(label)
+        with self._lock:
+            if (missing := len(self._words.form) * len(_KINDS) - len(self._chosen)) > 0:
+                self._chosen.make_room(missing).fill(-1)
+            numbers = self._chosen.view.take(keys)
+            if len(new := (numbers < 0).nonzero()[0]):
+                type_of = dict(zip(keys[new].tolist(), types[new].tolist(), strict=True))
+                self._chosen.view[list(type_of)] = self._find(type_of)
+                numbers = self._chosen.view.take(keys)
+        return Senses(numbers, self._senses)
+
+    def of_spans(self, of_words: Callable[[], Senses], compounds: CompoundHits, spans: Spans) -> list[Sense]:
+        """That of an entry which covers exactly the span."""
+        firsts, lasts = (compounds.starts.searchsorted(spans.starts, side).tolist() for side in ("left", "right"))
+        ends, descriptions, matches = (column.data for column in compounds[1:4])
+        numbers = []
+        with self._lock:
+            for (start, end, label), first, last in zip(listed(spans), firsts, lasts, strict=True):
+                if end - start == 1:
+                    numbers.append(of_words().numbers.item(start))
+                elif found := [(descriptions[row], matches[row]) for row in range(first, last) if ends[row] == end]:
+                    fits = [1 + (self._descriptions[number].pos == label) for number, _ in found]
+                    numbers.append(self._best(found, fits, label.partition(".")[0], is_compound=True))
+                else:
+                    numbers.append(0)
+        return [self._senses[number] for number in numbers]
+
+    def _find(self, type_of: dict[int, int]) -> list[int]:
+        """The sense for each key, given its word's type."""
+        words, hits, numbers = self._words, self._types.hits, []
+        edges, descriptions, matches = (column.data for column in hits[:3])
+        rows, kinds = np.divmod(list(type_of), len(_KINDS))
+        lemmas, tags = fold.each(fold.latin, pick(words.lemma, rows)), pick(words.tag, rows)
+        for lemma, tag, kind, place in zip(lemmas, tags, kinds.tolist(), type_of.values(), strict=True):
+            found, fits, msd = [], [], words.tags[tag].msd
+            for row in range(edges[place], edges[place + 1]):
+                if hits.lemmas[row] == lemma and (fit := _fit(self._descriptions[descriptions[row]], msd)):
+                    found.append((descriptions[row], matches[row]))
+                    fits.append(fit)
+            numbers.append(self._best(found, fits, _KINDS[kind]) if found else 0)
+        return numbers
+
+    def _best(self, found: Sequence[_Candidate], fits: list[int], kind: str | None, is_compound: bool = False) -> int:
+        """A user's reading goes before ours. Where a user has several equal ones, all their markers count."""
+        if len(found) > 1:
+            merits = [self._merit(*each, fit, kind) for each, fit in zip(found, fits, strict=True)]
+            found = [each for each, merit in zip(found, merits, strict=True) if merit == max(merits)]
+        is_users = bool(found[0][1] & _USER)
+        key = tuple([number for number, _ in found]) if is_users else (found[0][0],), is_users, is_compound
+        if key not in self._numbers:
+            first, *others = chosen = [self._descriptions[number] for number in key[0]]
+            alike = [each for each in chosen if name_type(each) == name_type(first)] if others else chosen
+            markers = dict.fromkeys([marker for each in alike for marker in self._own_markers(each, is_users)])
+            if is_compound:
+                markers.pop("Comp", None)
+            self._numbers[key] = len(self._senses)
+            self._senses.append(Sense(tuple(markers), first.pos, first.codes, first.msds))
+        return self._numbers[key]
+
+    def _merit(self, number: int, match: int, fit: int, kind: str | None) -> tuple[int, ...]:
+        description = self._descriptions[number]
+        is_marked = bool(self._own_markers(description, False))
+        is_named_so = kind in _KINDS[1:] and name_type(description) == kind
+        return not match & _CASE, is_marked and match & _USER, fit, is_named_so, is_marked, match & _USER
+
+    def _own_markers(self, description: Description, is_users: bool) -> list[str]:
+        """Without those that only restate a tag, such as `Aux` or `p7`, unless a user may have written them."""
+        if not description.markers:
+            return []
+        implied = [_implied(msd, self._family) for msd in description.msds] or [frozenset()]
+        kept = frozenset.intersection(*implied) if is_users else {"NProp"}
+        restated = frozenset.union(*implied) - kept
+        return [marker for marker in description.markers if marker not in restated and not marker.startswith("MSD=")]
+
+
+def _fit(description: Description, msd: str) -> int:
+    """A reading has the tag, or its word class, or its part of speech, or is of no use."""
+    if msd in description.msds:
+        return 3
+    if not description.msds:
+        return 1
+    return max([(each[0] == msd[0]) + (each[:2] == msd[:2]) for each in description.msds])
+
+
+@cache
+def _implied(msd: str, family: str | None) -> frozenset[str]:
+    return frozenset(to_codes("", "", (msd,), family)[0].markers)
