@@ -10,8 +10,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from hybridtag.core.resources import FAMILY, bundled_lexicon
 from hybridtag.formats.corpus import read_corpus, stream_corpus
+from hybridtag.languages import FAMILY, bundled_lexicon
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Match
 from hybridtag.lexicon.formats.msd_tables import read_table

@@ -6,9 +6,10 @@ from itertools import pairwise
 from pathlib import Path
 
 from hybridtag.core.files import read_chunks, read_lines, read_text
-from hybridtag.core.resources import FAMILY, LEXICONS
+from hybridtag.core.resources import LEXICONS
 from hybridtag.formats.corpus import stream_corpus
 from hybridtag.inflection.delas_syntax import content_lines
+from hybridtag.languages import FAMILY
 from hybridtag.text import fold
 from hybridtag.text.blocks import cut_blocks
 from hybridtag.text.tokenizer import Tokenizer

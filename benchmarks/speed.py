@@ -25,7 +25,8 @@ from inputs import SOURCES, Inputs
 from ufal import udpipe
 
 import hybridtag
-from hybridtag.core.resources import FAMILY, GRAMMARS, LEXICONS
+from hybridtag.core.resources import GRAMMARS, LEXICONS
+from hybridtag.languages import FAMILY
 
 MILLION = 1_000_000
 EXAMPLES = Path(__file__).parents[1] / "examples"

@@ -8,12 +8,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from hybridtag.core.archive import Archive, stated_checksum
 from hybridtag.core.batch import Tag
 from hybridtag.core.extras import require
 from hybridtag.core.files import StrPath, read_chunks
 from hybridtag.crf.weights import Weights
 from hybridtag.errors import ModelError, OutputError
+from hybridtag.languages import bundled_language
+from hybridtag.languages.language import Language
 from hybridtag.lemmas.lemmatiser import Lemmatiser
 from hybridtag.lemmas.respelling import KnownLemmas
 from hybridtag.lemmas.suffix_rules import SuffixRules
@@ -33,7 +37,7 @@ class Variety:
     """One language that a model serves."""
 
     corpus: str  # whose conventions it follows
-    dialect: str = "ekavian"
+    dialect: str = ""  # in a recipe, by default the first of its language
 
 
 @dataclass
@@ -56,6 +60,11 @@ class Model:
     network: Archive | None = None
     bilstm: Archive | None = None  # the JSI tagger
     card: str = field(default="", repr=False)
+    own_language: Language | None = None  # a model that has none goes by its family's bundled one
+
+    @property
+    def language(self) -> Language:
+        return self.own_language or bundled_language(self.family)
 
     def open_network(self, rescore: bool) -> tuple[Network | None, float]:
         """The network that is to run, if any, and the temperature of a confidence then."""
@@ -115,6 +124,8 @@ class Model:
         for name, rules in (("rules", self.lemmatiser.rules), ("nominatives", self.nominatives)):
             meta[name], arrays[f"{name}.trie"], arrays[f"{name}.choices"] = rules.edits, rules.trie, rules.choices
         arrays["known"] = self.lemmatiser.known.trie
+        meta["language"] = self.language.table()
+        arrays["token_weights"] = np.frombuffer(meta["language"].pop("token_weights"), np.uint8)
         Archive(meta, arrays).save(folder / _WORDS, "word table", FORMAT)
         checksums = {file.name: stated_checksum(file) for file in sorted(folder.iterdir())}
         manifest = {"format": FORMAT, "name": self.name, "languages": list(self.varieties), "crc32": checksums}
@@ -139,12 +150,16 @@ class Model:
         fields |= {key: Weights.load(folder / f"{key}.bin") if f"{key}.bin" in files else None for key in _LAYERS}
         if _BILSTM in files:
             fields["morphology"] = None  # format 1 stores a blank one
+        language = bundled_language(meta["family"])
+        if "language" in meta:
+            language = Language.of(meta["language"] | {"token_weights": arrays["token_weights"].tobytes()})
         return cls(
+            own_language=language,
             varieties={lang: Variety(*each) for lang, each in meta["varieties"].items()},
             vocabulary=_vocabulary(words),
             lemmatiser=Lemmatiser(
                 rules,
-                KnownLemmas(arrays["known"]),
+                KnownLemmas(arrays["known"], language.vowels),
                 **meta["lemmatiser"] | {"verbatim": tuple(meta["lemmatiser"]["verbatim"])},
             ),
             nominatives=nominatives,

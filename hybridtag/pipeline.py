@@ -11,7 +11,6 @@ from hybridtag.core.given import Given
 from hybridtag.core.spans import outside
 from hybridtag.features.segmentation import observe, set_origin
 from hybridtag.grammar.match.recognizer import Recognizer
-from hybridtag.languages import FOLLOWS
 from hybridtag.lemmas.base_forms import BaseForms
 from hybridtag.lemmas.senses import SenseFinder
 from hybridtag.lemmas.word_table import WordTable
@@ -75,11 +74,16 @@ class Pipeline:
         self.dictionaries = Dictionaries(model.lexicon, users, model.family)
         own_grammars = recognizers([model.lexicon], self.dictionaries)
         grammars, self._model_grammars = own_grammars + recognizers(users, self.dictionaries), len(own_grammars)
-        self._analyser = Analyser(model.tags, model.vocabulary, self.dictionaries, grammars, elisions=True)
+        self._analyser = Analyser(
+            model.language, model.tags, model.vocabulary, self.dictionaries, grammars, elisions=True
+        )
         self._guesser = Guesser(model.guesser)
         self._network, self._temperature = model.open_network(settings.rescore)
-        self.dialects = dict.fromkeys(FOLLOWS, settings.dialect or "ijekavian")
-        self.dialects |= {lang: settings.dialect or each.dialect for lang, each in model.varieties.items()}
+        # A dialect that was asked for holds only in the languages that have it.
+        asked = settings.dialect if settings.dialect in model.lemmatiser.exceptions else None
+        usual = next(iter(model.lemmatiser.exceptions), "")
+        varieties = model.language.varieties | model.varieties
+        self.dialects = {lang: asked or each.dialect or usual for lang, each in varieties.items()}
         self.budget = MemoryBudget(settings.rescore, settings.confidence)
         self.forget()
 
@@ -87,7 +91,7 @@ class Pipeline:
         """Start the caches afresh, and with them the stages that hold them."""
         model, script = self.model, self._settings.lemma_script
         self.types = WordTypes(self._analyser, self._guesser)
-        self.table = WordTable(model.tags, model.family, model.lemmatiser, self.types, script)
+        self.table = WordTable(model.tags, model.language, model.lemmatiser, self.types, script)
         self._base_forms = BaseForms(self.table.words, model.nominatives, script)
         self._senses = SenseFinder(self.table.words, self.types, model.family)
         stages = self._list_stages()
@@ -120,7 +124,7 @@ class Pipeline:
         blocks = tokens.sentences.take(block_sentences)
         observation = observe(self.types, text, tokens, blocks, bool(self._model_grammars))
         for lang, own in given.languages.items():
-            variety = lang if lang in self.model.varieties else FOLLOWS[lang]
+            variety = lang if lang in self.model.varieties else self.model.language.varieties[lang].follows
             set_origin(observation, own, self.model.varieties[variety].corpus, variety)
 
         annotation = self._stages(Annotation(observation, given))

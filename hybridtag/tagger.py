@@ -3,30 +3,28 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hybridtag import languages
 from hybridtag.build.user_lexicons import UserLexicons
-from hybridtag.core.arrays import Array, code_points
-from hybridtag.core.batch import Batch, Block, Tokens, interleave_tokens, join_tokens
+from hybridtag.core.arrays import code_points
+from hybridtag.core.batch import Batch, Block, Tokens
 from hybridtag.core.files import StrPath
 from hybridtag.core.given import Given
 from hybridtag.core.locks import Rank, new_lock
-from hybridtag.core.resources import AUTO, FAMILY, MODELS
+from hybridtag.core.resources import AUTO, MODELS
 from hybridtag.doc import Doc, Part
 from hybridtag.errors import InputError
-from hybridtag.languages import FOLLOWS
-from hybridtag.languages.identifier import bundled_identifier
-from hybridtag.lemmas.lemmatiser import DIALECTS
-from hybridtag.lemmas.script import SCRIPTS
+from hybridtag.languages import FAMILY
+from hybridtag.languages.language import Language
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.model import Model
 from hybridtag.pipeline import Pipeline, Settings
+from hybridtag.repertoire import Repertoire
 from hybridtag.text.blocks import MAX_BLOCK, blocks_of
 from hybridtag.text.tokenizer import Tokenizer
 
@@ -66,8 +64,6 @@ def load(
     With `auto`, each text is tagged in the language that its words show.
     `lexicons` and `grammars` are your own, as sources or compiled; `encoding` is that of the sources.
     """
-    _check("dialect", dialect, DIALECTS)
-    _check("lemma script", lemma_script, SCRIPTS)
     folder = None if model is None else Path(model).absolute()
     paths = (_paths(lexicons), _paths(grammars))
     return Tagger(LoadOptions(lang, folder, *paths, dialect, lemma_script, rescore, confidence, encoding))
@@ -78,21 +74,16 @@ class Tagger:
 
     def __init__(self, options: LoadOptions) -> None:
         self._options = options
-        self._pipelines: dict[str | None, Pipeline] = {}  # by family
-        self._tokenizers: dict[str, Tokenizer] = {}
+        self._pipelines: dict[Language, Pipeline] = {}
         self._lock, self._in_use = new_lock(Rank.TAGGER), False
         self._model = None if options.model is None else Model.load(options.model, options.rescore)
-        # The languages that it can tag, with their families. The first serves where nothing shows another.
-        self._families: dict[str, str | None] = dict(FAMILY) if self._model is None else _languages_of(self._model)
-        if self._model is None or self._model.family or len(self._families) > 1:
-            what = "language of this model" if self._model else "language"
-            _check(what, options.lang, [*self._families, AUTO])
-        self._fallback = options.lang if options.lang in self._families else next(iter(self._families))
-        self.lang = AUTO if options.lang == AUTO and self._families[self._fallback] else self._fallback
+        self._repertoire = repertoire = Repertoire(self._model, options.lang)
+        repertoire.check(options.dialect, options.lemma_script)
+        self.lang = repertoire.lang
         self.name = self._model.name if self._model else self.lang
         self._user_lexicons = UserLexicons(options.lexicons, options.grammars, options.encoding)
-        families = self._families.values() if self.lang == AUTO else [self._families[self.lang]]
-        self.user_lexicons = self._user_lexicons.check(families)
+        served = repertoire.languages.values() if self.lang == AUTO else [repertoire.languages[self.lang]]
+        self.user_lexicons = self._user_lexicons.check([language.tagset for language in served])
         if self.lang != AUTO:
             self._pipeline(self.lang)
 
@@ -104,11 +95,11 @@ class Tagger:
 
     @property
     def dictionaries(self) -> Dictionaries:
-        return self._pipeline(self._fallback).dictionaries
+        return self._pipeline(self._repertoire.fallback).dictionaries
 
     @property
     def tokenizer(self) -> Tokenizer:
-        return self._tokenizer(self._fallback)
+        return self._repertoire.tokenizer(None)
 
     def __call__(self, text: str) -> Doc:
         if isinstance(text, str) and len(text) <= MAX_BLOCK:
@@ -133,35 +124,31 @@ class Tagger:
 
     def identify(self, texts: Sequence[str], declared: Sequence[str | None] = ()) -> list[str]:
         """The language of each document. Under `auto`, that is the one it declares, else the one its words show."""
-        if self.lang != AUTO:
-            return [self.lang] * len(texts)
-        said = [languages.declared(tag) for tag in declared] or [None] * len(texts)
-        shown = iter(bundled_identifier().identify([text for text, lang in zip(texts, said, strict=True) if not lang]))
-        return [lang or next(shown) for lang in said]
+        return self._repertoire.identify(texts, declared)
 
     def knows(self, lang: str) -> bool:
         """Whether a text in this language gets more than `Xf`."""
-        return self._tagged_as(lang) is not None
+        return self._repertoire.tagged_as(lang) is not None
 
     def cut(self, text: str, declared: str | None = None, own: str | None = None) -> Tokens:
         """Tokens and sentences, by the rules of the text's language: its `own`, or else its document's."""
         lang = own or self.identify([text], [declared])[0]
-        return self._tokenizer(self._tagged_as(lang) or self._fallback).cut(text)
+        return self._repertoire.tokenizer(lang).cut(text)
 
     def tag(self, blocks: Sequence[Block]) -> Batch:
         """The array interface, for blocks that one model serves. `tag_runs` takes any."""
-        chosen = {lang: self._tagged_as(lang) for lang in {block.lang for block in blocks}}
-        known = min(filter(None, chosen.values()), default=self._fallback)
+        chosen = {lang: self._repertoire.tagged_as(lang) for lang in {block.lang for block in blocks}}
+        known = min(filter(None, chosen.values()), default=self._repertoire.fallback)
         if None in chosen.values():
             blocks = [each if chosen[each.lang] else each._replace(foreign=[(0, len(each.text))]) for each in blocks]
         texts, langs = [block.text for block in blocks], [chosen[block.lang] or known for block in blocks]
-        cut = self._cut(blocks, langs)
+        cut = self._repertoire.cut(blocks, langs)
         with self._caches():
             return self._pipeline(known).run(texts, *cut, Given.of(blocks, langs or [known], *cut))
 
     def tag_runs(self, blocks: Sequence[Block]) -> list[tuple[Batch, range]]:
         """Tag each model's blocks together. Gives the runs of adjacent blocks of one batch, in the order given."""
-        family_of = {lang: self._families[self._tagged_as(lang) or self._fallback] for lang in {b.lang for b in blocks}}
+        family_of = {lang: self._repertoire.language(lang) for lang in {b.lang for b in blocks}}
         families = [family_of[block.lang] for block in blocks]
         batches = {
             family: self.tag([block for block, own in zip(blocks, families, strict=True) if own == family])
@@ -175,7 +162,7 @@ class Tagger:
 
     def guess(self, word: str) -> list[tuple[str, str, float]]:
         """A word's likely lemmas and tags out of context, with their probabilities."""
-        lang = self._tagged_as(*self.identify([word])) or self._fallback
+        lang = self._repertoire.tagged_as(*self.identify([word])) or self._repertoire.fallback
         with self._caches():
             pipeline = self._pipeline(lang)
             types, table, edges = pipeline.types, pipeline.table, np.array([0, len(word)], np.int32)
@@ -204,47 +191,21 @@ class Tagger:
             (batch, first), *_ = islice(places, len(pieces))
             yield Doc(text, [Part(batch, range(first, first + len(pieces)), 0)], self.name, lang)
 
-    def _tagged_as(self, lang: str | None) -> str | None:
-        """The language of ours that a text in `lang` is tagged as, or None if it is foreign."""
-        code = lang if lang == languages.UNKNOWN else languages.declared(lang)
-        own_family = self._families[self._fallback]
-        if code in self._families:
-            return code
-        return self._fallback if code is None or not own_family or FAMILY.get(code) == own_family else None
-
-    def _cut(self, blocks: Sequence[Block], langs: Sequence[str]) -> tuple[Tokens, Array]:
-        texts, tokenizers = [block.text for block in blocks], {lang: self._tokenizer(lang) for lang in set(langs)}
-        if any([block.tokens for block in blocks]):  # noqa: C419
-            cuts = [each.tokens or tokenizers[lang].cut(each.text) for each, lang in zip(blocks, langs, strict=True)]
-            return join_tokens(texts, cuts)
-        if len(tokenizers) < 2:
-            return next(iter(tokenizers.values()), self.tokenizer).cut_blocks(texts)
-        groups = [[index for index, own in enumerate(langs) if own == lang] for lang in tokenizers]
-        parts = [
-            each.cut_blocks([texts[i] for i in group]) for each, group in zip(tokenizers.values(), groups, strict=True)
-        ]
-        return interleave_tokens(texts, groups, parts)
-
-    def _tokenizer(self, lang: str) -> Tokenizer:
-        if lang not in self._tokenizers:
-            self._tokenizers[lang] = Tokenizer(self._families[lang], lang if lang in FAMILY else None)
-        return self._tokenizers[lang]
-
     def _pipeline(self, lang: str) -> Pipeline:
-        family, options = self._families[lang], self._options
+        language, options = self._repertoire.languages[lang], self._options
         with self._lock:
-            if family not in self._pipelines:
-                model = self._model or Model.load(MODELS / FAMILY[lang], options.rescore)
+            if language not in self._pipelines:
+                model = self._model or _bundled_model(lang, options.rescore)
                 settings = Settings(lang, options.dialect, options.lemma_script, options.confidence, options.rescore)
-                self._pipelines[family] = Pipeline(model, self._user_lexicons.of(family), settings)
+                self._pipelines[language] = Pipeline(model, self._user_lexicons.of(model.family), settings)
                 for pipeline in self._pipelines.values():
                     pipeline.budget.models = len(self._pipelines)
                 if options.grammars:
                     from hybridtag.grammar.compile.dead_masks import check_grammars
 
-                    dictionaries = self._pipelines[family].dictionaries
+                    dictionaries = self._pipelines[language].dictionaries
                     check_grammars(options.grammars, options.encoding, dictionaries, strict=self.lang != AUTO)
-            return self._pipelines[family]
+            return self._pipelines[language]
 
     @contextmanager
     def _caches(self) -> Iterator[None]:
@@ -257,9 +218,9 @@ class Tagger:
             self._in_use = False
 
 
-def _languages_of(model: Model) -> dict[str, str | None]:
-    followers = [lang for lang, leader in FOLLOWS.items() if leader in model.varieties and model.family]
-    return dict.fromkeys([*model.varieties, *followers], model.family)
+def _bundled_model(lang: str, rescore: bool) -> Model:
+    """It goes by the installed folder of its language, as the tokenizer does before any model is opened."""
+    return replace(Model.load(MODELS / FAMILY[lang], rescore), own_language=None)
 
 
 def _batched(texts: Iterable[str]) -> Iterator[list[str]]:
@@ -276,8 +237,3 @@ def _batched(texts: Iterable[str]) -> Iterator[list[str]]:
 
 def _paths(paths: Iterable[StrPath] | StrPath) -> tuple[Path, ...]:
     return tuple(Path(path).absolute() for path in ([paths] if isinstance(paths, str | os.PathLike) else paths))
-
-
-def _check(what: str, value: str | None, choices: Sequence[str]) -> None:
-    if value is not None and value not in choices:
-        raise InputError(f"'{value}' is not a {what}: choose from {', '.join(choices)}")

@@ -17,8 +17,7 @@ import wordfreq
 
 from hybridtag.core.archive import Archive
 from hybridtag.core.files import read_lines
-from hybridtag.core.resources import bundled_lexicon
-from hybridtag.languages import UNKNOWN
+from hybridtag.languages import UNKNOWN, bundled_lexicon
 from hybridtag.languages import identifier as table
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Match

@@ -1,9 +1,9 @@
-"""Learn `grammars/FAMILY/tokens.weights` from running text, and print the abbreviations that it holds.
+"""Learn `hybridtag/languages/FAMILY/tokens.weights` from running text, and print the abbreviations that it holds.
 
 python scripts/learn_token_weights.py ../shared/data
 
 As in Kiss and Strunk's Punkt, no sentence end at a dot is taken from the corpora: only their text counts.
-`hybridtag/text/words.py` describes the tables.
+`hybridtag/text/word_lists.py` describes the tables.
 """
 
 import gzip
@@ -16,7 +16,8 @@ from pathlib import Path
 
 import numpy as np
 
-from hybridtag.core.resources import GRAMMARS
+from hybridtag.languages import BUNDLED, FOLDER
+from hybridtag.languages.language import TOKEN_WEIGHTS
 from hybridtag.text import characters, conventions
 from hybridtag.text import word_lists as words
 
@@ -263,7 +264,7 @@ def learn_hyphens(counts, tables, switches):
 
 
 def learn(family, counts):
-    tables, switches = Tables(), conventions.load(family, None).switches
+    tables, switches = Tables(), conventions.load(BUNDLED[family], None).switches
     learn_openings(counts, tables)
     abbreviations = learn_usage(counts, tables)
     learn_left_sides(counts, tables)
@@ -271,7 +272,7 @@ def learn(family, counts):
         learn_numbers(counts, tables)
     learn_unfinished(counts, tables)
     learn_hyphens(counts, tables, switches)
-    tables.save(GRAMMARS / family / conventions.WEIGHTS)
+    tables.save(FOLDER / family / TOKEN_WEIGHTS)
     print(f"{family}: {len(tables.values):,} entries")
     for usage, name in ((words.ABBREVIATION, "abbreviations"), (words.WORD_OR_ABBREVIATION, "also words")):
         print(f"{name}:", *(f"{word}." for word, own in abbreviations.items() if own == usage))

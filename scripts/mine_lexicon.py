@@ -13,8 +13,9 @@ import pickle
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from hybridtag.core.resources import FAMILY, MODELS
+from hybridtag.core.resources import MODELS
 from hybridtag.formats.corpus import Sentence, stream_corpus
+from hybridtag.languages import FAMILY
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.suggest.attestations import CorpusEvidence

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from hybridtag.build.sources import compile_sources
-from hybridtag.core.resources import FAMILY, GRAMMARS, LEXICONS, MODELS
+from hybridtag.core.resources import GRAMMARS, LEXICONS, MODELS
+from hybridtag.languages import FAMILY
 from hybridtag.model import Model
 
 for family in dict.fromkeys(FAMILY.values()):

@@ -5,13 +5,12 @@ from functools import cache
 from pathlib import Path
 
 from hybridtag.errors import LexiconError
+from hybridtag.languages import BUNDLED
 from hybridtag.lexicon.descriptions import describe
 from hybridtag.lexicon.entry import Entry
 from hybridtag.tagsets.msd import FAMILIES, is_known, is_valid
 
 _SHOWN = 5
-_NAMES = {"hbs": "Serbian or Croatian", "sl": "Slovene"}
-_LANGUAGES = {"hbs": "-l sr or -l hr", "sl": "-l sl"}
 
 
 def check_tags(grammars: Collection[Entry], path: Path, family: str | None, warn: Callable[[str], None]) -> None:
@@ -29,8 +28,8 @@ def check_tags(grammars: Collection[Entry], path: Path, family: str | None, warn
             raise LexiconError(f"no tag is a MULTEXT-East MSD ({_some(odd)}): write MSDs, such as Ncfsa", path)
         other = next((name for name in FAMILIES if 2 * sum(is_valid(msd, name) for msd in odd) > len(odd)), None)
         warn(
-            f"{path}: {len(odd):,} of {len(msds):,} MSDs give no tag in {_NAMES[family]} text "
-            f"({_some(odd)}): {f'they suit {_LANGUAGES[other]}' if other else 'correct them'}"
+            f"{path}: {len(odd):,} of {len(msds):,} MSDs give no tag in {BUNDLED[family].name} text "
+            f"({_some(odd)}): {f'they suit {_options(other)}' if other else 'correct them'}"
         )
     coded = {
         (entry.pos, tuple(marker for marker in entry.markers if marker == "Aux" or marker[:4] == "MSD="), code)
@@ -40,7 +39,7 @@ def check_tags(grammars: Collection[Entry], path: Path, family: str | None, warn
     }
     if odd := sorted({f"{pos}:{code}".rstrip(":") for pos, marks, code in coded if _is_idle(pos, marks, code, family)}):
         warn(
-            f"{path}: these parts of speech or codes give no tag in {_NAMES[family]} text, and only a "
+            f"{path}: these parts of speech or codes give no tag in {BUNDLED[family].name} text, and only a "
             f"grammar's masks see them ({_some(odd)}): "
             "to tag with them, write Belgrade's codes, such as N:fs4q"
         )
@@ -50,6 +49,10 @@ def check_tags(grammars: Collection[Entry], path: Path, family: str | None, warn
 def _is_idle(pos: str, markers: tuple[str, ...], code: str, family: str) -> bool:
     description = describe(Entry("", "", pos, markers, (code,) if code else ()), family)[1]
     return not any(is_valid(msd, family) for msd in description.msds)
+
+
+def _options(family: str) -> str:
+    return " or ".join(f"-l {code}" for code, variety in BUNDLED[family].varieties.items() if not variety.follows)
 
 
 def _some(names: list[str]) -> str:

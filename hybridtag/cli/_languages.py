@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import hybridtag
 from hybridtag.cli._options import warn
-from hybridtag.core.resources import AUTO, FAMILY
+from hybridtag.core.resources import AUTO
+from hybridtag.languages import DEFAULT, FAMILY
 
 if TYPE_CHECKING:
     from hybridtag.core.batch import Tokens
@@ -27,7 +28,9 @@ def cutter(lang: str) -> "Callable[[str], Tokens]":
 
 def languages_of(firsts: "Sequence[Passage]", lang: str) -> list[str]:
     """The language of each document that starts with one of these passages. One that is not ours counts as `sr`."""
-    return [found if found in FAMILY else "sr" for found in _identify(firsts)] if lang == AUTO else [lang] * len(firsts)
+    return (
+        [found if found in FAMILY else DEFAULT for found in _identify(firsts)] if lang == AUTO else [lang] * len(firsts)
+    )
 
 
 def of_one_family(passages: "Iterator[Passage]", lang: str) -> "tuple[str, Iterator[Passage]]":
@@ -41,7 +44,7 @@ def of_one_family(passages: "Iterator[Passage]", lang: str) -> "tuple[str, Itera
         sizes[found] += len(passage.block.text) + 1
         if sizes.total() > _SAMPLE_CHARACTERS:
             break
-    lang = next((found for found, _ in sizes.most_common() if found in FAMILY), "sr")
+    lang = next((found for found, _ in sizes.most_common() if found in FAMILY), DEFAULT)
 
     def kept() -> "Iterator[Passage]":
         others = 0

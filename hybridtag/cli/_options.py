@@ -8,10 +8,11 @@ import click
 
 from hybridtag import formats
 from hybridtag.core.files import note_read
-from hybridtag.core.resources import AUTO, FAMILY
+from hybridtag.core.resources import AUTO
 from hybridtag.errors import InputError
 from hybridtag.formats.inputs import TextOptions
 from hybridtag.jobs.targets import Destination
+from hybridtag.languages import DEFAULT, FAMILY
 
 Command = Callable[..., None]
 
@@ -26,8 +27,16 @@ class _ReadPath(click.Path):
 
 READ = _ReadPath()
 
+
+class BundledChoice(click.Choice):  # type: ignore[type-arg]
+    """The values that the bundled models have. Beside an eager option `model`, that model checks the value."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return value if ctx and isinstance(ctx.params.get("model"), str) else super().convert(value, param, ctx)
+
+
 lang_option = click.option(
-    "-l", "--lang", type=click.Choice(list(FAMILY)), default="sr", show_default=True, help="The language."
+    "-l", "--lang", type=click.Choice(list(FAMILY)), default=DEFAULT, show_default=True, help="The language."
 )
 auto_lang_option = click.option(
     "-l", "--lang", type=click.Choice([AUTO, *FAMILY]), default=AUTO, help="Default: auto, the text's own language."

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 import click
 
 from hybridtag.cli._options import BadDocuments, Command, text_options
-from hybridtag.core.resources import FAMILY
 from hybridtag.formats.inputs import Input, TextOptions
+from hybridtag.languages import FAMILY
 
 
 def raw_text_options(command: Command) -> Command:

@@ -6,10 +6,10 @@ import click
 from hybridtag.cli._options import READ, encoding_option, lang_option, output_options, warn
 from hybridtag.core.files import STDIN, note_read, plain_name
 from hybridtag.core.outputs import is_stream
-from hybridtag.core.resources import FAMILY
 from hybridtag.errors import LexiconError
 from hybridtag.jobs import own_output
 from hybridtag.jobs.targets import Destination
+from hybridtag.languages import FAMILY
 
 _MAX_SHOWN = 50
 

@@ -8,7 +8,6 @@ import click
 from hybridtag.cli._options import encoding_option, lexicon_option, output_options
 from hybridtag.core.files import suffix_of
 from hybridtag.core.outputs import write_text
-from hybridtag.core.resources import FAMILY, bundled_lexicon
 from hybridtag.errors import InputError
 from hybridtag.evaluation.display import page, terminal
 from hybridtag.evaluation.report import compare, evaluate
@@ -18,6 +17,7 @@ from hybridtag.formats.corpus import Sentence, stream_corpus
 from hybridtag.formats.inputs import find_files
 from hybridtag.jobs import own_output
 from hybridtag.jobs.targets import Destination
+from hybridtag.languages import FAMILY, bundled_lexicon
 
 
 @click.command()

@@ -9,10 +9,10 @@ from hybridtag.build.sources import compile_sources
 from hybridtag.cli._options import READ, BadDocuments, lang_option, output_options, text_options, warn
 from hybridtag.core.files import plain_name
 from hybridtag.core.outputs import make_folder, write_whole
-from hybridtag.core.resources import FAMILY, bundled_lexicon
 from hybridtag.formats.inputs import Input, TextOptions, documents, find_inputs, read_passages
 from hybridtag.jobs import own_output
 from hybridtag.jobs.targets import Destination
+from hybridtag.languages import FAMILY, bundled_lexicon
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Priority
 from hybridtag.lexicon.formats.source_files import NAME_ENDINGS, is_compiled

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import click
 
-from hybridtag.core.resources import FAMILY, MODELS
+from hybridtag.core.resources import MODELS
+from hybridtag.languages import FAMILY
 
 _LIBRARIES = ("numpy", "numba", "marisa-trie", "python-crfsuite", "lxml", "pynini", "onnxruntime", "torch")
 

@@ -22,11 +22,12 @@ from hybridtag.cli._options import (
 )
 from hybridtag.core.files import suffix_of
 from hybridtag.core.outputs import make_folder, write_text
-from hybridtag.core.resources import AUTO, FAMILY, bundled_lexicon
+from hybridtag.core.resources import AUTO
 from hybridtag.errors import NoDocumentError
 from hybridtag.formats.inputs import TextOptions, documents, find_inputs, read_passages
 from hybridtag.jobs import own_output
 from hybridtag.jobs.targets import Destination, Target, plan
+from hybridtag.languages import DEFAULT, FAMILY, bundled_lexicon
 from hybridtag.lexicon.formats.file_names import is_graph
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ def command(
     is_own = own_output.matches(shown, inputs[0].path, text.encoding)
     graphs = [path for path in lexicons if is_graph(path)]
     if alphabet and lang == AUTO:
-        lang = "sr"  # an alphabet takes the place of any language
+        lang = DEFAULT  # an alphabet takes the place of any language
     reading, report = text.reading(cutter(lang)), BadDocuments()
 
     @cache
@@ -123,7 +124,7 @@ def command(
         write_text(target.path, WRITERS[shown](searched(target), view))
 
     # Reading the grammar shows its faults, and the files that it includes, before anything is written.
-    locator("sr" if lang == AUTO else lang)
+    locator(DEFAULT if lang == AUTO else lang)
     work.check(destination, is_own)
     with report:
         for target in work.targets:

@@ -8,9 +8,9 @@ from hybridtag.build.export import delaf_lines
 from hybridtag.build.sources import compile_sources
 from hybridtag.cli._options import encoding_option, lang_option, lexicon_option, output_options
 from hybridtag.core.outputs import write_text
-from hybridtag.core.resources import FAMILY, bundled_lexicon
 from hybridtag.jobs import own_output
 from hybridtag.jobs.targets import Destination
+from hybridtag.languages import FAMILY, bundled_lexicon
 from hybridtag.lexicon.descriptions import coded_entries_of, describe, in_script_of
 from hybridtag.lexicon.dictionaries import Dictionaries, FoundEntry
 from hybridtag.lexicon.entry import Match, Priority

@@ -9,11 +9,11 @@ from hybridtag.cli._options import BadDocuments, auto_lang_option, lexicon_optio
 from hybridtag.core.batch import Batch, Block
 from hybridtag.core.extras import require
 from hybridtag.core.outputs import write_text
-from hybridtag.core.resources import FAMILY
 from hybridtag.formats.inputs import TextOptions, find_inputs, read_passages
 from hybridtag.formats.passages import Passage
 from hybridtag.jobs import own_output
 from hybridtag.jobs.targets import Destination
+from hybridtag.languages import FAMILY
 from hybridtag.suggest.collocations import MIN_COUNT, Collocations
 from hybridtag.suggest.unknown_words import UnknownWords
 from hybridtag.tagger import BATCH_CHARACTERS, Tagger

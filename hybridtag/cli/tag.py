@@ -7,18 +7,27 @@ import click
 
 import hybridtag
 from hybridtag import formats
-from hybridtag.cli._options import READ, exit_for_bad_documents, lexicon_option, output_options, text_options
+from hybridtag.cli._options import (
+    READ,
+    BundledChoice,
+    exit_for_bad_documents,
+    lexicon_option,
+    output_options,
+    text_options,
+)
 from hybridtag.core.files import note_read
-from hybridtag.core.resources import AUTO, FAMILY, MODELS
+from hybridtag.core.resources import AUTO, MODELS
 from hybridtag.formats.inputs import TextOptions, find_inputs
 from hybridtag.jobs import own_output
 from hybridtag.jobs.targets import Destination, plan_tagging
+from hybridtag.languages import DIALECTS, FAMILY
+from hybridtag.languages.language import SCRIPTS
 
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE]...")
-@click.option("-l", "--lang", type=click.Choice([AUTO, *FAMILY]), help="Default: auto, each document's own.")
-@click.option("-m", "--model", metavar="PATH", help="A trained model instead.")
+@click.option("-l", "--lang", type=BundledChoice([AUTO, *FAMILY]), help="Default: auto, each document's own.")
+@click.option("-m", "--model", metavar="PATH", is_eager=True, help="A trained model instead.")
 @lexicon_option()
 @click.option("--grammar", "grammars", type=READ, multiple=True, help="Your own grammar; repeatable.")
 @text_options
@@ -26,8 +35,8 @@ from hybridtag.jobs.targets import Destination, plan_tagging
 @output_options()
 @click.option("--offsets", is_flag=True, help="Add each token's place in its document, in code points.")
 @click.option("--confidence", is_flag=True, help="Add each tag's probability, and the runners-up.")
-@click.option("--lemma-script", type=click.Choice(["latin", "cyrillic"]), help="Default: each word's own script.")
-@click.option("--dialect", type=click.Choice(["ekavian", "ijekavian"]), help="For lemmas whose word shows none.")
+@click.option("--lemma-script", type=click.Choice(SCRIPTS), help="Default: each word's own script.")
+@click.option("--dialect", type=BundledChoice(DIALECTS), help="For lemmas whose word shows none.")
 @click.option("--rescore", is_flag=True, help="Add the neural stage: more accurate, and slower.")
 @click.option("-j", "--jobs", type=click.IntRange(1, 1024), default=1, metavar="N", help="Worker processes.")
 @click.option("--scheduler", metavar="ADDRESS", help="Use the workers of a Dask cluster.")

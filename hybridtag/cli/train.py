@@ -11,10 +11,10 @@ import click
 from hybridtag.cli._options import output_options
 from hybridtag.core.files import note_read
 from hybridtag.core.outputs import beside, refuse_if_read, write_errors, write_text
-from hybridtag.core.resources import FAMILY
 from hybridtag.errors import InputError, OutputError
 from hybridtag.formats.inputs import find_files
 from hybridtag.jobs.targets import Destination
+from hybridtag.languages import FAMILY
 
 if TYPE_CHECKING:
     from hybridtag.model import Model

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from hybridtag.core.files import StrPath
 from hybridtag.errors import InputError
 from hybridtag.formats.inputs import Input, TextOptions, find_inputs, read_passages
+from hybridtag.languages.language import Language
 
 
 def read_sentences(
-    paths: Sequence[StrPath], family: str | None = None, encoding: str = "utf-8", punctuation: bool = True
+    paths: Sequence[StrPath], family: Language | str | None = None, encoding: str = "utf-8", punctuation: bool = True
 ) -> Iterator[list[str]]:
     """The tokens of each sentence in files and folders of any format."""
     options = TextOptions(encoding=encoding)
@@ -19,7 +20,7 @@ def read_sentences(
 def sentences_of(
     inputs: Sequence[Input],
     options: TextOptions,
-    family: str | None,
+    family: Language | str | None,
     punctuation: bool,
     report: Callable[[InputError], None] | None = None,
 ) -> Iterator[list[str]]:

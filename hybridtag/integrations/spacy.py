@@ -22,10 +22,10 @@ import hybridtag
 from hybridtag.core.arrays import Array
 from hybridtag.core.batch import Batch, Block, Spans, Tokens
 from hybridtag.core.files import StrPath
-from hybridtag.core.resources import FAMILY
 from hybridtag.core.spans import listed
 from hybridtag.errors import HybridtagError
 from hybridtag.formats.passages import likely_sentence_starts
+from hybridtag.languages import FAMILY
 from hybridtag.model import Model
 from hybridtag.text.blocks import cut_blocks
 from hybridtag.text.tokenizer import Tokenizer

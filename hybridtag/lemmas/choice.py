@@ -3,27 +3,41 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import compress, count
+from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.core.arrays import Array, Growing, Runs, bounds
+from hybridtag.core.arrays import Array, Fields, Growing, Runs, bounds
 from hybridtag.core.kernels import kernel
+from hybridtag.languages.language import Language
 from hybridtag.lemmas.lemmatiser import Lemmatiser
 from hybridtag.lexicon.entry import Description, Hits, Match
 
-_FOREIGN_DIALECT = {"ekavian": {"Ijk", "Ik"}, "ijekavian": {"Ek", "Ik"}}
-_VARIETIES = {"Ek", "Ijk", "Ik", "Sr", "Cr"}
 _CASE, _DIACRITICS, _USER, _PRIORITY = (int(flag) for flag in Match)
 # Where a lemma comes from. The training text's exceptions override all before `_OVERRIDING`.
 _READING, _RIVALS, _GUESS, _OVERRIDING, _OVERRIDING_RIVALS, _VERBATIM = range(6)
 
 
+class _Offers(NamedTuple):
+    """What each dictionary reading of some words can stand for."""
+
+    readings: Array  # int32 [words + 1] the bounds of each word's readings
+    description: Array  # [readings]
+    match: Array  # [readings] `Match` flags
+    bounds: Array  # int32 [descriptions + 1] into `tags`
+    tags: Array  # int32 the tags and word classes of each description
+
+
 class LemmaChooser:
     """Serves one tagset, and the descriptions of one `Dictionaries`."""
 
-    def __init__(self, lemmatiser: Lemmatiser, msds: Sequence[str], dialect: str) -> None:
+    def __init__(self, lemmatiser: Lemmatiser, msds: Sequence[str], language: Language, dialect: str) -> None:
         self._lemmatiser, self._msds = lemmatiser, msds
-        self._exceptions, self._foreign = lemmatiser.exceptions[dialect], _FOREIGN_DIALECT[dialect]
+        self._exceptions, self._foreign = (
+            lemmatiser.exceptions.get(dialect, {}),
+            set(language.dialects.get(dialect, ())),
+        )
+        self._variety_markers = set(language.variety_markers)
         self._exceptional = {key.rpartition(" ")[0] for key in self._exceptions}
         # Tags are numbered from 0, and their word classes after them.
         self._tags = {msd: number for number, msd in enumerate(msds)}
@@ -39,8 +53,7 @@ class LemmaChooser:
         """
         self._learn(hits.descriptions)
         found, rows = np.empty((4, len(words)), np.int32), np.empty(_count_readings(hits.bounds, places), np.int32)
-        offer_bounds, offers = self._offers.views
-        _fit(tags, places, *hits[:3], self._tag_rows, offer_bounds, offers, found, rows)
+        _fit(tags, places, (*hits[:3], *self._offers.views), self._tag_rows, found, rows)
         (sources, firsts), listed = found[:2].tolist(), hits.lemmas
         lemmas = [listed[row] if row >= 0 else word for row, word in zip(firsts, words, strict=True)]
         known = (found[1] >= 0).tolist()
@@ -48,7 +61,7 @@ class LemmaChooser:
             lemma = self._exceptions.get(f"{words[at].lower()} {self._msds[tags[at]]}")
             if lemma is None or sources[at] >= _OVERRIDING:
                 continue
-            if not _changes_variety(lemma, hits, places.item(at), firsts[at]):
+            if not _changes_variety(lemma, hits, places.item(at), firsts[at], self._variety_markers):
                 lemmas[at], known[at], sources[at] = lemma, True, _READING
         guessed = []
         for at in compress(count(), sources):
@@ -80,9 +93,9 @@ class LemmaChooser:
             self._offers.extend(bounds([len(offers)]), offers)
 
 
-def _changes_variety(lemma: str, hits: Hits, place: int, row: int) -> bool:
+def _changes_variety(lemma: str, hits: Hits, place: int, row: int, markers: set[str]) -> bool:
     """Whether a corpus has put the word of another variety for this one, as a Croatian one puts tko for ko."""
-    if row < 0 or _VARIETIES.isdisjoint(hits.descriptions[hits.description[row]].markers):
+    if row < 0 or markers.isdisjoint(hits.descriptions[hits.description[row]].markers):
         return False
     return lemma not in hits.lemmas[hits.bounds[place] : hits.bounds[place + 1]]
 
@@ -100,31 +113,29 @@ def _count_readings(hit_bounds: Array, places: Array) -> int:
 
 
 @kernel
-def _fit(
-    tags: Array, places: Array, hit_bounds: Array, descriptions: Array, match: Array,
-    tag_rows: Array, offer_bounds: Array, offers: Array, found: Array, rows: Array,
-) -> None:  # fmt: skip
+def _fit(tags: Array, places: Array, tables: Fields, tag_rows: Array, found: Array, rows: Array) -> None:
     """List in `rows` the readings with each word's tag or, failing that, with its word class: such a reading still has
     the right lemma when the tagger mistakes the case.
 
     `tag_rows` [tags, 2] has a tag's class and whether it is verbatim. `found` [4, words] gets the lemma's source, the
     first of these readings or -1, and their start and end in `rows`.
     """
-    size = 0
+    offers, size = _Offers(*tables), 0
     for word, tag in enumerate(tags):
         start, wanted, is_verbatim = size, tag, tag_rows[tag, 1]
         for _ in range(2):
-            for row in range(hit_bounds[places[word]], hit_bounds[places[word] + 1]):
-                fits = False
-                for offer in offers[offer_bounds[descriptions[row]] : offer_bounds[descriptions[row] + 1]]:
+            for row in range(offers.readings[places[word]], offers.readings[places[word] + 1]):
+                fits, description = False, offers.description[row]
+                for offer in offers.tags[offers.bounds[description] : offers.bounds[description + 1]]:
                     fits |= offer == wanted
                 rows[size] = row
-                size += fits and (wanted == tag or not match[row] & _CASE)
+                size += fits and (wanted == tag or not offers.match[row] & _CASE)
             if size > start or is_verbatim:
                 break
             wanted = tag_rows[tag, 0]
         source, first = _VERBATIM if is_verbatim else _GUESS, -1
         if size > start:
             first = rows[start]
-            source = (_OVERRIDING if wanted == tag and match[first] & _PRIORITY else _READING) + (size - start > 1)
+            overrides = wanted == tag and offers.match[first] & _PRIORITY != 0
+            source = (_OVERRIDING if overrides else _READING) + (size - start > 1)
         found[0, word], found[1, word], found[2, word], found[3, word] = source, first, start, size

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from hybridtag.lemmas.respelling import KnownLemmas
 from hybridtag.lemmas.suffix_rules import SuffixRules
 
-DIALECTS = ("ekavian", "ijekavian")
 CASINGS: dict[str, Callable[[str], str]] = {"lower": str.lower, "kept": str, "title": str.capitalize}
 
 
@@ -28,7 +27,7 @@ class Lemmatiser:
     casings: dict[str, str] = field(default_factory=dict)  # by `casing_key`; the default is lower case
     common: dict[str, int] = field(default_factory=dict)  # how usual each lemma is that has a rival
     # By dialect and `word + space + tag`: where the training text's lemma is not the one that we would choose.
-    exceptions: dict[str, dict[str, str]] = field(default_factory=lambda: {dialect: {} for dialect in DIALECTS})
+    exceptions: dict[str, dict[str, str]] = field(default_factory=dict)
     verbatim: tuple[str, ...] = ()  # the starts of the tags whose lemma is the form itself
 
     def guess(self, words: Sequence[str], msds: Sequence[str]) -> list[str]:

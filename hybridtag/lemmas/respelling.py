@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import marisa_trie
 import numpy as np
@@ -17,20 +18,20 @@ _SHORTEST = 3
 class KnownLemmas:
     """A trie of `word class + consonants + space + lemma`."""
 
-    def __init__(self, trie: Array) -> None:
-        self.trie = trie
+    def __init__(self, trie: Array, vowels: str) -> None:
+        self.trie, self._vowels = trie, vowels
         self._keys = marisa_trie.Trie().frombytes(trie.tobytes())
 
     @classmethod
-    def learn(cls, lemmas: Iterable[tuple[str, str]]) -> "KnownLemmas":
+    def learn(cls, lemmas: Iterable[tuple[str, str]], vowels: str) -> "KnownLemmas":
         """From (tag, lemma) pairs."""
         plain = [(msd, lemma) for msd, lemma in lemmas if lemma.isalpha() and lemma.islower()]
         msds, words = [msd for msd, _ in plain], [lemma for _, lemma in plain]
-        keys = {outline + lemma for outline, lemma in zip(_outlines(msds, words), words, strict=True)}
-        return cls(np.frombuffer(marisa_trie.Trie(sorted(keys)).tobytes(), np.uint8))
+        keys = {outline + lemma for outline, lemma in zip(_outlines(msds, words, vowels), words, strict=True)}
+        return cls(np.frombuffer(marisa_trie.Trie(sorted(keys)).tobytes(), np.uint8), vowels)
 
     def respell(self, msds: Sequence[str], guesses: Sequence[str]) -> list[str]:
-        return list(map(self._respell, msds, guesses, _outlines(msds, guesses)))
+        return list(map(self._respell, msds, guesses, _outlines(msds, guesses, self._vowels)))
 
     def _respell(self, msd: str, guess: str, outline: str) -> str:
         """The shortest known lemma of this class that holds the guess's letters in order, and only vowels besides."""
@@ -43,10 +44,10 @@ class KnownLemmas:
         return min(fitting, key=lambda lemma: (len(lemma), lemma), default=guess)
 
 
-def _outlines(msds: Sequence[str], lemmas: Sequence[str]) -> list[str]:
+def _outlines(msds: Sequence[str], lemmas: Sequence[str], vowels: str) -> list[str]:
     """A noun's class includes its gender."""
-    pairs = zip(msds, fold.each(skeleton, lemmas), strict=True)
-    return [f"{msd[:3] if msd[0] == 'N' else msd[0]}{consonants.rstrip('aeiou')} " for msd, consonants in pairs]
+    pairs = zip(msds, fold.each(partial(skeleton, vowels=vowels), lemmas), strict=True)
+    return [f"{msd[:3] if msd[0] == 'N' else msd[0]}{consonants.rstrip(vowels)} " for msd, consonants in pairs]
 
 
 def _holds(word: str, letters: str) -> bool:

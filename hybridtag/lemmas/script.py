@@ -8,7 +8,6 @@ from hybridtag.core.files import read_lines
 from hybridtag.core.resources import LEXICONS
 from hybridtag.text import fold
 
-SCRIPTS = ("latin", "cyrillic")
 _TWO_LETTERS = re.compile("нј|дж|лј")
 _PLAIN_CYRILLIC = re.compile("(?:[Ѐ-ЇЉ-ЕЗ-ез-їљ-џ]++|(?<![нНлЛ])[јЈ]|(?<![дД])[жЖ])++")  # without such pairs
 _JOINED = {"нј": "њ", "дж": "џ", "лј": "љ"}

@@ -9,6 +9,7 @@ import numpy as np
 from hybridtag.core.arrays import Array, pick
 from hybridtag.core.batch import Tag, Words
 from hybridtag.core.hashing import KeyTable
+from hybridtag.languages.language import Language
 from hybridtag.lemmas.choice import LemmaChooser
 from hybridtag.lemmas.lemmatiser import Lemmatiser
 from hybridtag.lemmas.script import in_script
@@ -23,17 +24,17 @@ _ROW_BYTES = 40  # in the lists of `Words`
 
 class WordTable:
     def __init__(
-        self, tags: Sequence[Tag], family: str | None, lemmatiser: Lemmatiser, types: WordTypes, script: str | None
+        self, tags: Sequence[Tag], language: Language, lemmatiser: Lemmatiser, types: WordTypes, script: str | None
     ) -> None:
         self.words = Words(tags=list(tags))
-        self._family, self._types, self._script = family, types, script
-        self._chooser = cache(partial(LemmaChooser, lemmatiser, [tag.msd for tag in tags]))
+        self._language, self._types, self._script = language, types, script
+        self._chooser = cache(partial(LemmaChooser, lemmatiser, [tag.msd for tag in tags], language))
         self._table = KeyTable()
         self._lemma_bytes = 0
         self._tag_numbers = {tag: number for number, tag in enumerate(tags)}
         self._numbers = list(self._tag_numbers.values())  # Python makes a new object of each number above 256
         self._varieties: dict[tuple[str, str, bool], int] = {}  # a number for each way of calling `number`
-        self._needs_word = cache(lambda lang: cache(partial(_needs_word, tags, family, lang)))
+        self._needs_word = cache(lambda lang: cache(partial(_needs_word, tags, language, lang)))
 
     @property
     def nbytes(self) -> int:
@@ -58,17 +59,17 @@ class WordTable:
         words, numbers = self.words, pick(self._numbers, tags)
         forms, plain = pick(self._types.forms, types), pick(self._types.words, types)
         lemmas, known = self._chooser(dialect).choose(plain, tags, self._types.hits, types)
-        family = self._family or ""
+        language, family = self._language, self._language.tagset or ""
         for row in compress(count(), map(self._needs_word(lang), numbers)):
             tag = words.tags[numbers[row]]
             upos, feats = ud.to_ud(tag.msd, lemmas[row], family, plain[row])
-            if upos == "AUX" and not ud.is_auxiliary(lemmas[row], family):
+            if upos == "AUX" and not ud.is_auxiliary(lemmas[row], language):
                 # A dictionary's infinitive is surer than the tag, and the tag is surer than any other lemma.
-                if known[row] and lemmas[row].endswith(("ti", "ći", "či")):
+                if known[row] and lemmas[row].endswith(language.infinitive_endings):
                     upos = "VERB"
                 else:
-                    lemmas[row], known[row] = ud.auxiliary_of(plain[row], family, dialect), False
-            upos, feats = ud.permitted("VERB" if main_verbs and upos == "AUX" else upos, feats, lang)
+                    lemmas[row], known[row] = ud.auxiliary_of(plain[row], language, dialect), False
+            upos, feats = ud.permitted("VERB" if main_verbs and upos == "AUX" else upos, feats, lang, language)
             numbers[row] = self._tag_number(tag._replace(upos=upos, feats=feats))
         if family and (emoji := set(filter(ud.EMOJI.fullmatch, filterfalse(str.isalpha, forms)))):
             for row in compress(count(), map(emoji.__contains__, forms)):
@@ -94,9 +95,9 @@ class WordTable:
         return number
 
 
-def _needs_word(tags: Sequence[Tag], family: str | None, lang: str, number: int) -> bool:
+def _needs_word(tags: Sequence[Tag], language: Language, lang: str, number: int) -> bool:
     """Whether a word's UD columns may be other than those that the model stores with this tag."""
     msd, upos, feats, _ = tags[number]
-    if not family:
+    if not (family := language.tagset):
         return False
-    return upos == "AUX" or ud.ud_needs_word(msd, family) or ud.permitted(upos, feats, lang) != (upos, feats)
+    return upos == "AUX" or ud.ud_needs_word(msd, family) or ud.permitted(upos, feats, lang, language) != (upos, feats)

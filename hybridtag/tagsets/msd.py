@@ -12,8 +12,9 @@ from typing import Any
 
 from hybridtag.core.files import read_text
 from hybridtag.core.resources import LEXICONS
+from hybridtag.languages import BUNDLED
 
-FAMILIES = ("hbs", "sl")
+FAMILIES = tuple(BUNDLED)
 
 # The name of each category, and Belgrade's name for it.
 _CATEGORIES = {

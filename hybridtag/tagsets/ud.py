@@ -8,6 +8,8 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from hybridtag.languages import FAMILY, bundled_language
+from hybridtag.languages.language import Language
 from hybridtag.tagsets.msd import attributes, definition
 from hybridtag.text.fold import latin
 
@@ -75,19 +77,6 @@ _BY_ATTRIBUTE = {
     },
 }
 
-# The features that a language's treebanks never give to a part of speech, and that the validator therefore refuses.
-_REFUSED = {
-    "sr": {"PART": ["Polarity=Pos"], "PRON": ["Poss=Yes"], "SYM": ["NumType=Mult"]},
-    "hr": {"AUX": ["Tense=Fut"], "NUM": ["Case=Voc"], "PRON": ["Poss=Yes"], "VERB": ["Tense=Fut", "Tense=Imp"]},
-    "sl": {
-        "ADP": ["Case=Nom"],
-        "AUX": ["VerbForm=Sup"],
-        "NUM": ["Definite=Def", "Definite=Ind"],
-        "PRON": ["Gender[psor]=Masc", "Number[psor]=Sing"],
-    },
-}
-_AUXILIARIES = {"hbs": ("biti", "hteti", "htjeti"), "sl": ("biti",)}
-_FORM_OF_HTETI = re.compile("[ćcč]|ht")  # letters that no form of `biti` has, but for its future
 _PICTURE = "\u2300-\u23ff\u2600-\u275a\u2762-\u2767\u2794-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff"
 # Pictures with their joiners and modifiers, or any character that is marked to be shown as a picture.
 EMOJI = re.compile(rf"(?:[{_PICTURE}]|\W\ufe0f|[0-9#*]\ufe0f?\u20e3)\W*")
@@ -109,25 +98,29 @@ def to_ud(msd: str, lemma: str, family: str, form: str = "") -> tuple[str, str]:
     return _apply(msd, family, lemma, form or lemma)
 
 
-@cache
-def permitted(upos: str, feats: str, lang: str) -> tuple[str, str]:
-    """UPOS and FEATS, without the features that UD does not have for this part of speech in this language."""
-    if (lang, upos) == ("sr", "AUX") and "Mood=Imp" in feats:
-        upos = "VERB"  # a finite verb cannot do without its mood
-    refused = _REFUSED.get(lang, {}).get(upos, [])
-    return upos, "|".join([feature for feature in feats.split("|") if feature not in refused]) or "_"
+@lru_cache(maxsize=1 << 14)
+def permitted(upos: str, feats: str, lang: str, language: Language | None = None) -> tuple[str, str]:
+    """UPOS and FEATS, without the features that UD does not have for this part of speech in the variety `lang`.
+
+    By default it is a variety of a bundled language.
+    """
+    variety, features = (language or bundled_language(FAMILY.get(lang))).variety(lang), feats.split("|")
+    if upos == "AUX" and not set(variety.main_verb_features).isdisjoint(features):
+        upos = "VERB"
+    refused = variety.refused_features.get(upos, ())
+    return upos, "|".join([feature for feature in features if feature not in refused]) or "_"
 
 
-def is_auxiliary(lemma: str, family: str) -> bool:
-    return lemma in _AUXILIARIES[family]
+def is_auxiliary(lemma: str, language: Language) -> bool:
+    """Any lemma may be one in a language that lists none."""
+    return not language.auxiliaries or lemma in [each.lemma for each in language.auxiliaries]
 
 
-def auxiliary_of(form: str, family: str, dialect: str) -> str:
+def auxiliary_of(form: str, language: Language, dialect: str) -> str:
     """The lemma of a word that is tagged as an auxiliary and that no dictionary knows, such as `nećuuu`."""
     form = latin(form).lower()
-    if family == "hbs" and _FORM_OF_HTETI.search(form) and not form.startswith("b"):
-        return "hteti" if dialect == "ekavian" else "htjeti"
-    return "biti"
+    fitting = (each for each in language.auxiliaries if each.dialect in ("", dialect) and re.match(each.form, form))
+    return next(fitting, language.auxiliaries[-1]).lemma
 
 
 @cache

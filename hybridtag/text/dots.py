@@ -1,13 +1,22 @@
 """The kernels that decide whether a dot belongs to the word before it, and whether it ends the sentence.
 
-Before a capital, the sentence ends where the weights of the two sides add up to more than 0; see `words.py`.
+Before a capital, the sentence ends where the weights of the two sides add up to more than 0; see `word_lists.py`.
 """
 
 from hybridtag.core.arrays import Array
 from hybridtag.core.kernels import kernel
-from hybridtag.text import conventions as lists
 from hybridtag.text import word_lists as words
 from hybridtag.text.characters import APOSTROPHE, DIGIT, LOWER, NEWLINE, OPENING, PADDING, QUOTE, STOP, UPPER, set_of
+from hybridtag.text.conventions import (
+    DOUBTFUL,
+    JOIN_FINAL_DOT,
+    LEADING,
+    NO_ORDINALS,
+    NUMBERING,
+    ORDINALS_IN_NAMES,
+    TRAILING,
+    Conventions,
+)
 from hybridtag.text.lines import line_breaks
 from hybridtag.text.word_lists import learned_of, lists_of, opening_weight, run_start
 
@@ -18,7 +27,6 @@ _DOT, _COMMA, _COLON = b".,:"
 _NOT_IN_DATE = set_of(b",:")
 _INSIDE_SENTENCE = set_of(b",;:")
 _ROMAN = set_of(b"ivxl")
-_SYLLABIC = set_of(b"aeiouyr\xff")
 
 _PARAGRAPH_END, _NO_CAPITAL = 100, -100  # as opening weights
 _LEADING_WEIGHT = -words.MAX_WEIGHT  # only a listed opener outweighs it
@@ -27,7 +35,7 @@ _BEGINNING_WEIGHT, _FIRST_WORD_WEIGHT = 0, -6
 
 
 @kernel
-def dot_role(kinds: Array, plain: Array, listed: Array, learned: Array, switches: int, start: int, dot: int) -> int:
+def dot_role(kinds: Array, plain: Array, rules: Conventions, start: int, dot: int) -> int:
     """The role of the dot after the word that runs from `start` to `dot`."""
     # What follows, past spaces, quotes and opening brackets.
     following, breaks = dot + 1, 0
@@ -41,11 +49,11 @@ def dot_role(kinds: Array, plain: Array, listed: Array, learned: Array, switches
     roman, syllabic, dotted = True, False, False
     for at in range(start, dot):
         roman &= kinds[at] == UPPER and _ROMAN[plain[at]]
-        syllabic |= kinds[at] != LOWER or _SYLLABIC[plain[at]]
+        syllabic |= kinds[at] != LOWER or rules.syllabic[plain[at]]
         dotted |= plain[at] == _DOT
-    found, usage = lists_of(plain, listed, start, dot), words.WORD
+    found, usage = lists_of(plain, rules.listed, start, dot), words.WORD
     if dot - start <= words.LONGEST_ABBREVIATION and kinds[dot - 1] == LOWER:
-        usage = learned_of(words.USAGE, kinds, plain, learned, start, dot, words.WORD)
+        usage = learned_of(words.USAGE, kinds, plain, rules.learned, start, dot, words.WORD)
     is_number, is_single = kinds[dot - 1] == DIGIT, dot - start == 1
     if usage == words.WORD and syllabic and not (found or is_number or is_single or roman or dotted):
         return ORDINARY if plain[dot + 1] == _COMMA else LOOSE  # most dots
@@ -54,20 +62,22 @@ def dot_role(kinds: Array, plain: Array, listed: Array, learned: Array, switches
     if breaks > 1 or following == len(kinds) - PADDING:
         opening = _PARAGRAPH_END
     elif kinds[following] == UPPER:
-        opening = opening_weight(kinds, plain, listed, learned, following)
+        opening = opening_weight(kinds, plain, rules.listed, rules.learned, following)
+    if rules.switches & NO_ORDINALS and (is_number or (roman and not is_single)):
+        return LOOSE
     if is_number:
-        return _ordinal_role(kinds, plain, listed, learned, switches, start, dot, opening)
+        return _ordinal_role(kinds, plain, rules, start, dot, opening)
     if (roman or (is_single and kinds[start] == UPPER)) and _starts_paragraph(kinds, plain, start):
         return ORDINARY  # the letter of an item or a section
     if is_single and kinds[start] == UPPER:
-        ends = _letter_weight(kinds, plain, learned, start) + opening > 0
+        ends = _letter_weight(kinds, plain, rules.learned, start) + opening > 0
         follows_initial = plain[_previous_end(kinds, start) - 1] == _DOT
         return ORDINARY if not ends else FINAL if roman or follows_initial else LOOSE
     if roman:
         return FINAL if _ROMAN_WEIGHT + opening > 0 else ORDINARY
 
-    is_abbreviation = dotted or found & (lists.LEADING | lists.TRAILING) != 0 or usage == words.ABBREVIATION
-    may_be = found & lists.DOUBTFUL != 0 or usage == words.WORD_OR_ABBREVIATION
+    is_abbreviation = dotted or found & (LEADING | TRAILING) != 0 or usage == words.ABBREVIATION
+    may_be = found & DOUBTFUL != 0 or usage == words.WORD_OR_ABBREVIATION
     if opening == _NO_CAPITAL:
         continued = kinds[following] == LOWER or _INSIDE_SENTENCE[plain[dot + 1]]
         if is_abbreviation or is_single or plain[dot + 1] == _COMMA or (may_be and kinds[following] == DIGIT):
@@ -75,21 +85,21 @@ def dot_role(kinds: Array, plain: Array, listed: Array, learned: Array, switches
         return ORDINARY if continued and (may_be or usage == words.BEGINNING or not syllabic) else LOOSE
 
     if is_single and kinds[start - 2] == DIGIT:  # a unit, or `g.` for a year
-        return FINAL if switches & lists.JOIN_FINAL_DOT and found else LOOSE
-    if found & lists.LEADING or dotted:
-        return FINAL if (_LEADING_WEIGHT if found & lists.LEADING else _DOTTED_WEIGHT) + opening > 0 else ORDINARY
+        return FINAL if rules.switches & JOIN_FINAL_DOT and found else LOOSE
+    if found & LEADING or dotted:
+        return FINAL if (_LEADING_WEIGHT if found & LEADING else _DOTTED_WEIGHT) + opening > 0 else ORDINARY
     word_end = _previous_end(kinds, start)
     is_first = kinds[word_end - 1] == STOP or _starts_paragraph(kinds, plain, start)
     if kinds[start] == UPPER and usage != words.ABBREVIATION and not is_first:  # a name: `To je Jan.`
         return LOOSE
     if is_abbreviation:
-        weight = learned_of(words.BEFORE_DOT, kinds, plain, learned, start, dot, _TRAILING_WEIGHT)
+        weight = learned_of(words.BEFORE_DOT, kinds, plain, rules.learned, start, dot, _TRAILING_WEIGHT)
     elif not may_be and usage != words.BEGINNING:
         return LOOSE
     elif kinds[start] == UPPER:
         weight = _FIRST_WORD_WEIGHT  # few sentences have one word
     elif may_be:
-        weight = learned_of(words.BEFORE_DOT, kinds, plain, learned, start, dot, _DOUBTFUL_WEIGHT)
+        weight = learned_of(words.BEFORE_DOT, kinds, plain, rules.learned, start, dot, _DOUBTFUL_WEIGHT)
     else:
         weight = _BEGINNING_WEIGHT
     return ORDINARY if weight + opening <= 0 else FINAL if is_abbreviation else LOOSE
@@ -126,9 +136,7 @@ def _letter_weight(kinds: Array, plain: Array, learned: Array, start: int) -> in
 
 
 @kernel
-def _ordinal_role(
-    kinds: Array, plain: Array, listed: Array, learned: Array, switches: int, start: int, dot: int, opening: int
-) -> int:
+def _ordinal_role(kinds: Array, plain: Array, rules: Conventions, start: int, dot: int, opening: int) -> int:
     """`dot_role` after a digit: `9. maja` and `12. Festival` go on, while `1990. Zatim` and `3,5. Zatim` end."""
     group = dot
     while kinds[group - 1] == DIGIT:
@@ -143,7 +151,7 @@ def _ordinal_role(
     before = _previous_end(kinds, start)
     word_end = before - (plain[before - 1] == _DOT)
     word = run_start(kinds, word_end)
-    if lists_of(plain, listed, word, word_end) & lists.NUMBERING and word < word_end:
+    if lists_of(plain, rules.listed, word, word_end) & NUMBERING and word < word_end:
         # `člana 371. Zakona` and `Čl. 5. Zakona`, but `Član 3. Kupac`
         is_heading = kinds[word] == UPPER and word_end == before
         return FINAL if _NUMBERING_WEIGHT + opening > 0 or (is_heading and opening > -4) else ORDINARY
@@ -154,10 +162,10 @@ def _ordinal_role(
     table, weight = words.BEFORE_NUMBER, words.OPENER_WEIGHT
     if digits == 4:
         table, weight = words.BEFORE_YEAR, words.YEAR_WEIGHT
-    elif digits <= 2 and group == start and (before - word <= 2 or switches & lists.ORDINALS_IN_NAMES):
+    elif digits <= 2 and group == start and (before - word <= 2 or rules.switches & ORDINALS_IN_NAMES):
         weight = _LEADING_WEIGHT  # a short word before the number is mostly a preposition
-    if word < word_end == before and group == start and digits != 3 and (digits < 4 or switches & lists.JOIN_FINAL_DOT):
-        weight = learned_of(table, kinds, plain, learned, word, word_end, weight)
+    if word < word_end == before and group == start and digits != 3 and (digits < 4 or rules.switches & JOIN_FINAL_DOT):
+        weight = learned_of(table, kinds, plain, rules.learned, word, word_end, weight)
     if weight + opening <= 0:
         return ORDINARY
-    return FINAL if digits == 4 and switches & lists.JOIN_FINAL_DOT else LOOSE
+    return FINAL if digits == 4 and rules.switches & JOIN_FINAL_DOT else LOOSE

@@ -2,7 +2,6 @@
 
 from hybridtag.core.arrays import Array
 from hybridtag.core.kernels import kernel
-from hybridtag.text import conventions as lists
 from hybridtag.text import word_lists as words
 from hybridtag.text.characters import (
     APOSTROPHE,
@@ -16,6 +15,7 @@ from hybridtag.text.characters import (
     STOP,
     UPPER,
 )
+from hybridtag.text.conventions import CONJUNCTION, ENDING, JOIN_HYPHENS, LEADING, Conventions
 from hybridtag.text.word_lists import learned_of, lists_of, opening_weight, run_end, run_start
 
 _DOT, _STAR, _AT, _HASH, _BRACKET, _COLON, _LINE_FEED, _RETURN, _PARAGRAPH = b".*@#):\n\r\f"
@@ -39,10 +39,7 @@ def line_breaks(kinds: Array, plain: Array, at: int) -> int:
 
 
 @kernel
-def read_lines(
-    points: Array, kinds: Array, plain: Array, offsets: Array, listed: Array, learned: Array, switches: int,
-    lines: Array,
-) -> int:  # fmt: skip
+def read_lines(points: Array, kinds: Array, plain: Array, offsets: Array, rules: Conventions, lines: Array) -> int:
     """Turn the break after a heading or item into a paragraph's end, and take the breaks out of broken words.
 
     Returns how many characters are left, with their padding. `lines` [`LINE_ROWS`, characters] is room to work in.
@@ -53,7 +50,7 @@ def read_lines(
     for line in range(count - 1):
         start, end, following = lines[_START, line], lines[_END, line], lines[_START, line + 1]
         if lines[_WRAPPED, line]:
-            kept = _word_break(points, kinds, plain, offsets, listed, learned, switches, end, following)
+            kept = _word_break(points, kinds, plain, offsets, rules, end, following)
             lines[_BROKEN, line] = kept
             any_broken |= kept > 0
             # A line that breaks in the middle of a phrase was wrapped, and so shows the width. A long address does not.
@@ -67,7 +64,7 @@ def read_lines(
         if (
             lines[_WRAPPED, line]
             and not lines[_BROKEN, line]
-            and _stands_alone(kinds, plain, listed, learned, lines, line, count)
+            and _stands_alone(kinds, plain, rules.listed, rules.learned, lines, line, count)
         ):
             at = lines[_END, line]
             while kinds[at] != NEWLINE:
@@ -111,9 +108,8 @@ def _find_lines(kinds: Array, plain: Array, lines: Array) -> int:
 
 @kernel
 def _word_break(
-    points: Array, kinds: Array, plain: Array, offsets: Array, listed: Array, learned: Array, switches: int,
-    end: int, following: int,
-) -> int:  # fmt: skip
+    points: Array, kinds: Array, plain: Array, offsets: Array, rules: Conventions, end: int, following: int
+) -> int:
     """Where the first part of a word ends, if the line that ends at `end` breaks one. Else 0."""
     sign = points[offsets[end - 1]]
     is_hyphen = sign in (_HYPHEN, _TYPESET_HYPHEN)
@@ -131,20 +127,22 @@ def _word_break(
             return 0
     if is_hyphen:
         further = run_end(kinds, following)
-        if kinds[further] <= NEWLINE and lists_of(plain, listed, following, further) & lists.CONJUNCTION:
+        if kinds[further] <= NEWLINE and lists_of(plain, rules.listed, following, further) & CONJUNCTION:
             return 0  # `dvo- i trosobni`
-        if not switches & lists.JOIN_HYPHENS:
+        if not rules.switches & JOIN_HYPHENS:
             # Where compounds are cut at their hyphen, they are cut at a line's end too: `črno-beli`.
             if before == DIGIT or after == DIGIT or (before == LOWER and after == UPPER):
                 return 0
             start, seam = run_start(kinds, end), min(further, following + words.SEAM)
             if (
-                learned_of(words.HYPHENATED, kinds, plain, learned, start, seam, 0)
-                and not lists_of(plain, listed, following, further) & lists.ENDING
+                learned_of(words.HYPHENATED, kinds, plain, rules.learned, start, seam, 0)
+                and not lists_of(plain, rules.listed, following, further) & ENDING
             ):
                 return 0
-            is_word = further > seam or learned_of(words.UNFINISHED, kinds, plain, learned, following, further, 0) != 0
-            if is_word and learned_of(words.BEFORE_HYPHEN, kinds, plain, learned, start, end, 0):
+            is_word = (
+                further > seam or learned_of(words.UNFINISHED, kinds, plain, rules.learned, following, further, 0) != 0
+            )
+            if is_word and learned_of(words.BEFORE_HYPHEN, kinds, plain, rules.learned, start, end, 0):
                 return 0
     return end
 
@@ -230,5 +228,5 @@ def _is_unfinished(kinds: Array, plain: Array, listed: Array, learned: Array, en
     if start == end or kinds[start] == DIGIT:
         return False
     if dotted:
-        return end - start == 1 or lists_of(plain, listed, start, end) & lists.LEADING != 0
+        return end - start == 1 or lists_of(plain, listed, start, end) & LEADING != 0
     return kinds[start] == LOWER and learned_of(words.UNFINISHED, kinds, plain, learned, start, end, 0) != 0

@@ -1,12 +1,11 @@
 """The kernels that cut characters into tokens.
 
-`kinds` and `plain` are those of `characters.read`; `listed`, `learned` and `switches` are those of `conventions.load`.
+`kinds` and `plain` are those of `characters.read`; `listed` is that of `Conventions`.
 A function named `_x_end` returns where an x that begins at `start` ends, or `start` if there is none.
 """
 
 from hybridtag.core.arrays import Array
 from hybridtag.core.kernels import kernel
-from hybridtag.text import conventions as lists
 from hybridtag.text.characters import (
     APOSTROPHE,
     CLOSING,
@@ -21,6 +20,17 @@ from hybridtag.text.characters import (
     STOP,
     UPPER,
     set_of,
+)
+from hybridtag.text.conventions import (
+    DOMAIN,
+    ELISION,
+    EMOTICON,
+    ENDING,
+    JOIN_FRACTIONS,
+    JOIN_HYPHENS,
+    JOIN_RANGES,
+    LONGEST_LISTED,
+    Conventions,
 )
 from hybridtag.text.dots import LOOSE, ORDINARY, dot_role
 from hybridtag.text.word_lists import lists_of, run_end
@@ -44,9 +54,7 @@ _LONGEST_QUOTATION = 300
 
 
 @kernel
-def scan(
-    kinds: Array, plain: Array, listed: Array, learned: Array, switches: int, starts: Array, ends: Array, roles: Array
-) -> int:
+def scan(kinds: Array, plain: Array, rules: Conventions, starts: Array, ends: Array, roles: Array) -> int:
     """Fill `starts`, `ends` and `roles` [characters], and return the number of tokens."""
     count = end = quoted_until = 0
     for start in range(len(kinds) - PADDING):
@@ -58,21 +66,21 @@ def scan(
             end += 1
         # Most tokens are a bare word or sign before a space, or a word before a comma and a space.
         if kinds[end] > NEWLINE and not (kind >= DIGIT and plain[end] == _COMMA and kinds[end + 1] <= NEWLINE):
-            end, role = _link_end(kinds, plain, listed, start), LINK
+            end, role = _link_end(kinds, plain, rules.listed, start), LINK
             if end == start:
-                end, role = _smiley_end(kinds, plain, listed, start), SMILEY
+                end, role = _smiley_end(kinds, plain, rules.listed, start), SMILEY
             if end == start:
                 role = ORDINARY
                 if start >= quoted_until and (kind == SINGLE_QUOTE or plain[start] == _TICK):
                     quoted_until = _quotation_end(kinds, start)
                 elided = kind == APOSTROPHE and start >= quoted_until and kinds[start - 1] < STOP
                 if kind >= DIGIT or (elided and kinds[start + 1] >= DIGIT):
-                    end = _word_end(kinds, plain, listed, switches, start)
+                    end = _word_end(kinds, plain, rules, start)
                     if kinds[end] == APOSTROPHE:
                         if end >= quoted_until and kinds[end - 1] > DIGIT and kinds[end + 1] != APOSTROPHE:
                             end += 1
                     elif plain[end] == _DOT and plain[end + 1] != _DOT:
-                        dot = dot_role(kinds, plain, listed, learned, switches, start, end)
+                        dot = dot_role(kinds, plain, rules, start, end)
                         if dot != LOOSE:
                             end, role = end + 1, dot
                 else:
@@ -85,7 +93,7 @@ def scan(
 
 
 @kernel
-def _word_end(kinds: Array, plain: Array, listed: Array, switches: int, start: int) -> int:
+def _word_end(kinds: Array, plain: Array, rules: Conventions, start: int) -> int:
     """A word or number with its inner signs: `18-dnevni`, `D'Alema`, `35.000,00`, `d.o.o`, `H&M`."""
     part, end = start, run_end(kinds, start + 1)
     while kinds[end + 1] >= DIGIT:
@@ -93,16 +101,18 @@ def _word_end(kinds: Array, plain: Array, listed: Array, switches: int, start: i
         further = run_end(kinds, end + 1)
         if before == DIGIT and after == DIGIT:
             joined = _IN_NUMBER[sign]
-            joined |= sign == _HYPHEN and switches & lists.JOIN_RANGES != 0
-            joined |= sign == _SLASH and switches & lists.JOIN_FRACTIONS != 0
+            joined |= sign == _HYPHEN and rules.switches & JOIN_RANGES != 0
+            joined |= sign == _SLASH and rules.switches & JOIN_FRACTIONS != 0
         elif sign == _HYPHEN:
-            joined = switches & lists.JOIN_HYPHENS != 0
+            joined = rules.switches & JOIN_HYPHENS != 0
             if not joined and after == LOWER:
-                joined = lists_of(plain, listed, end + 1, further) & lists.ENDING != 0
+                joined = lists_of(plain, rules.listed, end + 1, further) & ENDING != 0
         elif sign == _DOT:
             joined = end - part == 1 and further - end == 2 and before == after
         elif sign == _AND:
             joined = before == UPPER and after == UPPER
+        elif kinds[end] == APOSTROPHE and lists_of(plain, rules.listed, start, end) & ELISION:
+            return end + 1  # `l'eau`
         else:
             joined = sign == _UNDERSCORE or (before > DIGIT and (kinds[end] == APOSTROPHE or sign == _STAR))
         if not joined:
@@ -133,7 +143,7 @@ def _link_end(kinds: Array, plain: Array, listed: Array, start: int) -> int:
     if not (plain[end] == _COLON and plain[end + 1] == _SLASH and plain[end + 2] == _SLASH and label == start):
         if label == start:
             return start
-        named = kinds[label] == LOWER and lists_of(plain, listed, label, run_end(kinds, label)) & lists.DOMAIN != 0
+        named = kinds[label] == LOWER and lists_of(plain, listed, label, run_end(kinds, label)) & DOMAIN != 0
         www = plain[start] == plain[start + 1] == plain[start + 2] == _W and plain[start + 3] == _DOT
         if not (mail or named or www):
             return start
@@ -172,9 +182,9 @@ def _smiley_end(kinds: Array, plain: Array, listed: Array, start: int) -> int:
             return end
     if kinds[start - 1] > NEWLINE:
         return start
-    while kinds[end] > NEWLINE and end - start <= lists.LONGEST_LISTED:
+    while kinds[end] > NEWLINE and end - start <= LONGEST_LISTED:
         end += 1
-    return end if lists_of(plain, listed, start, end) & lists.EMOTICON else start
+    return end if lists_of(plain, listed, start, end) & EMOTICON else start
 
 
 @kernel

@@ -7,8 +7,8 @@ import numpy as np
 
 from hybridtag.core.arrays import Array
 from hybridtag.core.kernels import kernel
-from hybridtag.text import conventions as lists
 from hybridtag.text.characters import DIGIT, UPPER, plain_bytes
+from hybridtag.text.conventions import KEY_BASE, KEY_MASK, LIST_BITS, LONGEST_LISTED, OPENER, TRAILING
 
 # The learned tables. A word's key in the first five tells whether it has a capital.
 (
@@ -69,12 +69,12 @@ def _find(entries: Array, key: int, bits: int) -> int:
 @kernel
 def lists_of(plain: Array, listed: Array, start: int, end: int) -> int:
     """The bits of the lists that hold these characters."""
-    if end - start > lists.LONGEST_LISTED:
+    if end - start > LONGEST_LISTED:
         return 0
     key = 0
     for at in range(start, end):
-        key = (key * lists.KEY_BASE + plain[at]) & lists.KEY_MASK
-    return _find(listed, key, lists.LIST_BITS)
+        key = (key * KEY_BASE + plain[at]) & KEY_MASK
+    return _find(listed, key, LIST_BITS)
 
 
 @kernel
@@ -109,9 +109,9 @@ def opening_weight(kinds: Array, plain: Array, listed: Array, learned: Array, st
     """How much a capitalised word speaks for a new sentence: much for `Vetar`, and against it for `EUR`."""
     end = run_end(kinds, start)
     found = lists_of(plain, listed, start, end)
-    if plain[end] == _DOT and (end - start == 1 or found & lists.TRAILING):  # an initial, or `pr. Kr.`
+    if plain[end] == _DOT and (end - start == 1 or found & TRAILING):  # an initial, or `pr. Kr.`
         return NAME_WEIGHT if end - start == 1 else -MAX_WEIGHT
-    is_opener = found & lists.OPENER != 0 and plain[end] != _DOT
+    is_opener = found & OPENER != 0 and plain[end] != _DOT
     if end - start > 1 and kinds[end - 1] == UPPER:
         return learned_of(
             OPENING_ACRONYM, kinds, plain, learned, start, end, OPENER_WEIGHT if is_opener else ACRONYM_WEIGHT

@@ -17,6 +17,7 @@ from hybridtag.build.sources import compile_sources
 from hybridtag.core.archive import checksum_of
 from hybridtag.core.batch import Tag
 from hybridtag.crf.weights import Weights
+from hybridtag.languages import BUNDLED, GENERAL
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.pipeline import recognizers
@@ -156,6 +157,8 @@ class Preparation:
     def _files(self) -> object:
         trained_on = [each.train for each in (*self.recipe.corpus, *self.recipe.silver)]
         texts = [path for path in self.recipe.files() if path not in {each.dev for each in self.recipe.corpus}]
+        if self.recipe.language not in (GENERAL, *BUNDLED.values()):
+            trained_on.append(repr(self.recipe.language.table()))
         return trained_on, [(status.st_size, status.st_mtime_ns) for status in ((self.data / p).stat() for p in texts)]
 
     @cached_property
@@ -208,11 +211,13 @@ class Preparation:
     @cached_property
     def _tag_tables(self) -> TagTables:
         familiar = self.recipe.mixing.familiar if self.recipe.silver else 1
-        return TagTables(self.survey.tags, bool(self.recipe.bare_copies), self._min_count, familiar)
+        return TagTables(
+            self.survey.tags, self.recipe.language.vowels, bool(self.recipe.bare_copies), self._min_count, familiar
+        )
 
     @cached_property
     def _gazetteers(self) -> Gazetteers:
-        return Gazetteers(self.survey.names, self._min_count)
+        return Gazetteers(self.survey.names, self.recipe.language.vowels, self._min_count)
 
     @cached_property
     def _clusters(self) -> Clusters:
@@ -241,7 +246,8 @@ class Preparation:
         )
 
     def _analyser(self, vocabulary: Vocabulary, dictionaries: Dictionaries) -> Analyser:
-        return Analyser(self.tags, vocabulary, dictionaries, recognizers([dictionaries.bundled], dictionaries))
+        grammars = recognizers([dictionaries.bundled], dictionaries)
+        return Analyser(self.recipe.language, self.tags, vocabulary, dictionaries, grammars)
 
     def _train_guesser(self, without: range) -> Weights:
         words = [each for number, each in enumerate(self._guesser_words) if number not in without]

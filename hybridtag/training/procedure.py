@@ -51,6 +51,7 @@ class Training:
             *(lemmatiser, nominatives, text.guesser, morphology, units, text.feature_lexicon),
             entity_types=self._entity_types,
             bilstm=bilstm,
+            own_language=recipe.language,
         )
         if recipe.auxiliaries:
             log.info("Training the auxiliaries")

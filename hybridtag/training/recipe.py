@@ -1,13 +1,14 @@
 """A recipe: which corpora and resources a model learns from, and how. docs/training.md describes the TOML."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from hybridtag.crf.dense import DenseSettings
 from hybridtag.crf.factored import FactoredSettings
 from hybridtag.crf.quantities import Count, Dropout, Number, PositiveCount, PositiveNumber
 from hybridtag.errors import InputError
-from hybridtag.lemmas.lemmatiser import DIALECTS
+from hybridtag.languages import GENERAL, bundled_language
+from hybridtag.languages.language import Language
 from hybridtag.model import Variety
 from hybridtag.neural.jsi.settings import Bilstm
 from hybridtag.templates.feature_keys import parse
@@ -20,7 +21,7 @@ class Corpus:
     train: str  # this path, `dev` and the raw texts are relative to the data folder
     dev: str | None = None
     variety: str | None = None  # default: the first
-    dialect: Literal["ekavian", "ijekavian"] = "ekavian"
+    dialect: str = ""  # default: the first of the language
     weight: Number = 1.0  # how often a sentence is seen in an epoch
     slurred: Number = 0.0  # the weight of a copy respelled as the corpora's non-standard words are
     layers: tuple[Literal["tags", "units", "trees"], ...] = ("tags", "units", "trees")  # what is learned from it
@@ -153,7 +154,8 @@ class Hiding:
 class Recipe:
     name: str
     corpus: tuple[Corpus, ...]
-    family: Literal["hbs", "sl"] | None = None
+    family: str | None = None  # a bundled language, whose MSDs the tags are
+    language: Language = GENERAL  # else one of your own; in TOML, its folder, relative to the recipe
     varieties: dict[str, Variety] = field(default_factory=dict)
     strategy: Literal["joint", "pos-seg", "seg-pos"] = "joint"
     seed: Count = 1
@@ -180,8 +182,7 @@ class Recipe:
     def __post_init__(self) -> None:
         if not self.corpus:
             raise InputError("a recipe needs at least one [[corpus]]")
-        if not self.varieties:
-            object.__setattr__(self, "varieties", {"und": Variety(self.corpus[0].name)})
+        self._settle_language()
         for corpus in (*self.corpus, *self.silver):
             if corpus.variety is not None and corpus.variety not in self.varieties:
                 raise InputError(f"the corpus {corpus.name} names the variety '{corpus.variety}', which is not defined")
@@ -189,8 +190,6 @@ class Recipe:
             if text.variety is not None and text.variety not in self.varieties:
                 raise InputError(f"the text {text.path} names the variety '{text.variety}', which is not defined")
         for lang, variety in self.varieties.items():
-            if variety.dialect not in DIALECTS:
-                raise InputError(f"'varieties.{lang}.dialect' must be {' or '.join(DIALECTS)}, not '{variety.dialect}'")
             if variety.corpus not in [corpus.name for corpus in self.corpus]:
                 raise InputError(f"the variety {lang} follows the corpus '{variety.corpus}', which is not listed")
         for name in set(self.bilstm.tune_on if self.bilstm else ()) - {corpus.name for corpus in self.corpus}:
@@ -216,6 +215,29 @@ class Recipe:
             raise InputError("'folds' must be at least 2")
         if self.morphology.factored.rectified > self.morphology.factored.width:
             raise InputError("'morphology.factored.rectified' must be at most its 'width'")
+
+    def _settle_language(self) -> None:
+        """Fill in what follows from the language: its family, the varieties and their dialects."""
+        language = bundled_language(self.family) if self.language is GENERAL else self.language
+        if self.family not in (None, language.tagset):
+            raise InputError(f"the language's `tagset` is not '{self.family}': leave out `family` beside `language`")
+
+        def dialect(named: str, key: str) -> str:
+            if named and language.dialects and named not in language.dialects:
+                raise InputError(f"'{key}.dialect' must be {' or '.join(language.dialects)}, not '{named}'")
+            return named if named in language.dialects else next(iter(language.dialects), "")
+
+        code = next(iter(self.language.varieties), "und")
+        varieties = self.varieties or {code: Variety(self.corpus[0].name)}
+        settled = {
+            "language": language,
+            "family": language.tagset,
+            "varieties": {k: replace(v, dialect=dialect(v.dialect, f"varieties.{k}")) for k, v in varieties.items()},
+            "corpus": tuple(replace(each, dialect=dialect(each.dialect, "corpus")) for each in self.corpus),
+            "silver": tuple(replace(each, dialect=dialect(each.dialect, "silver")) for each in self.silver),
+        }
+        for name, value in settled.items():
+            object.__setattr__(self, name, value)
 
     def files(self) -> list[str]:
         """The corpora and texts that it names, relative to the data folder."""

@@ -12,8 +12,10 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from hybridtag.core.files import StrPath, read_text
-from hybridtag.core.resources import FAMILY
 from hybridtag.errors import InputError
+from hybridtag.languages import BUNDLED, FAMILY
+from hybridtag.languages.language import DEFINITION, TOKEN_RULES, Language, read_folder
+from hybridtag.text.conventions import read_sections
 from hybridtag.training.recipe import Recipe
 
 _TYPE_NAMES = {tuple: "a list", str: "a string", bool: "true or false"}
@@ -40,11 +42,26 @@ def _read_table(path: Path, heirs: tuple[Path, ...]) -> dict[str, Any]:
         if "lexicon" in table:
             _check(table["lexicon"], tuple[str, ...], "lexicon")
             table["lexicon"] = [str(path.parent / each) for each in table["lexicon"]]
+        _check(table.get("language", ""), str, "language")
     except (tomllib.TOMLDecodeError, InputError) as error:
         raise InputError(str(error), path) from error
+    if "language" in table:
+        table["language"] = _read_language(path.parent / table["language"])
     inherited = [_read_table(path.parent / base, (*heirs, path.resolve())) for base in bases]
     merged: dict[str, Any] = reduce(_overlay, [*inherited, table])
     return merged
+
+
+def _read_language(folder: Path) -> Language:
+    table = read_folder(folder)
+    try:
+        _check(table, Language, "")
+        language = Language.of(table)
+        language.check(tagsets=BUNDLED)
+    except InputError as error:
+        raise InputError(str(error), folder / DEFINITION) from error
+    read_sections(language.token_rules, folder / TOKEN_RULES)
+    return language
 
 
 def _overlay(old: Any, new: Any) -> Any:
@@ -63,7 +80,7 @@ def _are_named_tables(value: Any) -> bool:
 
 def short_recipe(name: str, files: Sequence[str], dev: str | None, lang: str | None) -> Recipe:
     """The default settings, on some corpora. With a language, their tags are its MSDs."""
-    dialect = "ijekavian" if lang == "hr" else "ekavian"
+    dialect = BUNDLED[FAMILY[lang]].varieties[lang].dialect if lang else ""
     corpora = [{"name": Path(file).name, "train": file, "dialect": dialect} for file in files]
     if dev:
         corpora[0]["dev"] = dev

@@ -41,7 +41,7 @@ def read_text(text: Text, recipe: Recipe, data: Path) -> list[CorpusPassage]:
     if ".conllu" in Path(text.path).suffixes:
         groups = _spread(list(group(read_corpus(data / text.path))), text.tokens, lambda each: sum(map(len, each)))
     else:
-        tokenizer = Tokenizer(recipe.family)
+        tokenizer = Tokenizer(recipe.language)
         cuts = [(block, tokenizer.cut(block)) for block in cut_blocks(read_chunks(data / text.path))]
         groups = [list(_sentences(*each)) for each in _spread(cuts, text.tokens, lambda each: len(each[1].starts))]
     return [CorpusPassage(corpus, variety, sentences, 0, text.weight) for sentences in groups if sentences]
@@ -83,8 +83,8 @@ def _guidance(fold: Fold, model: Model, lattice: Lattice) -> Array:
     lemmas = np.array([each for s in fold.sentences for each in folding.each(folding.latin, s.lemmas)], object)
     classes = np.array([UNIT_POS.get(upos, upos) for s in fold.sentences for upos in s.upos], object)
     if (lemmas != UNKNOWN).any():
-        table = WordTable(model.tags, model.family, model.lemmatiser, fold.types, "latin")
-        words = table.number(types[tokens], lattice.labels, "ekavian")
+        table = WordTable(model.tags, model.language, model.lemmatiser, fold.types, "latin")
+        words = table.number(types[tokens], lattice.labels, next(iter(model.lemmatiser.exceptions)))
         pos = np.array([tag.pos for tag in model.tags], object)[lattice.labels]
         matches = (np.array(table.words.lemma, object)[words] == lemmas[tokens]) * 0.5 + (pos == classes[tokens])
         agreements += matches * np.isin(classes, _GUIDING_POS)[tokens]

@@ -8,11 +8,11 @@ import numpy as np
 from hybridtag.core.arrays import Array
 from hybridtag.core.batch import Tag
 from hybridtag.grammar.match.recognizer import Recognizer
+from hybridtag.languages.language import Language
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Hits
 from hybridtag.templates.columns import ATTRIBUTES
 from hybridtag.words.cleaning import Cleaner
-from hybridtag.words.elision import restore_vowels
 from hybridtag.words.evidence import Evidence, EvidenceEncoder
 from hybridtag.words.spelling import describe_spelling
 from hybridtag.words.summary import Summariser
@@ -33,6 +33,7 @@ class Analyser:
 
     def __init__(
         self,
+        language: Language,
         tags: Sequence[Tag],
         vocabulary: Vocabulary,
         dictionaries: Dictionaries,
@@ -40,10 +41,10 @@ class Analyser:
         elisions: bool = False,
     ) -> None:
         """Training restores no `elisions`, so that it learns from words as they are written."""
-        self._elisions = elisions
+        self.language, self._elisions = language, elisions
         self.dictionaries, self.recognizers = dictionaries, recognizers
         self.summariser = Summariser(tags)
-        self._vocabulary, self._cleaner = vocabulary, Cleaner(dictionaries)
+        self._vocabulary, self._cleaner = vocabulary, Cleaner(dictionaries, language)
         self._encoder = EvidenceEncoder([tag.msd for tag in tags], vocabulary.counts)
 
     def describe(self, forms: Sequence[str]) -> Described:
@@ -52,9 +53,9 @@ class Analyser:
         if max(map(len, words), default=0) > _LONGEST_ANALYSED:
             short = [word if len(word) <= _LONGEST_ANALYSED else word[:half] + word[-half:] for word in words]
         if self._elisions:
-            short = restore_vowels(short, self.dictionaries)
+            short = self._cleaner.restore_vowels(short)
         attributes = np.zeros((len(words), ATTRIBUTES), np.uint32)
-        keys = describe_spelling(short, attributes)
+        keys = describe_spelling(short, self.language.vowels, attributes)
         self._vocabulary.clusters.describe(keys[0], attributes)
         self._vocabulary.gazetteer.describe(attributes)
         hits = self.dictionaries.lookup(short)

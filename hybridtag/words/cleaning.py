@@ -1,16 +1,16 @@
-"""The clean word behind a form that is broken at a line's end, has stress marks, or has stand-ins for letters."""
+"""The clean word behind a form that is broken at a line's end, or has stress marks, stand-ins or an elided vowel."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import pairwise
 
+from hybridtag.languages.language import Language
 from hybridtag.lexicon.dictionaries import Dictionaries, FoundEntry
 from hybridtag.lexicon.entry import Match
 from hybridtag.text import conventions, fold
 from hybridtag.text.word_lists import is_hyphenated
 
-_VOWELS = "aeiouAEIOU"
-_STRESSED = _VOWELS + "rRəƏ"
 _ACUTE = "\u0301"
 _FOREIGN_MARKS = {"\u0300", _ACUTE, "\u0302", "\u0304"}  # other languages spell with these: `José`, `Kōbe`
 _LATIN_BLOCKS = (range(0xC0, 0x218), range(0x1EA0, 0x1EE6))
@@ -18,19 +18,20 @@ _LONGEST = 60
 
 
 class Cleaner:
-    """The dictionaries choose among a form's readings. The marks and stand-ins are those of the family's lists."""
+    """The dictionaries choose among a form's readings. The marks and stand-ins are those of the language's lists."""
 
-    def __init__(self, dictionaries: Dictionaries) -> None:
-        self._dictionaries = dictionaries
-        self._learned = conventions.load(dictionaries.family, None).learned
-        lists = conventions.sections(dictionaries.family)
+    def __init__(self, dictionaries: Dictionaries, language: Language) -> None:
+        self._dictionaries, self._elided = dictionaries, language.elided_vowels
+        self._vowels, self._linking = language.vowels + language.vowels.upper(), language.linking_vowels
+        bearers = self._vowels + language.stressed + language.stressed.upper()
+        self._learned, lists = conventions.load(language, None).learned, conventions.sections(language)
         self._marks = {unicodedata.normalize("NFD", letter)[-1] for letter in lists["stress marks"]}
         self._stand_ins = {each[0]: each[-1] for pair in lists["stand-ins"] for each in (pair, pair.upper())}
         letters = ((chr(point), unicodedata.normalize("NFD", chr(point))) for block in _LATIN_BLOCKS for point in block)
-        stressed = [letter for letter, parts in letters if parts[0] in _STRESSED and parts[-1] in self._marks]
+        stressed = [letter for letter, parts in letters if parts[0] in bearers and parts[-1] in self._marks]
         suspects = "".join([*stressed, *self._marks, *self._stand_ins])
         self._suspect = re.compile(f"[{re.escape(suspects)}]" if suspects else "(?!)")
-        self._stress = re.compile(f"(?<=[{_STRESSED}])[{''.join(self._marks)}]+" if self._marks else "(?!)")
+        self._stress = re.compile(f"(?<=[{re.escape(bearers)}])[{''.join(self._marks)}]+" if self._marks else "(?!)")
 
     def words(self, forms: Sequence[str]) -> list[str]:
         """Each form as it is analysed, in Latin script."""
@@ -41,6 +42,16 @@ class Cleaner:
             self._mend_letters(words)
         return words
 
+    def restore_vowels(self, words: list[str]) -> list[str]:
+        """`il'` gives `ili`, and `rek'o` `rekao`, where the dictionaries have the full word and lack the elided one."""
+        elided = [word for word in words if "'" in word and word.replace("'", "", 1).isalpha()]
+        if not elided:
+            return words
+        choices = [(word, word.replace("'", each)) for word in elided for each in "'" + self._elided]
+        edges = pairwise(self._dictionaries.lookup([full for _, full in choices]).bounds.tolist())
+        restored = dict(reversed([choice for choice, (start, end) in zip(choices, edges, strict=True) if end > start]))
+        return [restored.get(word, word) for word in words]
+
     def _mend_breaks(self, forms: Sequence[str], words: list[str]) -> None:
         """`Za-grebu` loses its hyphen and `crno-beli` keeps it. `words` has the spelling that the letters suggest."""
         choices = {}
@@ -50,8 +61,9 @@ class Cleaner:
                 choices[at] = (f"{left}-{right}", left + right, left, right)
         known = self._known([choice for each in choices.values() for choice in each])
         for at, (hyphenated, joined, left, right) in choices.items():
-            # Compounds are too many to list. They join two words, and the first is a word in `-o` or `-e`.
-            is_compound = known[left] and known[right] and len(left) > 3 and len(right) > 2 and left[-1] in "oe"
+            # Compounds are too many to list. They join two words, and the first ends in a linking vowel.
+            is_linked = len(left) > 3 and len(right) > 2 and left[-1] in self._linking
+            is_compound = is_linked and known[left] and known[right]
             if known[hyphenated] or (is_compound and (not known[joined] or is_hyphenated(self._learned, left, right))):
                 words[at] = hyphenated
             elif known[joined] and words[at][:1].islower():
@@ -88,7 +100,7 @@ class Cleaner:
     def _unstressed(self, word: str) -> str:
         """A stand-in for a vowel is a mark of pronunciation too: `pə̀s`."""
         bare = unicodedata.normalize("NFC", self._stress.sub("", unicodedata.normalize("NFD", word)))
-        return "".join([clean if (clean := self._replaced(letter)) in _VOWELS else letter for letter in bare])
+        return "".join([clean if (clean := self._replaced(letter)) in self._vowels else letter for letter in bare])
 
     def _marks_of(self, word: str) -> set[str]:
         return set("".join(self._stress.findall(unicodedata.normalize("NFD", word))))
@@ -110,8 +122,8 @@ class Cleaner:
         A capitalised word may be French, where `è` follows `i` and `u`: `Molière`.
         """
         for before, letter, after in zip(" " + word, word, word[1:] + " ", strict=False):
-            if self._stand_ins.get(letter, "a") not in _VOWELS:
+            if letter in self._stand_ins and self._stand_ins[letter] not in self._vowels:
                 is_french = word[0].isupper() and before in "iuIU" and bool(self._marks_of(letter))
-                if after in _VOWELS or (before in _VOWELS and not is_french):
+                if after in self._vowels or (before in self._vowels and not is_french):
                     return True
         return False

@@ -1,6 +1,7 @@
 """Attributes that a word's letters alone decide."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from hybridtag.core.hashing import hash_lines, hash_span, line_end
 from hybridtag.core.kernels import kernel
 from hybridtag.templates.columns import Attribute
 from hybridtag.text import fold
-from hybridtag.text.skeleton import strip
+from hybridtag.text.skeleton import slurred_letters, strip
 
 QUOTE = ord('"')
 _UPPER, _LOWER, _VOWEL, _DIGIT, _OTHER = map(ord, "Xxa9?")
@@ -27,7 +28,7 @@ _BARE_RUNS = np.array([_WHOLE, _STEM, 1, 2, 3, 4, 5, -1, -3, -5], np.int32)
 
 def _character_class(character: str) -> int:
     if character.isalpha():
-        return _UPPER if character.isupper() else _VOWEL if character in "aeiou" else _LOWER
+        return _UPPER if character.isupper() else _LOWER
     return _DIGIT if character.isdigit() else QUOTE if character in "\"'«»„“”‘‚‹›`" else ord(character)
 
 
@@ -36,7 +37,15 @@ for _block in (range(0x500), range(0x2000, 0x2070)):
     _CLASSES[_block.start : _block.stop] = [_character_class(chr(code)) for code in _block]
 
 
-def describe_spelling(words: Sequence[str], attributes: Array) -> Array:
+@cache
+def _letters(vowels: str) -> tuple[Array, Array]:
+    """The class of each character, and which ones a skeleton drops."""
+    classes = _CLASSES.copy()
+    classes[[point for point in map(ord, fold.bare(vowels)) if point < len(classes) - 1]] = _VOWEL
+    return classes, slurred_letters(vowels)
+
+
+def describe_spelling(words: Sequence[str], vowels: str, attributes: Array) -> Array:
     """Fill the spelling columns of `attributes` [words, attributes].
 
     Returns the keys [2, words] of the words in lower case, and of their skeletons.
@@ -45,21 +54,27 @@ def describe_spelling(words: Sequence[str], attributes: Array) -> Array:
     lower = text.lower()
     bare, keys = code_points(fold.bare(lower)), np.empty((2, len(words)), np.uint64)
     views = (code_points(text), code_points(lower), bare, np.empty(2 * len(bare), np.uint32))
-    _describe(*views, _LOWER_RUNS, _BARE_RUNS, _CLASSES, attributes, keys)
+    _describe(*views, *_letters(vowels), attributes, keys)
     return keys
 
 
 @kernel
 def _describe(
-    text: Array, lower: Array, bare: Array, skeletons: Array, lower_runs: Array, bare_runs: Array, classes: Array,
-    attributes: Array, keys: Array,
-) -> None:  # fmt: skip
+    text: Array,
+    lower: Array,
+    bare: Array,
+    skeletons: Array,
+    classes: Array,
+    slurred: Array,
+    attributes: Array,
+    keys: Array,
+) -> None:
     """The first four arrays have a line for each word; `skeletons` gets them here."""
     _shapes(text, classes, attributes)
-    _hash_runs(lower, lower_runs, classes, attributes[:, _LOWER_COLUMN:])
-    _hash_runs(bare, bare_runs, classes, attributes[:, _WORD_COLUMN:])
+    _hash_runs(lower, _LOWER_RUNS, classes, attributes[:, _LOWER_COLUMN:])
+    _hash_runs(bare, _BARE_RUNS, classes, attributes[:, _WORD_COLUMN:])
     hash_lines(lower, keys[0])
-    hash_lines(skeletons[: strip(bare, skeletons)], keys[1])
+    hash_lines(skeletons[: strip(bare, slurred, skeletons)], keys[1])
     for word in range(len(attributes)):
         attributes[word, _SKELETON] = keys[1, word]
 

@@ -23,7 +23,7 @@ ORDER = [
         "formats",
         "suggest",
     ),
-    *("model", "pipeline", "doc", "tagger", "__init__"),
+    *("model", "pipeline", "doc", "repertoire", "tagger", "__init__"),
     *("integrations", "evaluation", "training", "jobs", "cli", "__main__"),
 ]
 MODULES = {file.relative_to(PACKAGE): ast.parse(file.read_bytes()) for file in sorted(PACKAGE.rglob("*.py"))}

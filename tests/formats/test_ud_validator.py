@@ -9,7 +9,7 @@ import pytest
 from udtools.validator import Validator
 
 import hybridtag
-from hybridtag.core.resources import FAMILY
+from hybridtag.languages import FAMILY
 from hybridtag.tagsets.msd import inventory
 from hybridtag.tagsets.ud import permitted, to_ud, ud_needs_word
 

@@ -4,12 +4,12 @@ from itertools import islice
 
 import pytest
 
-from hybridtag.core.resources import bundled_lexicon
 from hybridtag.errors import GrammarError
 from hybridtag.grammar.compile.dead_masks import check_grammars
 from hybridtag.grammar.masks import Syntax, read_mask
 from hybridtag.grammar.patterns import Patterns
 from hybridtag.grammar.symbols import Place
+from hybridtag.languages import bundled_lexicon
 from hybridtag.lexicon.descriptions import coded_entries_of, describe
 from hybridtag.lexicon.formats.dela import format_entry
 from hybridtag.lexicon.store import Lexicon, Query

@@ -3,7 +3,7 @@
 import pytest
 
 import hybridtag
-from hybridtag.core.resources import bundled_lexicon
+from hybridtag.languages import bundled_lexicon
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.suggest.lemma_lists import bundled_lines

@@ -9,7 +9,7 @@ import pytest
 from hybridtag.build.sources import compile_sources
 from hybridtag.core.files import read_lines
 from hybridtag.core.resources import GRAMMARS as GRAMMAR_SOURCES
-from hybridtag.core.resources import bundled_lexicon
+from hybridtag.languages import bundled_lexicon
 from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
 from hybridtag.lexicon.store import Lexicon
 

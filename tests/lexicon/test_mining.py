@@ -1,8 +1,8 @@
 import pytest
 
-from hybridtag.core.resources import bundled_lexicon
 from hybridtag.formats.corpus import Sentence, spans_of
 from hybridtag.inflection.delas_syntax import parse_lemma
+from hybridtag.languages import bundled_lexicon
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.suggest.attestations import CorpusEvidence

@@ -7,10 +7,11 @@ import pytest
 
 import hybridtag
 from hybridtag.build.sources import compile_sources
-from hybridtag.core.resources import FAMILY, GRAMMARS, LEXICONS, MODELS
+from hybridtag.core.resources import GRAMMARS, LEXICONS, MODELS
 from hybridtag.errors import MissingExtraError
 from hybridtag.evaluation.report import evaluate
 from hybridtag.formats.corpus import read_corpus
+from hybridtag.languages import FAMILY
 from hybridtag.model import LEXICON, NETWORK, Model
 from hybridtag.pipeline import Pipeline, Settings
 from hybridtag.text import fold

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from hybridtag.languages import BUNDLED
 from hybridtag.lemmas.choice import LemmaChooser
 from hybridtag.lemmas.lemmatiser import Lemmatiser
 from hybridtag.lemmas.respelling import KnownLemmas
@@ -34,9 +35,12 @@ CASES = [
 @pytest.mark.parametrize(("dialect", "loved"), [("ekavian", "voleti"), ("ijekavian", "voljeti")])
 def test_exceptions_come_before_readings_and_readings_before_guesses(dialect, loved):
     rules = SuffixRules.learn(("Ncfsg", f"{stem}e", f"{stem}a") for stem in ("ruk", "nog", "glav"))
-    lemmatiser = Lemmatiser(rules, KnownLemmas.learn([("Vmn", "pozabiti")]), verbatim=("X",))
-    lemmatiser.exceptions[dialect]["dece Ncfsg"] = "dete"
+    lemmatiser = Lemmatiser(rules, KnownLemmas.learn([("Vmn", "pozabiti")], "aeiou"), verbatim=("X",))
+    lemmatiser.exceptions[dialect] = {"dece Ncfsg": "dete"}
     words, msds, lemmas, known = map(list, zip(*CASES, ("voli", "Vmr3s", loved, True), strict=True))
     hits = Dictionaries(Lexicon.build(ENTRIES, "hbs"), family="hbs").lookup(words[::-1])
     tags, places = np.array([TAGS.index(msd) for msd in msds], np.int32), np.arange(len(words), dtype=np.int32)
-    assert LemmaChooser(lemmatiser, TAGS, dialect).choose(words, tags, hits, places[::-1].copy()) == (lemmas, known)
+    assert LemmaChooser(lemmatiser, TAGS, BUNDLED["hbs"], dialect).choose(words, tags, hits, places[::-1].copy()) == (
+        lemmas,
+        known,
+    )

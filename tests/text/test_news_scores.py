@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 import conllu
 import pytest
 
-from hybridtag.core.resources import FAMILY
+from hybridtag.languages import FAMILY
 from hybridtag.text.tokenizer import Tokenizer
 
 FLOORS = {"sr": (99.96, 99.16), "hr": (99.89, 98.90), "sl": (99.89, 98.60)}  # F1 of tokens and of sentences

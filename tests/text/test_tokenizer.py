@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from hybridtag.core.batch import join_tokens
 from hybridtag.errors import GrammarError
-from hybridtag.text import conventions, fold
+from hybridtag.languages.language import Language
+from hybridtag.text import fold
 from hybridtag.text.sentences import MAX_SENTENCE
 from hybridtag.text.tokenizer import Tokenizer
 
@@ -189,12 +190,9 @@ def test_tokens_are_ordered_and_cover_all_that_is_visible(text, language):
     assert all(first < last for first, last in pairwise(sentences))
 
 
-def test_a_misspelt_section_is_reported_with_its_line(tmp_path, monkeypatch):
-    (tmp_path / "common").mkdir()
-    (tmp_path / "common" / "tokens.txt").write_text("[abreviations]\nnpr.\n")
-    monkeypatch.setattr(conventions, "GRAMMARS", tmp_path)
+def test_a_misspelt_section_is_reported_with_its_line():
     with pytest.raises(GrammarError, match=r"tokens\.txt:2: expected"):
-        Tokenizer("uncached")
+        Tokenizer(Language("Mine", "aeiou", token_rules="[abreviations]\nnpr.\n"))
 
 
 @given(st.lists(st.text("aB5 -.,'\"\n\r:)@\u0301\u200b😀", max_size=12), max_size=5))

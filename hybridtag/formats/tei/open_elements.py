@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from hybridtag.core.resources import FAMILY
 from hybridtag.formats.tei.content_models import NO_HOSTS
 from hybridtag.formats.tei.elements import NAME_ELEMENTS, XML, Element, ElementRole, entity_type
 from hybridtag.formats.tei.running_text import UNMARKED, Marks
-from hybridtag.languages import declared
+from hybridtag.languages import FAMILY, declared
 
 XML_LANG = f"{{{XML}}}lang"
 

@@ -27,7 +27,7 @@ def word_paths(recipe: Recipe, sentences: Sequence[Sentence], data: Path) -> dic
 
     def text() -> Iterator[Sequence[str]]:
         files = [data / each for each in options.texts]
-        yield from read_sentences(files, recipe.family, punctuation=options.punctuation)
+        yield from read_sentences(files, recipe.language, punctuation=options.punctuation)
         for each in recipe.silver:
             yield from (sentence.forms for sentence in silver.read_sentences(each, recipe, data))
         for _ in range(options.corpus_weight):

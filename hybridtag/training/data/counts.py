@@ -6,6 +6,7 @@ Each fold is counted once. Its own view of the words is then the sum over all fo
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -96,12 +97,15 @@ class FoldCounts(Generic[Entry]):
 class TagTables:
     """Makes `TagCounts`. A word's skeleton, and its spelling without diacritics, inherit from its counts."""
 
-    def __init__(self, counts: FoldCounts[tuple[str, bool, int]], with_bare: bool, min_count: int, familiar: int):
+    def __init__(
+        self, counts: FoldCounts[tuple[str, bool, int]], vowels: str, with_bare: bool, min_count: int, familiar: int
+    ):
         self._counts, self._min_count, self._familiar = counts, min_count, familiar
         words = [word for word, _, _ in counts.entries]
         self._capitals, tags = np.array([entry[1:] for entry in counts.entries], np.int64).reshape(-1, 2).T
         self._beginnings = beginnings(words)
-        spellings = (words, fold.each(skeleton, words), fold.each(fold.bare, words) if with_bare else words)
+        skeletons = fold.each(partial(skeleton, vowels=vowels), words)
+        spellings = (words, skeletons, fold.each(fold.bare, words) if with_bare else words)
         self._keys, owners = np.unique(np.concatenate([word_keys(each) for each in spellings]), return_inverse=True)
         self._owners = owners.reshape(3, -1)  # of each entry: as it is, as a skeleton, and bare
         cells = (2 * self._owners + self._capitals) << 16 | tags
@@ -127,11 +131,11 @@ class TagTables:
 class Gazetteers:
     """Makes a `Gazetteer` of the words and stems that were seen `min_count` times."""
 
-    def __init__(self, counts: FoldCounts[tuple[str, int]], min_count: int) -> None:
+    def __init__(self, counts: FoldCounts[tuple[str, int]], vowels: str, min_count: int) -> None:
         self._counts, self._min_count = counts, min_count
         words = [word for word, _ in counts.entries]
         attributes = np.zeros((len(words), ATTRIBUTES), np.uint32)
-        describe_spelling(words, attributes)
+        describe_spelling(words, vowels, attributes)
         self._beginnings = beginnings(words)
         self._keys, owners = np.unique(Gazetteer.keys_of(attributes).T.ravel(), return_inverse=True)
         self._cells = owners * _ENTITY_LABELS + np.tile(np.array([label for _, label in counts.entries], int), 2)

@@ -38,7 +38,7 @@ def word_vectors(recipe: Recipe, options: Embedding, sentences: Sequence[Sequenc
     if options.file:
         return Embeddings.load(data / options.file, limit=_MAX_VECTORS)
     log.info("Training word vectors")
-    text = read_sentences([data / each for each in options.texts], recipe.family) if options.texts else sentences
+    text = read_sentences([data / each for each in options.texts], recipe.language) if options.texts else sentences
     settings: dict[str, Any] = {"epochs": options.epochs, "min_count": options.min_count, "seed": recipe.seed}
     return train_embeddings(text, options.method, options.architecture, options.dimensions, **settings)
 

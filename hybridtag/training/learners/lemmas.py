@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from hybridtag.languages.language import Language
 from hybridtag.lemmas.choice import LemmaChooser
-from hybridtag.lemmas.lemmatiser import CASINGS, DIALECTS, Lemmatiser, casing_key
+from hybridtag.lemmas.lemmatiser import CASINGS, Lemmatiser, casing_key
 from hybridtag.lemmas.respelling import KnownLemmas
 from hybridtag.lemmas.suffix_rules import SuffixRules
 from hybridtag.lexicon.dictionaries import Dictionaries
@@ -27,8 +28,8 @@ def train_lemmatiser(
     """Also returns the rules that put a word into the nominative. `more_words` are looked up for more examples."""
     passages = [each for each in passages if each.corpus.layers != ("trees",)]  # a treebank may repeat a corpus
     leading = {variety.corpus for variety in recipe.varieties.values()}
-    verbatim = VERBATIM if recipe.family else ()
-    votes: dict[str, Counter[tuple[str, str, str]]] = {dialect: Counter() for dialect in DIALECTS}
+    language, verbatim = recipe.language, VERBATIM if recipe.family else ()
+    votes: dict[str, Counter[tuple[str, str, str]]] = {dialect: Counter() for dialect in language.dialects or [""]}
     for passage in passages:
         vote = _LEADING if passage.corpus.name in leading else 1
         for sentence in passage.sentences if not passage.is_copy else ():
@@ -37,7 +38,7 @@ def train_lemmatiser(
                 if word and lemma and UNKNOWN not in (msd, lemma) and not msd.startswith(verbatim):
                     is_never_a_name = recipe.family and msd[0] in "CIPQRSV"
                     votes[passage.corpus.dialect][word, msd, lemma.lower() if is_never_a_name else lemma] += vote
-    attested = votes[DIALECTS[0]] + votes[DIALECTS[1]]
+    attested = sum(votes.values(), Counter[tuple[str, str, str]]())
     words = sorted({word for word, _, _ in attested} | set(more_words))
     hits = dictionaries.lookup(words)
     readings = {word: hits.readings(index) for index, word in enumerate(words)}
@@ -52,10 +53,10 @@ def train_lemmatiser(
                 if form[-2:] != usual[-2:] and form[:-3] == usual[: len(form[:-3])] and UNKNOWN not in (msd, lemma)
             )
     rules = SuffixRules.learn(sorted(examples.union(listed)))
-    known = KnownLemmas.learn((msd, lemma) for msd, _, lemma in (listed if recipe.family else ()))
+    known = KnownLemmas.learn(((msd, lemma) for msd, _, lemma in (listed if recipe.family else ())), language.vowels)
     lemmatiser = Lemmatiser(rules, known, _casings(attested), _common(attested, readings), verbatim=verbatim)
-    for dialect in DIALECTS:
-        lemmatiser.exceptions[dialect] = _exceptions(lemmatiser, dialect, votes[dialect], attested, dictionaries)
+    for dialect, own in votes.items():
+        lemmatiser.exceptions[dialect] = _exceptions(lemmatiser, language, dialect, own, attested, dictionaries)
     return lemmatiser, SuffixRules.learn(_nominatives(listed, recipe.family) if recipe.family else ())
 
 
@@ -88,6 +89,7 @@ def _common(attested: Counter[tuple[str, str, str]], readings: dict[str, list[_H
 
 def _exceptions(
     lemmatiser: Lemmatiser,
+    language: Language,
     dialect: str,
     own: Counter[tuple[str, str, str]],
     attested: Counter[tuple[str, str, str]],
@@ -100,7 +102,7 @@ def _exceptions(
     pairs = sorted({(word.lower(), msd, word) for word, msd, _ in attested})
     words, msds = [word for _, _, word in pairs], [msd for _, msd, _ in pairs]
     hits, (tagset, tags) = dictionaries.lookup(words), np.unique(np.array(msds, object), return_inverse=True)
-    chooser = LemmaChooser(lemmatiser, tagset.tolist(), dialect)
+    chooser = LemmaChooser(lemmatiser, tagset.tolist(), language, dialect)
     chosen, _ = chooser.choose(words, tags.astype(np.int32), hits, np.arange(len(words), dtype=np.int32))
     exceptions = {}
     for index, (lower, msd, _) in enumerate(pairs):

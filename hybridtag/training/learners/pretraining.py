@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hybridtag.core.files import read_chunks, suffix_of
-from hybridtag.core.resources import FAMILY
 from hybridtag.errors import InputError
 from hybridtag.formats.corpus import read_corpus
+from hybridtag.languages import FAMILY
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.neural.jsi.settings import Pretraining
 from hybridtag.tagger import load
