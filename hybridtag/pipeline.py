@@ -3,15 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 from hybridtag.core.arrays import Array, bounds
-from hybridtag.core.batch import Batch, Spans, Tokens
+from hybridtag.core.batch import Batch, Tokens
 from hybridtag.core.given import Given
 from hybridtag.core.spans import outside
 from hybridtag.features.segmentation import observe, set_origin
 from hybridtag.grammar.match.recognizer import Recognizer
-from hybridtag.languages import FOLLOWS
 from hybridtag.lemmas.base_forms import BaseForms
+from hybridtag.lemmas.senses import SenseFinder
 from hybridtag.lemmas.word_table import WordTable
 from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
 from hybridtag.lexicon.store import Lexicon
@@ -27,6 +28,8 @@ from hybridtag.words.analyser import Analyser
 from hybridtag.words.budget import Cache, MemoryBudget
 from hybridtag.words.guesser import Guesser
 from hybridtag.words.word_types import WordTypes
+
+_Found = TypeVar("_Found")
 
 
 @dataclass(frozen=True)
@@ -71,11 +74,16 @@ class Pipeline:
         self.dictionaries = Dictionaries(model.lexicon, users, model.family)
         own_grammars = recognizers([model.lexicon], self.dictionaries)
         grammars, self._model_grammars = own_grammars + recognizers(users, self.dictionaries), len(own_grammars)
-        self._analyser = Analyser(model.tags, model.vocabulary, self.dictionaries, grammars, elisions=True)
+        self._analyser = Analyser(
+            model.language, model.tags, model.vocabulary, self.dictionaries, grammars, elisions=True
+        )
         self._guesser = Guesser(model.guesser)
         self._network, self._temperature = model.open_network(settings.rescore)
-        self.dialects = dict.fromkeys(FOLLOWS, settings.dialect or "ijekavian")
-        self.dialects |= {lang: settings.dialect or each.dialect for lang, each in model.varieties.items()}
+        # A dialect that was asked for holds only in the languages that have it.
+        asked = settings.dialect if settings.dialect in model.lemmatiser.exceptions else None
+        usual = next(iter(model.lemmatiser.exceptions), "")
+        varieties = model.language.varieties | model.varieties
+        self.dialects = {lang: asked or each.dialect or usual for lang, each in varieties.items()}
         self.budget = MemoryBudget(settings.rescore, settings.confidence)
         self.forget()
 
@@ -83,8 +91,9 @@ class Pipeline:
         """Start the caches afresh, and with them the stages that hold them."""
         model, script = self.model, self._settings.lemma_script
         self.types = WordTypes(self._analyser, self._guesser)
-        self.table = WordTable(model.tags, model.family, model.lemmatiser, self.types, script)
+        self.table = WordTable(model.tags, model.language, model.lemmatiser, self.types, script)
         self._base_forms = BaseForms(self.table.words, model.nominatives, script)
+        self._senses = SenseFinder(self.table.words, self.types, model.family)
         stages = self._list_stages()
         self._stages = Stages(stages)
         self._caches: list[Cache] = [
@@ -115,7 +124,7 @@ class Pipeline:
         blocks = tokens.sentences.take(block_sentences)
         observation = observe(self.types, text, tokens, blocks, bool(self._model_grammars))
         for lang, own in given.languages.items():
-            variety = lang if lang in self.model.varieties else FOLLOWS[lang]
+            variety = lang if lang in self.model.varieties else self.model.language.varieties[lang].follows
             set_origin(observation, own, self.model.varieties[variety].corpus, variety)
 
         annotation = self._stages(Annotation(observation, given))
@@ -123,6 +132,9 @@ class Pipeline:
         # Nested spans and base forms are worked out only if a writer asks for them.
         matches = (
             [outside(m, given.foreign) for m in observation.matches] if len(given.foreign) else observation.matches
+        )
+        word_senses = _once(
+            partial(self._senses.of_words, annotation.words, observation.context.types, annotation.entities)
         )
         return Batch(
             text=text,
@@ -136,18 +148,20 @@ class Pipeline:
             nested=_once(partial(nest, annotation.entities, annotation.compounds, matches)),
             base_forms=partial(self._base_forms, text, tokens, annotation.words, observation.compounds),
             mentions=partial(self._base_forms.mentions, text, tokens, annotation.words, observation.compounds),
+            word_senses=word_senses,
+            span_senses=partial(self._senses.of_spans, word_senses, observation.compounds),
             family=self.model.family,
             confidence=annotation.confidence,
         )
 
 
-def _once(find: Callable[[], Spans]) -> Callable[[], Spans]:
+def _once(find: Callable[[], _Found]) -> Callable[[], _Found]:
     """`functools.cache`, which takes longer to set up than a short text to decode."""
-    found: list[Spans] = []
+    found: list[_Found] = []
 
-    def spans() -> Spans:
+    def once() -> _Found:
         if not found:
             found.append(find())
         return found[0]
 
-    return spans
+    return once

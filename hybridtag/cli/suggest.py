@@ -9,13 +9,13 @@ from hybridtag.cli._options import READ, BadDocuments, auto_lang_option, lexicon
 from hybridtag.core.batch import Batch, Block
 from hybridtag.core.extras import require
 from hybridtag.core.outputs import write_text
-from hybridtag.core.resources import FAMILY
 from hybridtag.errors import InputError
 from hybridtag.formats.corpus import stream_corpus
 from hybridtag.formats.inputs import TextOptions, find_inputs, read_passages
 from hybridtag.formats.passages import Passage
 from hybridtag.jobs import own_output
 from hybridtag.jobs.targets import Destination
+from hybridtag.languages import FAMILY
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.suggest.attestations import CorpusEvidence
 from hybridtag.suggest.collocations import MIN_COUNT, Collocations
