@@ -7,7 +7,7 @@ from operator import is_not
 
 import numpy as np
 
-from hybridtag.core.arrays import Array, Growing, Runs
+from hybridtag.core.arrays import Array, Growing, Runs, code_points
 from hybridtag.core.hashing import KeyTable, span_keys
 from hybridtag.core.kernels import kernel
 from hybridtag.core.lanes import prefetch
@@ -79,6 +79,14 @@ class WordTypes:
         types[:-1] = numbers
         return types
 
+    def variant(self, word_type: int, readings: Hits) -> int:
+        """A further type of the same form, whose lemmas come from these `readings` of one word."""
+        name = code_points(f"\n{word_type} {readings.description.tolist()} {readings.lemmas}")
+        numbers, new = self._table.add(span_keys(name, *np.array([[0], [len(name)]], np.int32)))
+        if len(new):
+            self._add([self.forms[word_type]], readings)
+        return int(numbers[0])
+
     def guesses(self, word_type: int) -> list[tuple[int, float]]:
         """The candidate tags with their probabilities out of context."""
         bounds, tags, probabilities, _ = self._candidates.views
@@ -108,9 +116,10 @@ class WordTypes:
     def probabilities(self) -> Array:
         return self._candidates.views[2]
 
-    def _add(self, forms: list[str]) -> None:
+    def _add(self, forms: list[str], readings: Hits | None = None) -> None:
         analyser = self.analyser
         words, attributes, hits, evidence = analyser.describe(forms)
+        hits = readings or hits
         candidates = self._guesser.guess(attributes, evidence)
         analyser.summariser.describe(candidates, attributes)
         rows = [analyser.dictionaries.compound_keys(words)]
