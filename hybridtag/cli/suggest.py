@@ -38,9 +38,7 @@ _Row = tuple[str, int, Sequence[str]]  # a line, its frequency, and what its com
 @click.option("--min-count", type=click.IntRange(1), help=f"Default: 1 for words, {MIN_COUNT} for compounds.")
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Only the first N words and N compounds.")
 @click.option("--tagged", is_flag=True, help="The files are CoNLL-U with MSDs: learn from their own tags. Needs -l.")
-@click.option(
-    "--check", "checked", type=READ, multiple=True, help="With --tagged: a DELAS file to check."
-)
+@click.option("--check", "checked", type=READ, multiple=True, help="With --tagged: a DELAS file to check.")
 @text_options
 @output_options()
 def command(
