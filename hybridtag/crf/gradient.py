@@ -69,7 +69,8 @@ def _edge_marginals(
                     size += 1
                 start, total = size, 1e-30
                 for before in range(bounds[max(token - 1, first)], bounds[token]):
-                    edges[size] = forward[before] * np.exp(matrix[labels[before], labels[here]]) * (nodes[here] > 1e-5)
+                    matters = nodes[here] > 1e-5 and forward[before] > 0
+                    edges[size] = forward[before] * np.exp(matrix[labels[before], labels[here]]) if matters else 0
                     total += edges[size]
                     size += 1
                 for index in range(start, size):

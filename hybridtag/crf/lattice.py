@@ -9,6 +9,7 @@ from hybridtag.core.kernels import kernel
 from hybridtag.core.lanes import LANES, at_least, load, lowest_bit, padded
 
 MARGIN = 9.0  # a label this far below a token's best is left out of a lattice
+_NEGLIGIBLE = 1e-9  # forward-backward follows no path through a candidate with a smaller share of the forward mass
 
 
 class Transitions(NamedTuple):
@@ -168,18 +169,21 @@ def _forward_backward(
             for here in range(bounds[token], bounds[token + 1]):
                 emission[here] = np.exp(scores[here] - top)
                 incoming = np.exp(matrix[edge, labels[here]] * scale) if token == first else 0.0
-                for before in range(bounds[max(token - 1, first)], bounds[token]):
-                    incoming += forward[before] * np.exp(matrix[labels[before], labels[here]] * scale)
+                for before in range(bounds[max(token - 1, first)], bounds[token] * (emission[here] > _NEGLIGIBLE**2)):
+                    if forward[before]:
+                        incoming += forward[before] * np.exp(matrix[labels[before], labels[here]] * scale)
                 forward[here] = incoming * emission[here]
                 total += forward[here]
             for here in range(bounds[token], bounds[token + 1]):
-                forward[here] /= total
+                forward[here] = forward[here] / total if forward[here] > _NEGLIGIBLE * total else 0
         for token in range(end - 1, first - 1, -1):
             total = 0.0
             for here in range(bounds[token], bounds[token + 1]):
                 outgoing = np.exp(matrix[labels[here], edge] * scale) if token == end - 1 else 0.0
-                for after in range(bounds[token + 1], bounds[min(token + 2, end)]):
-                    outgoing += np.exp(matrix[labels[here], labels[after]] * scale) * emission[after] * backward[after]
+                for after in range(bounds[token + 1], bounds[min(token + 2, end)] * (forward[here] > 0)):
+                    if forward[after]:
+                        onward = emission[after] * backward[after]
+                        outgoing += np.exp(matrix[labels[here], labels[after]] * scale) * onward
                 backward[here] = outgoing
                 total += outgoing * forward[here]
             for here in range(bounds[token], bounds[token + 1]):
