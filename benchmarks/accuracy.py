@@ -20,6 +20,7 @@ from hybridtag.text import fold
 
 TAGGED = ("sr-news", "sr-legal", "sr-legal-ijekavian", "sr-tweets", "hr-news", "hr-tweets", "sl-news", "sl-tweets")
 NAMED = ("sr-news", "hr-news", "sr-tweets", "hr-tweets", "sr-novels", "sl-names", "sr-legal")
+PARSED = ("sr-trees", "hr-trees", "sl-trees")
 STAGES = {"default": (), "`--rescore`": ("--rescore",)}
 
 
@@ -67,6 +68,9 @@ class Scores:
 
         return cell
 
+    def attachment(self, measure: str) -> Callable[[str], str]:
+        return lambda name: f"{self.report(name, '--parse')['trees'][measure]['f1']:.2f}"
+
     def calibration(self, *options: str) -> Callable[[str], str]:
         return lambda name: f"{self.report(name, *options)['calibration']['confident']['accuracy']:.2f}"
 
@@ -97,6 +101,7 @@ def main(shared: Path, lexicon: str | None) -> None:
         table("Right at 0.99 or more", TAGGED, {stage: scores.calibration(*each) for stage, each in STAGES.items()})
         rows = {stage: scores.entities(*options) for stage, options in STAGES.items()}
         table("Entity F1", NAMED, rows | {"default, without @mentions": scores.entities(mentions=False)})
+        table("`--parse`", PARSED, {measure.upper(): scores.attachment(measure) for measure in ("uas", "las")})
         for stage, options in STAGES.items():
             overlap = scores.report("sr-legal", *options)["entities"]["overlap"]["all"]
             print(f"\n{stage}: compound F1 {f1(scores.report('sr-compounds', *options)['compounds'])};", end=" ")

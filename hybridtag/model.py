@@ -66,9 +66,16 @@ class Model:
     def language(self) -> Language:
         return self.own_language or bundled_language(self.family)
 
-    def open_network(self, rescore: bool) -> tuple[Network | None, float]:
+    @property
+    def has_parser(self) -> bool:
+        return self.network is not None and "parser" in self.network.meta
+
+    def open_network(self, rescore: bool, parse: bool = False) -> tuple[Network | None, float]:
         """The network that is to run, if any, and the temperature of a confidence then."""
-        if rescore:
+        if parse and not self.has_parser:
+            remedy = "train one on a treebank with `train --parse`, or tag without"
+            raise ModelError(f"the model '{self.name}' has no parser: {remedy}")
+        if rescore or parse:
             from hybridtag.neural.rescorer.scoring import Rescorer, RescorerWeights
 
             if self.network is None:

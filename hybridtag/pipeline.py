@@ -22,6 +22,7 @@ from hybridtag.stages import Annotation, Stage, Stages
 from hybridtag.stages.lemmas import Lemmas
 from hybridtag.stages.network import NetworkScoring
 from hybridtag.stages.tags import MainVerbs, NetworkTags, TagDecoding, TagFeatures, TagScoring
+from hybridtag.stages.trees import Parsing, TreeVerbs
 from hybridtag.stages.units import EditorUnits, GrammarUnits, UnitDecoding, UnitFeatures, UserUnits
 from hybridtag.units.nesting import nest
 from hybridtag.words.analyser import Analyser
@@ -39,6 +40,7 @@ class Settings:
     lemma_script: str | None = None
     confidence: bool = False
     rescore: bool = False
+    parse: bool = False
 
 
 def decoding_stages(
@@ -78,7 +80,7 @@ class Pipeline:
             model.language, model.tags, model.vocabulary, self.dictionaries, grammars, elisions=True
         )
         self._guesser = Guesser(model.guesser)
-        self._network, self._temperature = model.open_network(settings.rescore)
+        self._network, self._temperature = model.open_network(settings.rescore, settings.parse)
         # A dialect that was asked for holds only in the languages that have it.
         asked = settings.dialect if settings.dialect in model.lemmatiser.exceptions else None
         usual = next(iter(model.lemmatiser.exceptions), "")
@@ -109,10 +111,15 @@ class Pipeline:
         if self._has_users:
             overrides.append(UserUnits(self.types, self._model_grammars))
         stages = decoding_stages(model, self.types, self._network, [*overrides, EditorUnits()])
-        if model.auxiliaries:
+        parsing = []
+        if self._settings.parse and self._network and self._network.parser:
+            parsing = [Parsing(self._network.parser, self.table.words, bool(model.family))]
+        if model.auxiliaries and parsing:
+            stages += [Lemmas(self.table, self.dialects, None), parsing.pop(), TreeVerbs(model.tags)]
+        elif model.auxiliaries:
             stages += [TagFeatures(), MainVerbs(model.auxiliaries, model.tags)]
         stages.append(Lemmas(self.table, self.dialects, self._temperature if self._settings.confidence else None))
-        return stages
+        return [*stages, *parsing]
 
     def run(self, texts: Sequence[str], tokens: Tokens, block_sentences: Array, given: Given | None = None) -> Batch:
         """Tag blocks, given as their texts, the tokens of these joined, and their sentence bounds."""
@@ -152,6 +159,7 @@ class Pipeline:
             span_senses=partial(self._senses.of_spans, word_senses, observation.compounds),
             family=self.model.family,
             confidence=annotation.confidence,
+            trees=annotation.trees,
         )
 
 

@@ -45,6 +45,7 @@ class LoadOptions:
     rescore: bool
     confidence: bool
     encoding: str
+    parse: bool = False
 
 
 def load(
@@ -56,6 +57,7 @@ def load(
     dialect: str | None = None,
     lemma_script: str | None = None,
     rescore: bool = False,
+    parse: bool = False,
     confidence: bool = False,
     encoding: str = "utf-8",
 ) -> "Tagger":
@@ -63,10 +65,13 @@ def load(
 
     With `auto`, each text is tagged in the language that its words show.
     `lexicons` and `grammars` are your own, as sources or compiled; `encoding` is that of the sources.
+    `parse` adds dependency trees, and implies `rescore`.
     """
     folder = None if model is None else Path(model).absolute()
     paths = (_paths(lexicons), _paths(grammars))
-    return Tagger(LoadOptions(lang, folder, *paths, dialect, lemma_script, rescore, confidence, encoding))
+    return Tagger(
+        LoadOptions(lang, folder, *paths, dialect, lemma_script, rescore or parse, confidence, encoding, parse)
+    )
 
 
 class Tagger:
@@ -196,7 +201,9 @@ class Tagger:
         with self._lock:
             if language not in self._pipelines:
                 model = self._model or _bundled_model(lang, options.rescore)
-                settings = Settings(lang, options.dialect, options.lemma_script, options.confidence, options.rescore)
+                settings = Settings(
+                    lang, options.dialect, options.lemma_script, options.confidence, options.rescore, options.parse
+                )
                 self._pipelines[language] = Pipeline(model, self._user_lexicons.of(model.family), settings)
                 for pipeline in self._pipelines.values():
                     pipeline.budget.models = len(self._pipelines)

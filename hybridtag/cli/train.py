@@ -29,6 +29,7 @@ _CORPORA = click.Path(exists=True)
 @click.option("--train", "corpora", multiple=True, type=_CORPORA, help="Files or folders, instead of a recipe.")
 @click.option("--dev", type=click.Path(exists=True, dir_okay=False), help="With --train: a corpus to score on.")
 @click.option("-l", "--lang", type=click.Choice(list(FAMILY)), help="With --train: the tags are this language's MSDs.")
+@click.option("--parse", is_flag=True, help="With --train: also learn the trees, for `tag --parse`.")
 @click.option("--lexicon", multiple=True, type=click.Path(exists=True), help="Dictionaries and grammars to use.")
 @click.option("--strategy", type=click.Choice(["joint", "pos-seg", "seg-pos"]), help="Default: joint.")
 @click.option("--lexicon-features/--no-lexicon-features", default=None, help="Default: use them.")
@@ -41,6 +42,7 @@ def command(
     corpora: tuple[str, ...],
     dev: str | None,
     lang: str | None,
+    parse: bool,
     checkpoints: Path | None,
     **overrides: Any,
 ) -> None:
@@ -56,11 +58,11 @@ def command(
     if not (output := destination.path):
         raise click.UsageError("a model is a folder: give -o its name")
     if corpora and not any(file.endswith(".toml") for file in files):
-        recipe = short_recipe(output.absolute().name, tuple(find_files(corpora + files)), dev, lang)
-    elif len(files) == 1 and not (corpora or dev or lang):
+        recipe = short_recipe(output.absolute().name, tuple(find_files(corpora + files)), dev, lang, parse)
+    elif len(files) == 1 and not (corpora or dev or lang or parse):
         recipe, data = read_recipe(files[0]), data or str(Path(files[0]).parent)
     else:
-        raise click.UsageError("give either one recipe, or --train FILE... with --dev and --lang as needed")
+        raise click.UsageError("give either one recipe, or --train FILE... with --dev, --lang and --parse as needed")
     recipe = replace(recipe, **{key: value for key, value in overrides.items() if value not in (None, ())})
     folder = Path(data or ".")
     for path in (*(folder / name for name in recipe.files()), *map(Path, recipe.lexicon)):
@@ -78,6 +80,8 @@ def command(
             raise InputError("there are no sentences to score the model on", path)
     own_checkpoints = beside(output, ".checkpoints") if recipe.silver and not checkpoints else None
     training = Training(recipe, folder, checkpoints or own_checkpoints)
+    if parse and not any(set(sentence.deprels or ()) - {"_"} for sentence in training.text.sentences):
+        raise InputError("--parse needs a treebank, and no corpus has HEAD and DEPREL", corpora[0])
     if training.text.lexicon is not None:  # its sources are known only once they are read
         _check_folder(output, destination.force)
     model = training.model()

@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from hybridtag import formats
+from hybridtag.core.resources import FAMILY, MODELS
 
 _TEXTS = {
     "sr": "Ministar Petar Petrović je 5. maja 2020. u Novom Sadu dobio 18-dnevni red vožnje za 300 dinara. Ал’ не.",
@@ -34,6 +35,8 @@ def command() -> None:
 
 
 def _commands(folder: Path) -> Iterator[list[object]]:
+    from hybridtag.model import Model
+
     dictionary, grammar, quiet = folder / "mine.dic", folder / "mine.grammar", ["-o", os.devnull]
     dictionary.write_text(_DICTIONARY, "utf-8")
     grammar.write_text(_GRAMMAR, "utf-8")
@@ -52,6 +55,8 @@ def _commands(folder: Path) -> Iterator[list[object]]:
         yield ["evaluate", "-l", lang, corpus, corpus, *quiet]
         if importlib.util.find_spec("onnxruntime"):
             yield ["tag", text, "--rescore", *quiet]
+            if Model.load(MODELS / FAMILY[lang], network=True).has_parser:
+                yield ["tag", text, "--parse", *quiet]
         if importlib.util.find_spec("pynini"):
             yield ["tag", text, "--grammar", grammar, *quiet]
             yield ["locate", grammar, text, *quiet]

@@ -11,7 +11,7 @@ import numpy as np
 from hybridtag.clusters.numbering import key
 from hybridtag.core.arrays import Array
 from hybridtag.evaluation import span_scores as spans
-from hybridtag.evaluation import unit_errors
+from hybridtag.evaluation import tree_scores, unit_errors
 from hybridtag.evaluation import unit_scores as units
 from hybridtag.evaluation import word_scores as words
 from hybridtag.evaluation.calibration import calibration
@@ -39,6 +39,7 @@ def evaluate(
         "tokens": spans.tokens(pair).as_dict(),
         "sentences": spans.sentences(pair).as_dict(),
         **_word_sections(pair, in_corpus, examples),
+        "trees": _trees(pair),
         "entities": _entities(pair) if pair.shares("entities") else None,
         "compounds": _compounds(pair) if pair.shares("compounds") else None,
         "units": _units(pair, in_corpus, coverage, examples),
@@ -73,6 +74,8 @@ def _outcomes(pair: Pair) -> dict[str, tuple[Array, Array]]:
     """The gold words or units of each layer, and whether each is right."""
     given = ((layer, words.answers(pair, layer)) for layer in words.LAYERS)
     outcomes = {layer: (answers.asked, answers.right) for layer, answers in given if answers}
+    if trees := tree_scores.attachments(pair):
+        outcomes |= {measure: (trees.asked, right[trees.asked]) for measure, right in trees.right.items()}
     matchings: dict[str, Matching | None] = {}
     if pair.shares("entities"):
         matchings["entities"] = spans.core_entities(pair)
@@ -119,6 +122,13 @@ def _word_sections(pair: Pair, in_corpus: Collection[str] | None, examples: int)
             layer: _as_dicts(words.by_group(answers, familiarity)) for layer, answers in given.items()
         }
     return sections
+
+
+def _trees(pair: Pair) -> Report:
+    if not (given := tree_scores.attachments(pair)):
+        return {}
+    relations = {name: score.as_dict() for name, score in tree_scores.by_relation(pair, given).items()}
+    return {measure: given.score(measure).as_dict() for measure in given.right} | {"by_relation": relations}
 
 
 def _with_interval(matching: Matching) -> Report:

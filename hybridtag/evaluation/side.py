@@ -16,6 +16,7 @@ from hybridtag.tagsets.msd import FAMILIES, is_valid, unit_pos
 
 MISSING = "_"
 SPAN_LAYERS = ("entities", "compounds")
+ROOT, NO_HEAD = -1, -2  # in `Side.heads`, whose other values count the words of the whole file
 _CONTEXT = 6
 
 
@@ -59,7 +60,10 @@ class Side:
         columns = forms, confidences, *tag_columns = [ColumnBuilder() for _ in range(6)]
         layers = {name: _SpanLayer() for name in SPAN_LAYERS}
         edges, glued = array("i", [0]), bytearray()
+        heads, deprels = array("i"), ColumnBuilder()
         for each in sentences:
+            heads.extend(each.heads or [-1] * len(each))
+            deprels.extend(each.deprels or [MISSING] * len(each))
             forms.extend(each.forms)
             confidences.extend([misc.get("Confidence", MISSING) for misc in each.misc])
             for column, values in zip(tag_columns, (each.msds, each.upos, each.feats, each.lemmas), strict=True):
@@ -70,6 +74,9 @@ class Side:
             edges.append(edges[-1] + len(each))
         self.forms, self.confidences, self.msds, self.upos, self.feats, self.lemmas = (c.build() for c in columns)
         self.bounds, self.glued = np.asarray(edges), np.frombuffer(glued, bool)
+        own, starts = np.asarray(heads), self.bounds[:-1].repeat(np.diff(self.bounds))
+        self.heads = np.where(own > 0, starts + own - 1, np.where(own == 0, ROOT, NO_HEAD))
+        self.deprels = deprels.build().map(lambda name: name.partition(":")[0])  # without subtypes
         self.annotated = {name: np.frombuffer(layer.annotated, bool) for name, layer in layers.items()}
         self.runs = {name: layer.runs() for name, layer in layers.items()}
 

@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 from hybridtag.core.arrays import Array
 from hybridtag.crf.lattice import Lattice
 from hybridtag.features.segmentation import Observation
+from hybridtag.neural.rescorer.parser import ParserWeights
 from hybridtag.words.word_types import WordTypes
 
 
@@ -17,4 +18,8 @@ class NetworkScores(NamedTuple):
 
 
 class Network(Protocol):
+    @property
+    def parser(self) -> ParserWeights | None:
+        """What turns its `syntax` into trees, if it has learned any."""
+
     def score(self, types: WordTypes, observation: Observation) -> NetworkScores: ...

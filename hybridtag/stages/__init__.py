@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from hybridtag.core.arrays import Array
-from hybridtag.core.batch import Confidence, Spans
+from hybridtag.core.batch import Confidence, Spans, Trees
 from hybridtag.core.given import Given
 from hybridtag.crf.lattice import Lattice, Transitions
 from hybridtag.errors import HybridtagError
@@ -34,6 +34,7 @@ class Annotation:
     compounds: Spans = _NO_SPANS
     main_verbs: Array = field(default_factory=lambda: _NO_TOKENS)  # tokens that are VERB despite an auxiliary's tag
     confidence: Confidence | None = None
+    trees: Trees | None = None
     # These exist only once a stage has added them.
     lattice: Lattice = field(init=False)  # each token's candidate tags, with their scores
     transitions: Transitions = field(init=False)  # the scores between those tags

@@ -19,12 +19,13 @@ _COLUMNS = {
     "Lemma": ("accuracy", "lemma", "accuracy"),
     "Entity F1": ("entities", "f1"),
     "Compound F1": ("compounds", "f1"),
+    "LAS": ("trees", "las", "f1"),
 }
 
 
-def score(model: Model, corpus: Corpus, gold: Sequence[Sentence]) -> Report:
+def score(model: Model, corpus: Corpus, gold: Sequence[Sentence], parse: bool = False) -> Report:
     lang = corpus.variety or next(iter(model.varieties))
-    report = evaluate(gold, predict(Pipeline(model, [], Settings(lang, corpus.dialect)), gold))
+    report = evaluate(gold, predict(Pipeline(model, [], Settings(lang, corpus.dialect, parse=parse)), gold))
     return {
         name: each for name, each in report.items() if model.units or name not in ("entities", "compounds", "units")
     }
@@ -65,10 +66,18 @@ def write_card(model: Model, recipe: Recipe, text: Preparation) -> str:
     scores = []
     for corpus in recipe.corpus:
         if corpus.dev:
-            report = score(model, corpus, read_corpus(data / corpus.dev))
+            report = score(model, corpus, gold := read_corpus(data / corpus.dev))
+            if model.has_parser and any(sentence.heads for sentence in gold):
+                report["trees"] = score(model, corpus, gold, parse=True).get("trees")
             scores.append([corpus.name, *(_figure(report, keys) for keys in _COLUMNS.values())])
     if scores:
-        lines += ["", "## Scores", "", "Percentages on each corpus's dev set, with gold tokens.", ""]
+        lines += [
+            "",
+            "## Scores",
+            "",
+            "Percentages on each corpus's dev set, with gold tokens. LAS is with `--parse`.",
+            "",
+        ]
         lines += _table(["Corpus", *_COLUMNS], scores)
     return "\n".join(lines) + "\n"
 

@@ -19,6 +19,7 @@ from hybridtag.text.conventions import read_sections
 from hybridtag.training.recipe import Recipe
 
 _TYPE_NAMES = {tuple: "a list", str: "a string", bool: "true or false"}
+_PARSER = {"width": 64, "epochs": 30, "rate": 0.004, "tokens_per_step": 500}  # trees take more epochs than tags
 
 
 def read_recipe(path: StrPath) -> Recipe:
@@ -78,7 +79,7 @@ def _are_named_tables(value: Any) -> bool:
     return isinstance(value, list) and all(isinstance(each, dict) and "name" in each for each in value)
 
 
-def short_recipe(name: str, files: Sequence[str], dev: str | None, lang: str | None) -> Recipe:
+def short_recipe(name: str, files: Sequence[str], dev: str | None, lang: str | None, parse: bool = False) -> Recipe:
     """The default settings, on some corpora. With a language, their tags are its MSDs."""
     dialect = BUNDLED[FAMILY[lang]].varieties[lang].dialect if lang else ""
     corpora = [{"name": Path(file).name, "train": file, "dialect": dialect} for file in files]
@@ -87,6 +88,8 @@ def short_recipe(name: str, files: Sequence[str], dev: str | None, lang: str | N
     table: dict[str, Any] = {"name": name, "corpus": corpora}
     if lang:
         table |= {"family": FAMILY[lang], "varieties": {lang: {"corpus": corpora[0]["name"], "dialect": dialect}}}
+    if parse:
+        table["network"] = _PARSER
     return _build(table)
 
 

@@ -9,7 +9,7 @@ from hybridtag.evaluation.side import ErrorContext
 TableCell = str | int | float | ErrorContext | None
 
 _NAMES = {
-    **{name: name.upper() for name in ("msd", "upos", "feats", "seg", "tag")},
+    **{name: name.upper() for name in ("msd", "upos", "feats", "seg", "tag", "uas", "las")},
     "lemma": "Lemma",
     "lemma_without_adjectives": "Lemma, no adjectives",
     "entities": "Entities",
@@ -64,6 +64,7 @@ def _named(scores: Mapping[str, Any]) -> dict[str, Any]:
 
 def score_tables(report: Report) -> Iterator[Table]:
     yield _table("Words", _ACCURACY, _named(report.get("accuracy", {})))
+    yield _table("Trees", _F_SCORE, _named(report.get("trees", {})))
     entities, compounds, units = (report.get(name, {}) for name in ("entities", "compounds", "units"))
     yield _table(
         "Entities: exact span and type",
@@ -91,6 +92,7 @@ def score_tables(report: Report) -> Iterator[Table]:
     yield _table("Words known and unknown to the training corpus", _ACCURACY, rows)
     yield _table("Tags by gold part of speech", _ACCURACY, report.get("by_pos", {}))
     yield _table("Attributes", _ACCURACY, report.get("by_attribute", {}))
+    yield _table("Relations: head and label", _F_SCORE, report.get("trees", {}).get("by_relation", {}))
     if calibration := report.get("calibration"):
         rows = {f"from {row['from']}": row for row in calibration["bins"]}
         title = f"Confidence: expected calibration error {calibration['error']:.2f}"

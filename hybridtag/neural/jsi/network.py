@@ -56,6 +56,8 @@ class EncodedWords(NamedTuple):
 
 
 class JsiNetwork(nn.Module):  # type: ignore[misc]
+    parser = None
+
     def __init__(self, shape: Shape, embeddings: Embeddings) -> None:
         super().__init__()
         self.shape, self.embeddings = shape, embeddings

@@ -63,7 +63,7 @@ class Rescorer:
         options = runtime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         self._session = runtime.InferenceSession(network.graph.tobytes(), options, ["CPUExecutionProvider"])
-        self.network = network
+        self.network, self.parser = network, network.parser
         self._features = FeatureSums(network.weights, [network.weights.templates])
         self._output = replace(network.weights, scale=1.0)
         self._evidence = np.array(network.weights.evidence)
