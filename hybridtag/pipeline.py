@@ -113,7 +113,7 @@ class Pipeline:
         stages = decoding_stages(model, self.types, self._network, [*overrides, EditorUnits()])
         parsing = []
         if self._settings.parse and self._network and self._network.parser:
-            parsing = [Parsing(self._network.parser, self.table.words, bool(model.family))]
+            parsing = [Parsing(self._network.parser, self.table.words, model.language)]
         if model.auxiliaries and parsing:
             stages += [Lemmas(self.table, self.dialects, None), parsing.pop(), TreeVerbs(model.tags)]
         elif model.auxiliaries:

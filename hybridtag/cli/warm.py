@@ -9,7 +9,8 @@ from pathlib import Path
 import click
 
 from hybridtag import formats
-from hybridtag.core.resources import FAMILY, MODELS
+from hybridtag.core.resources import MODELS
+from hybridtag.languages import FAMILY
 
 _TEXTS = {
     "sr": "Ministar Petar Petrović je 5. maja 2020. u Novom Sadu dobio 18-dnevni red vožnje za 300 dinara. Ал’ не.",

@@ -7,7 +7,7 @@ import numpy as np
 from hybridtag.core.arrays import Array, Growing, pick, ranges
 from hybridtag.core.batch import Tag, Trees, Words
 from hybridtag.crf.spanning import ArcChart
-from hybridtag.languages import FOLLOWS
+from hybridtag.languages.language import Language
 from hybridtag.neural.rescorer.parser import ArcScorer, ParserWeights
 from hybridtag.stages import Annotation
 from hybridtag.stages.tree_search import DraftTree, parse_sentences
@@ -22,9 +22,9 @@ class Parsing:
 
     needs, adds = ("network_scores", "tags", "words"), ("trees",)
 
-    def __init__(self, parser: ParserWeights, words: Words, has_ud_tags: bool) -> None:
-        scheme = self._scheme = RelationScheme(parser.relations, has_ud_tags)
-        self._words, self._scorer = words, ArcScorer.of(parser, LONGEST_PART)
+    def __init__(self, parser: ParserWeights, words: Words, language: Language) -> None:
+        scheme = self._scheme = RelationScheme(parser.relations, bool(language.tagset))
+        self._words, self._language, self._scorer = words, language, ArcScorer.of(parser, LONGEST_PART)
         chart = self._chart = ArcChart.with_room(LONGEST_PART, self._scorer.as_heads.shape[1])
         columns = (np.zeros(LONGEST_PART + 1, dtype) for dtype in (np.int32, np.uint8, np.int32))
         self._draft = (chart.scores, chart.heads, *columns)
@@ -65,7 +65,7 @@ class Parsing:
 
     def _renaming(self, lang: str) -> Array:
         if lang not in self._in_language:
-            names = self._scheme.in_language(FOLLOWS.get(lang, lang))
+            names = self._scheme.in_language(self._language.variety(lang).follows or lang)
             self._in_language[lang] = np.array([self._numbers[name] for name in names], np.int32)
         return self._in_language[lang]
 

@@ -12,6 +12,7 @@ from hybridtag.core.arrays import bounds
 from hybridtag.core.batch import Tag, Trees, Words
 from hybridtag.core.given import Given
 from hybridtag.crf.spanning import ArcChart, find_tree
+from hybridtag.languages import BUNDLED, FAMILY
 from hybridtag.neural import NetworkScores
 from hybridtag.neural.rescorer.parser import DISTANCES, ArcScorer, ParserWeights, score_arcs, score_relations
 from hybridtag.stages import Annotation
@@ -42,7 +43,7 @@ def parse(lengths, tags, syntax, lang="sr", relations=RELATIONS, foreign=()):
     given = Given({lang: slice(None)}, np.array(foreign, np.int32))
     annotation = Annotation(observation, given, NetworkScores(None, syntax=syntax))
     annotation.tags = annotation.words = tags
-    Parsing(random_parser(relations), Words(tag=list(range(len(TAGS))), tags=TAGS), True)(annotation)
+    Parsing(random_parser(relations), Words(tag=list(range(len(TAGS))), tags=TAGS), BUNDLED[FAMILY[lang]])(annotation)
     heads, deprels, names = annotation.trees
     return heads.tolist(), [names[each] for each in deprels]
 
