@@ -23,9 +23,9 @@ from hybridtag.errors import LexiconError
 from hybridtag.lexicon import edits
 from hybridtag.lexicon.compound_filter import build_filter
 from hybridtag.lexicon.descriptions import depends_on_word, describe, has_msds_only
+from hybridtag.lexicon.edits import AS_STORED, IN_CYRILLIC, RARE_CLASS
 from hybridtag.lexicon.entry import Entry, Priority
 from hybridtag.lexicon.keys import LETTERS, key_of
-from hybridtag.lexicon.store import AS_STORED, IN_CYRILLIC, RARE_CLASS
 from hybridtag.text import fold
 
 _CHUNK = 1 << 16

@@ -6,13 +6,33 @@ cuts its last ones and appends the characters. The last step takes all the remai
 In these kernels, every word of `text` ends in a newline, and `letters` is `keys.LETTERS`.
 """
 
-from hybridtag.core.arrays import Array
+from typing import NamedTuple
+
+from hybridtag.core.arrays import Array, Fields
 from hybridtag.core.kernels import kernel
 from hybridtag.lexicon.entry import Match
 
 _TAB, _NEWLINE, _SPACE, _SMALL_DJ = map(ord, "\t\n đ")
 _CASE, _DIACRITICS, _NO_MATCH = int(Match.CASE), int(Match.DIACRITICS), -1
 _MAX_DROP = 3  # `naj-` of a superlative
+
+RARE_CLASS = 0xFFFF  # a key with this class has its real one in `rare_classes`
+AS_STORED, IN_CYRILLIC = -1, -2  # how the source wrote a word; other values index `originals`
+
+
+class ReadingTables(NamedTuple):
+    """What leads from a key's class to its readings. Each `x_bounds` cuts the next array into runs."""
+
+    letters: Array
+    class_bounds: Array
+    class_forms: Array  # runs of (spelling, bundle)
+    spelling_bounds: Array
+    spellings: Array
+    bundle_bounds: Array
+    bundles: Array  # runs of readings
+    readings: Array  # [readings, 4] rule, description and two originals; sorted
+    rule_bounds: Array
+    rules: Array
 
 
 @kernel
@@ -131,16 +151,7 @@ def _apply(form: Array, rule: Array, out: Array, size: int) -> int:
 
 @kernel
 def decode_readings(
-    letters: Array,
-    class_bounds: Array,
-    class_forms: Array,  # runs of (spelling, bundle)
-    spelling_bounds: Array,
-    spellings: Array,
-    bundle_bounds: Array,
-    bundles: Array,  # runs of readings
-    readings: Array,  # [readings, 4] rule, description and two originals; sorted
-    rule_bounds: Array,
-    rules: Array,
+    stored: Fields,  # `ReadingTables`
     text: Array,  # the words; one that follows a tab is another spelling of the word before
     classes: Array,  # the class of each one's key
     with_forms: bool,  # also write each form, and the readings that differ only in their source's script
@@ -150,32 +161,39 @@ def decode_readings(
     out: Array,  # out: the lemmas
 ) -> int:
     """Return the size of `out`, or -1 if it or `rows` is too small."""
+    tables = ReadingTables(*stored)
     row = size = start = words = 0
     for query in range(len(classes)):
         end = start
         while text[end] != _NEWLINE and text[end] != _TAB:
             end += 1
         word, length = text[start:end], end - start
-        for item in range(class_bounds[classes[query]], class_bounds[classes[query] + 1], 2):
-            spelling, bundle = class_forms[item], class_forms[item + 1]
-            _spell(word, spellings[spelling_bounds[spelling] : spelling_bounds[spelling + 1]], letters, form)
-            match = _match(word, form, letters, start > 0 and text[start - 1] == _TAB)
+        for item in range(tables.class_bounds[classes[query]], tables.class_bounds[classes[query] + 1], 2):
+            spelling, bundle = tables.class_forms[item], tables.class_forms[item + 1]
+            pairs = tables.spellings[tables.spelling_bounds[spelling] : tables.spelling_bounds[spelling + 1]]
+            _spell(word, pairs, tables.letters, form)
+            match = _match(word, form, tables.letters, start > 0 and text[start - 1] == _TAB)
             if match == _NO_MATCH:
                 continue
             rule = description = -1
-            for member in range(bundle_bounds[bundle], bundle_bounds[bundle + 1]):
-                reading = bundles[member]
-                if not with_forms and readings[reading, 0] == rule and readings[reading, 1] == description:
+            for member in range(tables.bundle_bounds[bundle], tables.bundle_bounds[bundle + 1]):
+                reading = tables.bundles[member]
+                if (
+                    not with_forms
+                    and tables.readings[reading, 0] == rule
+                    and tables.readings[reading, 1] == description
+                ):
                     continue
-                rule, description = readings[reading, 0], readings[reading, 1]
-                if row == rows.shape[1] or size + 2 * length + rule_bounds[rule + 1] - rule_bounds[rule] >= len(out):
+                rule, description = tables.readings[reading, 0], tables.readings[reading, 1]
+                steps = tables.rules[tables.rule_bounds[rule] : tables.rule_bounds[rule + 1]]
+                if row == rows.shape[1] or size + 2 * length + len(steps) >= len(out):
                     return -1
                 if with_forms:
                     for at in range(length):
                         out[size + at] = form[at]
                     out[size + length] = _NEWLINE
                     size += length + 1
-                size = _apply(form[:length], rules[rule_bounds[rule] : rule_bounds[rule + 1]], out, size)
+                size = _apply(form[:length], steps, out, size)
                 rows[0, row], rows[1, row], rows[2, row], rows[3, row] = words, reading, match, description
                 row += 1
         start = end + 1

@@ -14,16 +14,13 @@ import numpy as np
 from hybridtag.core.archive import Archive
 from hybridtag.core.arrays import Array, code_points
 from hybridtag.core.files import StrPath
-from hybridtag.lexicon.edits import decode_readings
+from hybridtag.lexicon.edits import AS_STORED, RARE_CLASS, ReadingTables, decode_readings
 from hybridtag.lexicon.entry import Description, Entry, Priority
 from hybridtag.lexicon.keys import LETTERS, decode, key_points
 from hybridtag.text import fold
 
 KIND, VERSION = "lexicon", 1
-RARE_CLASS = 0xFFFF  # a key with this class has its real one in `rare_classes`
-AS_STORED, IN_CYRILLIC = -1, -2  # how the source wrote a word; other values index `originals`
 
-_TABLES = "class_bounds class_forms spelling_bounds spellings bundle_bounds bundles readings rule_bounds rules"
 _DJ = re.compile("([dD][jJ])")
 _DJ_TO_LINE_END = re.compile("[dD][jJ].*")
 _MAX_DJ = 3  # up to this many `dj` in a word are tried in every combination
@@ -75,8 +72,8 @@ class Lexicon:
         for array in tables.arrays.values():
             array.flags.writeable = False  # as when mapped, so that the kernels are compiled once
         self._trie = marisa_trie.Trie().map(tables.arrays["trie"])
-        fixed: list[Any] = [LETTERS, *(tables.arrays[name] for name in _TABLES.split())]
-        self._decoder: Callable[..., int] = partial(decode_readings, *fixed)
+        fixed = (LETTERS, *(tables.arrays[name] for name in ReadingTables._fields[1:]))
+        self._decoder: Callable[..., int] = partial(decode_readings, fixed)
         self.family: str | None = tables.meta["family"]
         self.priorities: Array = tables.arrays["priorities"]
         self.compound_filter: Array = tables.arrays["compounds"]
