@@ -27,7 +27,7 @@ def sentences(
 ) -> Iterator[list[str]]:
     from tqdm import tqdm
 
-    from hybridtag.formats.sentences import sentences_of
+    from hybridtag.formats.token_lists import sentences_of
 
     found = sentences_of(inputs, text, FAMILY.get(lang or ""), punctuation, report)
     yield from tqdm(found, unit=" sentences", disable=None)

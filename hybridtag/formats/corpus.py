@@ -8,7 +8,7 @@ from itertools import chain, groupby
 from hybridtag.core.files import StrPath, read_lines, suffix_of
 from hybridtag.core.spans import LabelledRun, without_overlaps
 from hybridtag.errors import InputError
-from hybridtag.formats.conllu import parser as conllu
+from hybridtag.formats.conllu import line_syntax as conllu
 
 # Belgrade's names for UD's parts of speech.
 UNIT_POS = {

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from hybridtag.errors import GrammarError
 
 ENTRY, EXIT = 0, 1
+MAX_REPEAT = 100
+MAX_DEPTH = 60  # of subgraphs or rules that call each other
 # Markers that no dictionary writes: a reading is that of a tag, of a simple word, of a compound.
 TAG_MARKER, SIMPLE_MARKER, COMPOUND_MARKER = "<TDIC>", "<SDIC>", "<CDIC>"
 
@@ -19,6 +21,11 @@ class Place(NamedTuple):
 
     def error(self, message: str) -> GrammarError:
         return GrammarError(message if self.box is None else f"box {self.box}: {message}", self.path, self.line)
+
+
+def check_repeat(least: int, most: int | None, place: Place) -> None:
+    if not max(least, 1) <= (MAX_REPEAT if most is None else most) <= MAX_REPEAT:
+        raise place.error(f"a repetition needs a range from low to high, between 0 and {MAX_REPEAT}")
 
 
 class Is(StrEnum):

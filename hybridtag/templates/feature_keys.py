@@ -36,7 +36,7 @@ class Context(NamedTuple):
 
 
 def word_context(attributes: Array, words: Array | None = None) -> tuple[Context, Array]:
-    """A scene and its tokens for templates `by_word`: each word, or each of these rows, stands alone."""
+    """A context and its tokens for templates `by_word`: each word, or each of these rows, stands alone."""
     tokens = np.arange(len(attributes if words is None else words), dtype=np.int32)
     return Context(attributes, tokens if words is None else words, _NO_VALUES, tokens[None]), tokens
 

@@ -1,4 +1,4 @@
-"""The feature templates that a recipe gets unless it lists its own. features/columns.py defines the names."""
+"""The feature templates that a recipe gets unless it lists its own. templates/columns.py defines the names."""
 
 
 def _at(positions: tuple[int, ...], *templates: str) -> tuple[str, ...]:

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-INNER = "from hybridtag.kernels import kernel\nFACTOR = {}\n@kernel\ndef inner(x):\n    return x + {}\n"
-OUTER = """from hybridtag.kernels import kernel
+INNER = "from hybridtag.core.kernels import kernel\nFACTOR = {}\n@kernel\ndef inner(x):\n    return x + {}\n"
+OUTER = """from hybridtag.core.kernels import kernel
 from inner import FACTOR, inner
 @kernel
 def outer(x):
@@ -24,7 +24,7 @@ def test_a_cached_kernel_follows_the_kernels_and_constants_of_other_files(tmp_pa
 
 
 SMALL = """import logging, sys
-from hybridtag import kernels
+from hybridtag.core import kernels
 logging.basicConfig(level=logging.INFO)
 {}
 @kernels.kernel

@@ -1,5 +1,6 @@
 import ast
 from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -8,25 +9,18 @@ import hybridtag
 
 PACKAGE = Path(hybridtag.__file__).parent
 # Each part imports only from those before it.
-ORDER = [
-    *("errors", "core", "crf", "languages", "text", "tagsets", "lexicon", "inflection", "grammar", "build"),
-    *(
-        "templates",
-        "words",
-        "features",
-        "clusters",
-        "neural",
-        "units",
-        "lemmas",
-        "names",
-        "stages",
-        "formats",
-        "suggest",
-    ),
-    *("model", "pipeline", "doc", "repertoire", "tagger", "__init__"),
-    *("integrations", "evaluation", "training", "jobs", "cli", "__main__"),
-]
+ORDER = """
+    errors core crf languages text tagsets lexicon inflection grammar build templates words features clusters neural
+    units lemmas names stages formats suggest corpus model pipeline doc repertoire tagger __init__ integrations
+    evaluation training jobs cli __main__
+""".split()  # noqa: SIM905
+# These only give users a name for something that lives elsewhere.
+PUBLIC_NAMES = {"hybridtag.corpus", "hybridtag.lexicon.paradigms"}
 MODULES = {file.relative_to(PACKAGE): ast.parse(file.read_bytes()) for file in sorted(PACKAGE.rglob("*.py"))}
+
+
+def dotted(path):
+    return ".".join(["hybridtag", *path.with_suffix("").parts]).removesuffix(".__init__")
 
 
 def imported_by(tree):
@@ -51,8 +45,19 @@ def test_a_part_imports_only_from_those_before_it(part):
     assert [
         (str(path), name)
         for path, name in imports
-        if name.startswith("hybridtag.") and name.split(".")[1] not in allowed
+        if name.startswith("hybridtag.") and name.split(".")[1] not in allowed and dotted(path) not in PUBLIC_NAMES
     ] == []
+
+
+def test_no_modules_import_each_other():
+    trees = {dotted(path): tree for path, tree in MODULES.items()}
+    imports = {
+        module: {name if name in trees else name.rpartition(".")[0] for name in imported_by(tree)}
+        for module, tree in trees.items()
+    }
+    assert "hybridtag.model" in imports["hybridtag.pipeline"]
+    assert not PUBLIC_NAMES & set().union(*imports.values())
+    TopologicalSorter(imports).prepare()  # raises an error that names the cycle
 
 
 def test_a_type_name_has_one_meaning():

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from hybridtag.errors import ModelError
 from hybridtag.lexicon.builder import Builder
 from hybridtag.lexicon.dictionaries import Dictionaries
+from hybridtag.lexicon.edits import RARE_CLASS
 from hybridtag.lexicon.entry import Entry, Match, Priority
 from hybridtag.lexicon.formats.dela import parse_line
-from hybridtag.lexicon.store import RARE_CLASS, Lexicon
+from hybridtag.lexicon.store import Lexicon
 
 CASE, DIACRITICS, USER, PRIORITY = Match
 

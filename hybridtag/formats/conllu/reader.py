@@ -7,7 +7,7 @@ from itertools import groupby
 from hybridtag.core.batch import Block
 from hybridtag.core.files import StrPath, read_lines
 from hybridtag.formats import metadata
-from hybridtag.formats.conllu.parser import COLUMNS, FORM, NEW_DOCUMENT, Lines, Parsed, parse, split_sentences
+from hybridtag.formats.conllu.line_syntax import COLUMNS, FORM, NEW_DOCUMENT, Lines, Parsed, parse, split_sentences
 from hybridtag.formats.conllu.spacing import glued_words, is_plain, respaced
 from hybridtag.formats.conllu.writer import SENTENCE_TEXT
 from hybridtag.formats.passages import (

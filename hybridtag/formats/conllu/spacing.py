@@ -5,7 +5,7 @@ The keys belong to the tokens as they are written: to a multiword token such as 
 
 import re
 
-from hybridtag.formats.conllu.parser import FORM, ID, MISC, NO_SPACE, Parsed
+from hybridtag.formats.conllu.line_syntax import FORM, ID, MISC, NO_SPACE, Parsed
 
 _BLANKS = re.compile(r"\s*")
 

@@ -8,7 +8,7 @@ import numpy as np
 from hybridtag.core.arrays import Array
 from hybridtag.core.batch import Tag, Words
 from hybridtag.formats import metadata
-from hybridtag.formats.conllu.parser import NO_SPACE
+from hybridtag.formats.conllu.line_syntax import NO_SPACE
 from hybridtag.formats.writing.joining import Draft
 from hybridtag.formats.writing.pieces import Column, Pieces, cells, choice, constant, join, numbers
 from hybridtag.formats.writing.tagged import Tagged, probability_column

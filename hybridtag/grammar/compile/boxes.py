@@ -5,9 +5,21 @@ import unicodedata
 from pathlib import Path
 
 from hybridtag.grammar import box_outputs as outputs
-from hybridtag.grammar.compile.limits import MAX_DEPTH, check_repeat
 from hybridtag.grammar.masks import ANGLES, SENTENCE, Syntax, read_angles, read_mask
-from hybridtag.grammar.symbols import ENTRY, EXIT, Action, Atom, Do, Is, Nested, Place, TransitionNetwork, Use
+from hybridtag.grammar.symbols import (
+    ENTRY,
+    EXIT,
+    MAX_DEPTH,
+    Action,
+    Atom,
+    Do,
+    Is,
+    Nested,
+    Place,
+    TransitionNetwork,
+    Use,
+    check_repeat,
+)
 from hybridtag.lexicon.formats.dela import unescape
 from hybridtag.lexicon.formats.grf import END, START, Box, Graph, read_graph
 

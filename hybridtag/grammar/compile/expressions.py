@@ -5,9 +5,21 @@ from collections.abc import Callable, Iterator
 from copy import copy
 from typing import NamedTuple
 
-from hybridtag.grammar.compile.limits import MAX_DEPTH, check_repeat
 from hybridtag.grammar.masks import ANGLES, SENTENCE, Syntax, read_angles
-from hybridtag.grammar.symbols import ENTRY, EXIT, Action, Atom, Do, Is, Nested, Place, TransitionNetwork, Use
+from hybridtag.grammar.symbols import (
+    ENTRY,
+    EXIT,
+    MAX_DEPTH,
+    Action,
+    Atom,
+    Do,
+    Is,
+    Nested,
+    Place,
+    TransitionNetwork,
+    Use,
+    check_repeat,
+)
 from hybridtag.lexicon.formats.dela import unescape
 
 MAX_LITERAL = 200

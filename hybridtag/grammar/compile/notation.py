@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from hybridtag.core.files import read_lines
 from hybridtag.grammar.compile.expressions import Expression, Word, cut_words
-from hybridtag.grammar.compile.limits import MAX_DEPTH
 from hybridtag.grammar.masks import Syntax
-from hybridtag.grammar.symbols import EXIT, Action, CascadePass, Do, Nested, Place, TransitionNetwork
+from hybridtag.grammar.symbols import EXIT, MAX_DEPTH, Action, CascadePass, Do, Nested, Place, TransitionNetwork
 
 _HEAD = re.compile(r"(stage\s+)?(\w[\w-]*)(?:\((\w+)\))?\s*(\|?=)")
 _INCLUDE = re.compile(r"""include\s+["']([^"']+)["']\s*(?:#.*)?""")

@@ -8,7 +8,7 @@ from pathlib import Path
 from hybridtag.clusters.brown import cluster, read_paths
 from hybridtag.core.extras import require
 from hybridtag.formats.corpus import Sentence
-from hybridtag.formats.sentences import read_sentences
+from hybridtag.formats.token_lists import read_sentences
 from hybridtag.text import fold
 from hybridtag.training.data import silver
 from hybridtag.training.recipe import Recipe

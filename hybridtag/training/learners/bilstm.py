@@ -15,7 +15,7 @@ from hybridtag.clusters.numbering import key
 from hybridtag.core.arrays import Array, bounds
 from hybridtag.core.batch import Tag
 from hybridtag.errors import InputError
-from hybridtag.formats.sentences import read_sentences
+from hybridtag.formats.token_lists import read_sentences
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.neural.jsi.network import JsiNetwork, Shape, device
 from hybridtag.neural.jsi.settings import Bilstm, Embedding

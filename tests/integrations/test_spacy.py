@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import hybridtag
 from hybridtag.core.resources import MODELS
 from hybridtag.errors import HybridtagError
 
@@ -20,11 +21,11 @@ def nlp():
     return nlp
 
 
-def test_the_component_fills_tags_lemmas_and_entities(nlp, tagger):
+def test_the_component_fills_tags_lemmas_and_entities(nlp):
     doc = nlp(TEXT)
     assert doc.text == TEXT
     assert [(t.text, t.lemma_, t.tag_, t.pos_) for t in doc if not t.is_space] == [
-        (t.text, t.lemma, t.msd, t.upos) for t in tagger(TEXT).tokens
+        (t.text, t.lemma, t.msd, t.upos) for t in hybridtag.load("sr")(TEXT).tokens
     ]
     assert doc[4].morph.get("Case") == ["Loc"]
     assert ("Novom Sadu", "LOC") in [(entity.text, entity.label_) for entity in doc.ents]
