@@ -23,7 +23,7 @@ from hybridtag.stages.lemmas import Lemmas
 from hybridtag.stages.network import NetworkScoring
 from hybridtag.stages.tags import MainVerbs, NetworkTags, TagDecoding, TagFeatures, TagScoring
 from hybridtag.stages.trees import Parsing, TreeVerbs
-from hybridtag.stages.units import EditorUnits, GrammarUnits, UnitDecoding, UnitFeatures, UserUnits
+from hybridtag.stages.units import EditorUnits, GrammarUnits, NamesAgainstTags, UnitDecoding, UnitFeatures, UserUnits
 from hybridtag.units.nesting import nest
 from hybridtag.words.analyser import Analyser
 from hybridtag.words.budget import Cache, MemoryBudget
@@ -110,7 +110,10 @@ class Pipeline:
             overrides.append(GrammarUnits())
         if self._has_users:
             overrides.append(UserUnits(self.types, self._model_grammars))
-        stages = decoding_stages(model, self.types, self._network, [*overrides, EditorUnits()])
+        overrides.append(EditorUnits())
+        stages = decoding_stages(model, self.types, self._network, overrides)
+        if model.family and model.units:
+            stages.append(NamesAgainstTags(model.tags, overrides))
         parsing = []
         if self._settings.parse and self._network and self._network.parser:
             parsing = [Parsing(self._network.parser, self.table.words, model.language)]

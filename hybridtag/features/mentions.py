@@ -9,7 +9,7 @@ from hybridtag.words.spelling import ALL_CAPITALS, CAPITALISED, LOWER_CASE
 
 # The bits of `mention` tell how the stem occurs: with a capital, in lower case, with a capital after a word, and in a
 # grammar's match of a person. The bits for the other `NAME_TYPES` follow.
-_WITH_CAPITAL, IN_LOWER_CASE, _INSIDE_SENTENCE, IN_PERSON = 1, 2, 4, 8
+_WITH_CAPITAL, _IN_LOWER_CASE, _INSIDE_SENTENCE, _IN_PERSON = 1, 2, 4, 8
 _STEM, _CAPITAL = int(Attribute.stem), int(Attribute.capital)
 _OPENING, _MATCH, _MENTION = int(Value.opening), int(Value.match), int(Value.mention)
 
@@ -42,7 +42,7 @@ def _find_mentions(attributes: Array, types: Array, blocks: Array, scratch: Arra
             bits[slot] |= _mention_bits(values[token, _OPENING], values[token, _MATCH])
         for stem in small_stems[: smalls if count else 0]:
             slot = _slot(stem, stems, bits)
-            bits[slot] |= IN_LOWER_CASE * (bits[slot] > 0)
+            bits[slot] |= _IN_LOWER_CASE * (bits[slot] > 0)
         for token in capitals[:count]:
             values[token, _MENTION] = bits[_slot(attributes[types[token], _STEM], stems, bits)]
 
@@ -65,7 +65,9 @@ def _list_by_casing(
 def _mention_bits(opening: int, match: int) -> int:
     """Return the bits that one capitalised token gives its stem, from two of its values."""
     name_type = match // SPAN_PLACES % NAME_TYPE_CODES
-    return _WITH_CAPITAL | _INSIDE_SENTENCE * (opening == AFTER_WORD) | (IN_PERSON << name_type - 1 if name_type else 0)
+    return (
+        _WITH_CAPITAL | _INSIDE_SENTENCE * (opening == AFTER_WORD) | (_IN_PERSON << name_type - 1 if name_type else 0)
+    )
 
 
 @inlined

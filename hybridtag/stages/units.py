@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from hybridtag.core.arrays import Array
+from hybridtag.core.batch import Spans, Tag
 from hybridtag.crf.lattice import MARGIN
 from hybridtag.crf.weights import Weights
-from hybridtag.stages import Annotation
+from hybridtag.stages import Annotation, Stage
 from hybridtag.templates.scorer import Scorer
 from hybridtag.units.amendments import amend
 from hybridtag.units.labels import UnitLabels, add_unit_features
@@ -96,3 +97,21 @@ class UnitFeatures:
         add_unit_features(annotation.entities, annotation.observation.context.values)
         if self.with_compounds:
             add_unit_features(annotation.compounds, annotation.observation.context.values)
+
+
+class NamesAgainstTags:
+    """A sentence's first word that was taken for a name is none if its tag then is a verb's: `Radiću sutra`."""
+
+    needs, adds = ("entities", "tags"), ("entities",)
+
+    def __init__(self, tags: Sequence[Tag], overrides: Sequence[Stage]) -> None:
+        """The `overrides` are run again afterwards, since a user's or an editor's name stands whatever its tag."""
+        self._is_verb, self._overrides = np.array([tag.pos == "V" for tag in tags]), overrides
+
+    def __call__(self, annotation: Annotation) -> None:
+        starts, ends, labels, names = annotation.entities
+        if len(starts) and (verbs := self._is_verb.take(annotation.tags.take(starts))).any():
+            kept = ~(verbs & (ends - starts == 1) & np.isin(starts, annotation.observation.sentences))
+            annotation.entities = Spans(starts[kept], ends[kept], labels[kept], names)
+            for stage in self._overrides if not kept.all() else ():
+                stage(annotation)
