@@ -43,6 +43,8 @@ class Repertoire:
 
     def tagged_as(self, lang: str | None) -> str | None:
         """The variety that a text in `lang` is tagged as, or None if it is foreign."""
+        if lang in self.languages:
+            return lang
         code = lang if lang == UNKNOWN else declared(lang)
         if code is None:
             return self.fallback

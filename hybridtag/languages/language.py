@@ -64,7 +64,7 @@ class Language:
         """From what `read_folder` or `table` gave."""
         varieties = {code: LanguageVariety(**_frozen(each)) for code, each in table.get("varieties", {}).items()}
         auxiliaries = tuple(AuxiliaryLemma(**each) for each in table.get("auxiliaries", ()))
-        return cls(**_frozen(table) | {"varieties": varieties, "auxiliaries": auxiliaries})
+        return cls(**_frozen({**table, "varieties": varieties, "auxiliaries": auxiliaries}))
 
     def table(self) -> dict[str, Any]:
         return asdict(self)
