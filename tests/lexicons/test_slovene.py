@@ -30,6 +30,9 @@ barva Nf Ncfpg=barv
 cerkev Nfev Ncfsg=cerkve Ncfsa=cerkev Ncfsi=cerkvijo
 misel Nfmisel Ncfsi=mislijo Ncfpi=mislimi
 stvar Nfstvar Ncfpl=stvareh
+raven Nfraven Ncfsi=ravnijo,ravnjo Ncfpl=ravnih,ravneh
+Karlovac Nm-fleet-sg+NProp Npmsl=Karlovcu
+Malmö Nm-j-sg+NProp Npmsl=Malmöju
 Jesenice Nf-pl+NProp Npfpl=Jesenicah Npfsn=
 okno Nn Ncnpg=oken Ncndn=okni
 okolje Nn Ncnsi=okoljem Ncnpg=okolij
