@@ -17,9 +17,13 @@ from hybridtag.lemmas.word_table import WordTable
 from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.model import Model
+from hybridtag.names.finder import NameTree
+from hybridtag.names.mentions import BatchNames, MentionMaker, TaggedText
+from hybridtag.names.watch_list import Watched
 from hybridtag.neural import Network
 from hybridtag.stages import Annotation, Stage, Stages
 from hybridtag.stages.lemmas import Lemmas
+from hybridtag.stages.mentions import NameAgreement, WatchedNames
 from hybridtag.stages.network import NetworkScoring
 from hybridtag.stages.tags import MainVerbs, NetworkTags, TagDecoding, TagFeatures, TagScoring
 from hybridtag.stages.trees import Parsing, TreeVerbs
@@ -71,7 +75,9 @@ def recognizers(lexicons: Sequence[Lexicon | None], dictionaries: Dictionaries) 
 class Pipeline:
     """One model with a user's lexicons, and the caches of the words that it has met."""
 
-    def __init__(self, model: Model, users: Sequence[Lexicon], settings: Settings) -> None:
+    def __init__(
+        self, model: Model, users: Sequence[Lexicon], settings: Settings, watched: Sequence[Watched] = ()
+    ) -> None:
         self.model, self._settings, self._has_users = model, settings, bool(users)
         self.dictionaries = Dictionaries(model.lexicon, users, model.family)
         own_grammars = recognizers([model.lexicon], self.dictionaries)
@@ -79,6 +85,7 @@ class Pipeline:
         self._analyser = Analyser(
             model.language, model.tags, model.vocabulary, self.dictionaries, grammars, elisions=True
         )
+        self._watched = NameTree(watched, model.family) if watched else None
         self._guesser = Guesser(model.guesser)
         self._network, self._temperature = model.open_network(settings.rescore, settings.parse)
         # A dialect that was asked for holds only in the languages that have it.
@@ -94,7 +101,8 @@ class Pipeline:
         model, script = self.model, self._settings.lemma_script
         self.types = WordTypes(self._analyser, self._guesser)
         self.table = WordTable(model.tags, model.language, model.lemmatiser, self.types, script)
-        self._base_forms = BaseForms(self.table.words, model.nominatives, script)
+        base_forms = BaseForms(self.table.words, model.nominatives, script)
+        self._mentions = MentionMaker(self.table.words, base_forms, self.dictionaries, script, model.family)
         self._senses = SenseFinder(self.table.words, self.types, model.family)
         stages = self._list_stages()
         self._stages = Stages(stages)
@@ -110,10 +118,12 @@ class Pipeline:
             overrides.append(GrammarUnits())
         if self._has_users:
             overrides.append(UserUnits(self.types, self._model_grammars))
+        if self._watched:
+            overrides.append(WatchedNames(self._watched, self.types))
         overrides.append(EditorUnits())
         stages = decoding_stages(model, self.types, self._network, overrides)
         if model.family and model.units:
-            stages.append(NamesAgainstTags(model.tags, overrides))
+            stages += [NamesAgainstTags(model.tags, overrides), NameAgreement(model.tags, self.types)]
         parsing = []
         if self._settings.parse and self._network and self._network.parser:
             parsing = [Parsing(self._network.parser, self.table.words, model.language)]
@@ -146,6 +156,8 @@ class Pipeline:
         word_senses = _once(
             partial(self._senses.of_words, annotation.words, observation.context.types, annotation.entities)
         )
+        tagged = (text, tokens, blocks, annotation.words, annotation.entities, observation.compounds)
+        names = BatchNames(self._mentions, TaggedText(*tagged, annotation.watched))
         return Batch(
             text=text,
             block_offsets=bounds([len(each) for each in texts]),
@@ -156,8 +168,8 @@ class Pipeline:
             entities=annotation.entities,
             compounds=annotation.compounds,
             nested=_once(partial(nest, annotation.entities, annotation.compounds, matches)),
-            base_forms=partial(self._base_forms, text, tokens, annotation.words, observation.compounds),
-            mentions=partial(self._base_forms.mentions, text, tokens, annotation.words, observation.compounds),
+            base_forms=names.base_forms,
+            mentions=names.mentions,
             word_senses=word_senses,
             span_senses=partial(self._senses.of_spans, word_senses, observation.compounds),
             family=self.model.family,

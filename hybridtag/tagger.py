@@ -23,6 +23,7 @@ from hybridtag.languages import FAMILY
 from hybridtag.languages.language import Language
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.model import Model
+from hybridtag.names.watch_list import read_watch_lists
 from hybridtag.pipeline import Pipeline, Settings
 from hybridtag.repertoire import Repertoire
 from hybridtag.text.blocks import MAX_BLOCK, blocks_of
@@ -46,6 +47,7 @@ class LoadOptions:
     confidence: bool
     encoding: str
     parse: bool = False
+    names: tuple[Path, ...] = ()
 
 
 def load(
@@ -54,6 +56,7 @@ def load(
     model: StrPath | None = None,
     lexicons: Iterable[StrPath] | StrPath = (),
     grammars: Iterable[StrPath] | StrPath = (),
+    names: Iterable[StrPath] | StrPath = (),
     dialect: str | None = None,
     lemma_script: str | None = None,
     rescore: bool = False,
@@ -65,12 +68,15 @@ def load(
 
     With `auto`, each text is tagged in the language that its words show.
     `lexicons` and `grammars` are your own, as sources or compiled; `encoding` is that of the sources.
+    `names` are watch-lists: spreadsheets saved as CSV, with the columns `name`, `type` and perhaps `id`.
     `parse` adds dependency trees, and implies `rescore`.
     """
     folder = None if model is None else Path(model).absolute()
     paths = (_paths(lexicons), _paths(grammars))
     return Tagger(
-        LoadOptions(lang, folder, *paths, dialect, lemma_script, rescore or parse, confidence, encoding, parse)
+        LoadOptions(
+            lang, folder, *paths, dialect, lemma_script, rescore or parse, confidence, encoding, parse, _paths(names)
+        )
     )
 
 
@@ -89,6 +95,7 @@ class Tagger:
         self._user_lexicons = UserLexicons(options.lexicons, options.grammars, options.encoding)
         served = repertoire.languages.values() if self.lang == AUTO else [repertoire.languages[self.lang]]
         self.user_lexicons = self._user_lexicons.check([language.tagset for language in served])
+        self._watched = read_watch_lists(options.names, options.encoding)
         if self.lang != AUTO:
             self._pipeline(self.lang)
 
@@ -204,7 +211,9 @@ class Tagger:
                 settings = Settings(
                     lang, options.dialect, options.lemma_script, options.confidence, options.rescore, options.parse
                 )
-                self._pipelines[language] = Pipeline(model, self._user_lexicons.of(model.family), settings)
+                self._pipelines[language] = Pipeline(
+                    model, self._user_lexicons.of(model.family), settings, self._watched
+                )
                 for pipeline in self._pipelines.values():
                     pipeline.budget.models = len(self._pipelines)
                 if options.grammars:

@@ -30,6 +30,7 @@ from hybridtag.languages.language import SCRIPTS
 @click.option("-m", "--model", metavar="PATH", is_eager=True, help="A trained model instead.")
 @lexicon_option()
 @click.option("--grammar", "grammars", type=READ, multiple=True, help="Your own grammar; repeatable.")
+@click.option("--names", type=READ, multiple=True, help="A watch-list: CSV with name, type and perhaps id; repeatable.")
 @text_options
 @click.option("--to", type=click.Choice(list(formats.OUTPUTS)), help="Default: by -o, else as the input, or conllu.")
 @output_options()
@@ -73,7 +74,7 @@ def command(
         scheduler=scheduler,
         resume=resume,
         settings=sorted(loading.items()),
-        resources=[*loading["lexicons"], *loading["grammars"]],
+        resources=[*loading["lexicons"], *loading["grammars"], *loading["names"]],
     )
     is_own = own_output.tagged(inputs[0].path, text.encoding, has_entities=not loading["model"])
     failures = run(hybridtag.load(**loading, encoding=text.encoding), work, options, destination, is_own)

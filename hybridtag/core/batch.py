@@ -102,11 +102,26 @@ class Senses(NamedTuple):
     table: Sequence[Sense]  # belongs with one `Words`, and only grows
 
 
+class BaseForm(NamedTuple):
+    """One that a mention may have."""
+
+    lemma: str
+    latin: str  # the same in Latin script; "" for a time or an amount, which has no referent
+    score: float  # its log probability, less that of the mention's likeliest
+    clues: tuple[tuple[str, float], ...]  # what other mentions may confirm, in small letters, with its log probability
+    gender: str = ""  # a person's, `m` or `f`, where the mention shows it
+
+
 class Mention(NamedTuple):
     """What an entity's own words say of it. `names.referents` weighs this against the rest of the document."""
 
     type: str
-    lemma: str
+    text: str  # in Latin script
+    base_forms: tuple[BaseForm, ...]  # the likeliest first
+    is_typed: bool = False  # a dictionary knows it as something other than a person
+    is_place: bool = False  # it is tagged as a place, and follows a preposition of place
+    in_brackets: bool = False  # right after the mention before it
+    id: str = ""  # from a watch-list
 
 
 @dataclass

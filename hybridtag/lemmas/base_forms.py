@@ -3,7 +3,7 @@
 from itertools import accumulate, pairwise
 
 from hybridtag.core.arrays import Array, pick
-from hybridtag.core.batch import Mention, Spans, Tag, Tokens, Words
+from hybridtag.core.batch import Spans, Tag, Tokens, Words
 from hybridtag.core.spans import LabelledRun, listed
 from hybridtag.lemmas.script import in_script
 from hybridtag.lemmas.suffix_rules import SuffixRules
@@ -34,18 +34,13 @@ class BaseForms:
             keys.append(key := (label, text, word[first:last].tobytes()))
             if key not in known and key not in unlisted:
                 kind = label.partition(".")[0]
-                if kind not in MEASURES and (lemmas := _entry_lemmas(compounds, first, last)):
+                if kind not in MEASURES and (lemmas := entry_lemmas(compounds, first, last)):
                     known[key] = in_script([_cased(lemmas, text, kind)], [text], self._script)[0]
                 else:
                     unlisted[key] = first, last, kind
         if unlisted:
             known.update(zip(unlisted, self._from_words(tokens, word, list(unlisted.values())), strict=True))
         return [known[key] for key in keys]
-
-    def mentions(
-        self, source: str, tokens: Tokens, word: Array, compounds: CompoundHits, spans: Spans
-    ) -> list[Mention]:
-        return list(map(Mention, pick(spans.names, spans.labels), self(source, tokens, word, compounds, spans)))
 
     def _from_words(self, tokens: Tokens, word: Array, spans: list[LabelledRun]) -> list[str]:
         """All the spans' words change script together."""
@@ -54,7 +49,7 @@ class BaseForms:
         forms, tags = pick(table.form, rows), [table.tags[tag] for tag in pick(table.tag, rows)]
         latin, lemmas = fold.each(fold.latin, forms), fold.each(fold.latin, pick(table.lemma, rows))
         runs = [(slice(*edge), span) for edge, span in zip(pairwise(edges), spans, strict=True)]
-        changed = [piece for run, span in runs for piece in self._pieces(latin[run], lemmas[run], tags[run], span[2])]
+        changed = [piece for run, span in runs for piece in self.pieces(latin[run], lemmas[run], tags[run], span[2])]
         written, results = in_script(changed, forms, self._script), []
         for run, (first, last, kind) in runs:
             lead, *others = (
@@ -64,12 +59,16 @@ class BaseForms:
             results.append(lead + "".join(" " * gap + piece for gap, piece in zip(gaps, others, strict=True)))
         return results
 
-    def _pieces(self, pieces: list[str], lemmas: list[str], tags: list[Tag], kind: str) -> list[str]:
+    def pieces(self, pieces: list[str], lemmas: list[str], tags: list[Tag], kind: str) -> list[str]:
         """One span's words, in Latin script, with those that inflect put into the nominative."""
         inflects = kind not in _UNINFLECTED
         for index, tag in enumerate(tags):
+            if tag.pos == "PREP" and index and kind not in COMPOUND_POS and kind != "PER":
+                break
             if inflects and tag.pos in ("N", "A", "NUM", "PRO"):
-                pieces[index] = self._nominative(pieces[index], lemmas[index], tag, alone=len(tags) == 1)
+                # The lemma of a place such as `Vinkovci` is a plural. That of a people is not, and `Srbi` stays one.
+                has_own_lemma = len(tags) == 1 and kind not in ("PER", "MISC")
+                pieces[index] = self._nominative(pieces[index], lemmas[index], tag, has_own_lemma)
                 if tag.pos == "N" and kind != "PER":
                     # Past the head, only a name that agrees with it inflects: `Bosne i Hercegovine`.
                     inflects = kind == "LOC" and [each.pos for each in tags[index + 1 : index + 3]] == ["CONJ", "N"]
@@ -77,9 +76,9 @@ class BaseForms:
             pieces[0] = pieces[0].lower()
         return pieces
 
-    def _nominative(self, word: str, lemma: str, tag: Tag, alone: bool) -> str:
+    def _nominative(self, word: str, lemma: str, tag: Tag, has_own_lemma: bool) -> str:
         values = feature_values(tag)
-        if tag.pos == "N" and (values.get("Number", "Sing") == "Sing" or (alone and lemma[:1].isupper())):
+        if tag.pos == "N" and (values.get("Number", "Sing") == "Sing" or (has_own_lemma and lemma[:1].isupper())):
             result = lemma
         elif values.get("Case", "Nom") == "Nom":
             return word
@@ -92,10 +91,12 @@ def _cased(lemmas: list[str], text: str, kind: str) -> str:
     """A name keeps its capital, though the dictionary may have only the common phrase: `Savezna vlada`."""
     is_name = kind[:1].isupper() and kind not in COMPOUND_POS and text[:1].isupper()
     lemma = max(lemmas, key=lambda each: each[0].isupper() == is_name)
+    if kind == "LOC" and text[:1].islower() and not text.islower():
+        return lemma[0].lower() + lemma[1:]  # `zahodna Evropa`
     return lemma[0].upper() + lemma[1:] if is_name else lemma
 
 
-def _entry_lemmas(compounds: CompoundHits, first: int, last: int) -> list[str]:
+def entry_lemmas(compounds: CompoundHits, first: int, last: int) -> list[str]:
     """The lemmas of the entries that cover exactly these tokens."""
     rows = range(*compounds.starts.searchsorted((first, first + 1))) if last - first > 1 else ()
     return [compounds.lemmas[row] for row in rows if compounds.ends[row] == last]

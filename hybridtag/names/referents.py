@@ -1,10 +1,28 @@
-"""Which mentions of a document name the same person, place or organisation."""
+"""Which mentions of a document name the same person, place or organisation.
 
-from collections.abc import Iterable
+A short name belongs to a fuller one that holds it: `Andrić` to `Ivo Andrić`, `Zvezda` to `Crvena zvezda`, and `SNS` to
+`Srpska napredna stranka`. Where several fit, it belongs to the one mentioned last, or else to the first to come.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
-from hybridtag.core.batch import Mention
-from hybridtag.units.labels import MEASURES
+from hybridtag.core.batch import BaseForm, Mention
+from hybridtag.names.evidence import Evidence
+from hybridtag.text import fold
+
+WINDOW = 2_000  # A mention sees at least so many of those after it.
+_MAX_NAMES = 20_000  # Past this, the half that was mentioned longest ago is forgotten.
+_MAX_RIVALS = 16  # fuller names kept for one short name
+_MODEL_TYPES = ("PER", "LOC", "ORG", "MISC")
+_WORD = re.compile(r"\w+")
+_GENERATION = re.compile(r"jr|sr|ml|st|mladji|mlajsi|stariji|starejsi|junior|senior|[ivx]{2,}")
+_STATE_FORMS = ("republika", "kraljevina", "knezevina", "grad")
+_ACRONYM = re.compile(r"(?:[^\W\d_]?[A-ZČĆĐŠŽ]){2,7}")
 
 
 class Resolved(NamedTuple):
@@ -15,24 +33,209 @@ class Resolved(NamedTuple):
     entity: str  # the fullest base form of its referent, or a watch-list's id; "" for a time or an amount
 
 
+@dataclass(eq=False, slots=True)
+class _Name:
+    """The mentions that have one base form, whatever their script, capitals and diacritics."""
+
+    words: tuple[str, ...]
+    base_form: BaseForm
+    votes: Counter[str] = field(default_factory=Counter)  # for its type
+    id: str = ""
+    is_typed: bool = False
+    gender: str = ""
+    type: str = ""  # once it has been given out, it stays
+    stands_for: "_Name | None" = None  # the name after which it stood in brackets
+    mentioned: int = 0  # where it was last, or minus where it will first be
+
+    @property
+    def likeliest_type(self) -> str:
+        return self.type or max(self.votes, key=self.votes.__getitem__)
+
+
 class Referents:
-    """Serves one document. Each mention gets one answer, in order, and the answers do not depend on how they are fed."""
+    """Serves one document. Each mention gets one answer, in order, however the mentions are cut into feeds."""
 
     def __init__(self) -> None:
         self._waiting: list[Mention] = []
+        self._answered = self._learned = 0  # mentions
+        self._evidence = Evidence()
+        self._names: dict[tuple[str, ...], _Name] = {}
+        self._fuller: dict[tuple[str, ...], list[_Name]] = {}  # by a short name that they hold
 
     def feed(self, mentions: Iterable[Mention]) -> list[Resolved]:
         """The answers for the earliest waiting mentions, as far as later text can no longer change them."""
         self._waiting += mentions
-        return []
+        answers, start = [], 0
+        while len(self._waiting) - start >= 2 * WINDOW:
+            answers += self._answer(self._waiting[start : start + 2 * WINDOW], WINDOW)
+            start += WINDOW
+        del self._waiting[:start]
+        return answers
 
     def close(self) -> list[Resolved]:
         """The remaining answers, at the document's end."""
         waiting, self._waiting = self._waiting, []
-        return [Resolved(each.type, each.lemma, "" if each.type in MEASURES else each.lemma) for each in waiting]
+        return self._answer(waiting, len(waiting))
+
+    def _answer(self, view: list[Mention], count: int) -> list[Resolved]:
+        """Learn from the mentions in view, and answer the first `count`."""
+        if len(self._names) > _MAX_NAMES:
+            self._forget()
+        chosen = self._evidence.choose(view)
+        names = [self._name(mention, chosen[id(mention)]) for mention in view]
+        previous = None
+        for place, (mention, name) in enumerate(zip(view, names, strict=True), self._answered):
+            if name and place >= self._learned:
+                self._learn(name, mention, place, previous)
+            previous = name
+        self._learned = self._answered + len(view)
+        for name in filter(None, dict.fromkeys(names)):
+            if not name.votes:  # Later evidence has changed a waiting mention's base form.
+                self._learn(name, view[names.index(name)], self._learned, None)
+
+        answers, fullest = [], dict[_Name, list[_Name]]()
+        for mention, name in zip(view[:count], names, strict=False):
+            base_form = chosen[id(mention)]
+            self._answered += 1
+            if name is None:
+                answers.append(Resolved(mention.type, base_form.lemma, ""))
+                continue
+            referent = _nearest(self._fullest(name, fullest), base_form.gender) or name
+            name.mentioned = referent.mentioned = self._answered
+            referent.type = referent.likeliest_type
+            if mention.id:
+                answers.append(Resolved(mention.type, base_form.lemma, mention.id))
+            elif mention.is_place and referent.type != "LOC" and (mention.is_typed or referent.type == "ORG"):
+                answers.append(Resolved("LOC", base_form.lemma, name.base_form.lemma))  # the town, and not its club
+            else:
+                answers.append(Resolved(referent.type, base_form.lemma, referent.id or referent.base_form.lemma))
+        return answers
+
+    def _name(self, mention: Mention, base_form: BaseForm) -> _Name | None:
+        if not base_form.latin:
+            return None
+        # A user's own types stay apart from ours.
+        words = _words(base_form.latin)
+        key = words if mention.type in _MODEL_TYPES or mention.id else (mention.type, *words)
+        name = self._names.get(key)
+        if name is None:
+            name = self._names[key] = _Name(words, base_form)
+        elif name.base_form.latin != base_form.latin and not name.type and _care(base_form) > _care(name.base_form):
+            name.base_form = base_form
+        name.gender = name.gender or base_form.gender
+        return name
+
+    def _learn(self, name: _Name, mention: Mention, place: int, previous: _Name | None) -> None:
+        if mention.id and not name.id:
+            name.id, name.type = mention.id, mention.type
+        name.is_typed |= mention.is_typed
+        name.mentioned = name.mentioned or -place - 1
+        if mention.type not in name.votes and len(name.words) > 1:
+            for short in dict.fromkeys(_short_names(name, mention.type)):
+                fuller = self._fuller.setdefault(short, [])
+                if name not in fuller:
+                    fuller.append(name)
+                if len(fuller) > _MAX_RIVALS:
+                    fuller.remove(min(fuller, key=lambda each: abs(each.mentioned)))
+        name.votes[mention.type] += 1
+        is_acronym = mention.in_brackets and mention.type != "LOC" and _ACRONYM.fullmatch(name.base_form.latin)
+        if is_acronym and previous and len(previous.words) > 1 and previous.likeliest_type in ("ORG", "MISC"):
+            name.stands_for = previous
+
+    def _fullest(self, name: _Name, known: dict[_Name, list[_Name]]) -> list[_Name]:
+        """The names that this one may be short for, and that are not themselves short for another."""
+        if name not in known:
+            tops = [top for each in self._fuller_than(name) for top in self._fullest(each, known) or [each]]
+            known[name] = list(dict.fromkeys(tops))
+        return known[name]
+
+    def _fuller_than(self, name: _Name) -> list[_Name]:
+        if name.id or (kind := name.likeliest_type) not in _MODEL_TYPES:
+            return []
+        if name.stands_for:
+            return [name.stands_for]
+        is_acronym = len(name.words) == 1 and _ACRONYM.fullmatch(name.base_form.latin)
+        fuller = self._fuller.get(("acronym", *name.words), []) if is_acronym else []
+        if not fuller and kind != "PER":
+            fuller = self._fuller.get((kind, *name.words), [])
+        if not fuller and (kind == "PER" or (len(name.words) == 1 and not name.is_typed and not is_acronym)):
+            people = [each for each in self._fuller.get(("PER", name.words[-1]), ()) if _is_short_for(name, each)]
+            fuller = [each for each in people if each.words[0] != name.words[-1]] or people * (kind == "PER")
+        return [each for each in fuller if _rank(each) > _rank(name)]
+
+    def _forget(self) -> None:
+        kept = sorted(self._names.items(), key=lambda item: abs(item[1].mentioned))[-_MAX_NAMES // 2 :]
+        self._names, alive = dict(kept), {name for _, name in kept}
+        fuller = {short: [name for name in names if name in alive] for short, names in self._fuller.items()}
+        self._fuller = {short: names for short, names in fuller.items() if names}
 
 
 def resolve(mentions: Iterable[Mention]) -> list[Resolved]:
     """The answers for all the mentions of a document."""
+    mentions = list(mentions)
+    if len(mentions) < 2:
+        return [
+            Resolved(each.type, best.lemma, each.id or (best.latin and best.lemma))
+            for each in mentions
+            for best in each.base_forms[:1]
+        ]
     referents = Referents()
     return referents.feed(mentions) + referents.close()
+
+
+@lru_cache(1 << 14)
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(fold.bare(name).lower())) or (name,)
+
+
+def _care(base_form: BaseForm) -> tuple[bool, bool]:
+    """Of two spellings of a name, the one with small letters and diacritics is shown."""
+    return base_form.latin[0].isupper() and not base_form.latin.isupper(), not base_form.latin.isascii()
+
+
+def _rank(name: _Name) -> tuple[bool, int, int, int]:
+    """A name can only be short for one of a higher rank. Of two orders of the same words, one is higher."""
+    return bool(name.id), len(name.words), sum(map(len, name.words)), name.words[0] < name.words[-1]
+
+
+def _short_names(name: _Name, kind: str) -> Iterator[tuple[str, ...]]:
+    """The keys under which shorter names look for this one."""
+    words = name.words
+    if kind not in _MODEL_TYPES[1:]:
+        yield from (("PER", word) for word in words if len(word) > 1 and (kind == "PER" or name.id))
+        if kind == "PER":
+            return
+    spelled = _WORD.findall(name.base_form.latin)
+    if len(spelled) != len(words):
+        return
+    # An acronym may skip the small words, and the place at a name's end: `MUP` for `Ministarstvo ... poslova Srbije`.
+    ends = [len(words), *([len(words) - 1] if len(words) > 3 and spelled[-1][0].isupper() else [])]
+    for end in ends:
+        for shortest in (1, 3):
+            yield "acronym", "".join([word[0] for word in words[:end] if len(word) >= shortest])
+    if kind == "LOC" and words[0] in _STATE_FORMS:
+        yield kind, *words[1:]
+    elif kind == "ORG" or kind not in _MODEL_TYPES:
+        for cut in range(1, min(len(words), 8)):
+            if spelled[cut][0].isupper() or words[cut:] in (("d", "o", "o"), ("d", "d"), ("a", "d"), ("doo",)):
+                yield from [("ORG", *words[:cut])] if cut > 1 or not spelled[0].isupper() else []
+        if len(words) == 2 or spelled[0].isupper():
+            yield from [("ORG", *words[1:])] if not spelled[-1].isupper() else []
+
+
+def _is_short_for(short: _Name, full: _Name) -> bool:
+    """Whether each word of a person's name is in the other, in any order and perhaps as an initial."""
+    rest = list(full.words)
+    for word in sorted(short.words, key=len, reverse=True):
+        same = next((each for each in rest if each == word or (len(word) == 1 and each[0] == word)), None)
+        if same is None:
+            return False
+        rest.remove(same)
+    return len(short.words) == 1 or not any(map(_GENERATION.fullmatch, rest))
+
+
+def _nearest(rivals: list[_Name], gender: str) -> _Name | None:
+    """Of those whose gender fits, the one mentioned last, or else the first to come."""
+    if gender:
+        rivals = [each for each in rivals if each.gender in ("", gender)]
+    return max(rivals, key=lambda each: each.mentioned, default=None)

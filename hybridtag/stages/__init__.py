@@ -3,7 +3,7 @@
 Tagging runs a list of stages, and training runs the same ones.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
@@ -17,6 +17,7 @@ from hybridtag.errors import HybridtagError
 from hybridtag.features.segmentation import Observation
 
 if TYPE_CHECKING:
+    from hybridtag.names.watch_list import Watched
     from hybridtag.neural import NetworkScores
 
 _NO_SPANS, _NOTHING_GIVEN, _NO_TOKENS = Spans.empty(), Given(), np.zeros(0, np.int32)
@@ -33,6 +34,7 @@ class Annotation:
     entities: Spans = _NO_SPANS
     compounds: Spans = _NO_SPANS
     main_verbs: Array = field(default_factory=lambda: _NO_TOKENS)  # tokens that are VERB despite an auxiliary's tag
+    watched: "Mapping[tuple[int, int], Watched]" = field(default_factory=dict)  # the entities from a watch-list
     confidence: Confidence | None = None
     trees: Trees | None = None
     # These exist only once a stage has added them.

@@ -1,0 +1,92 @@
+"""The nominatives that a name's word may come from, by its ending alone.
+
+`Džeku` may be the dative of `Džek` or `Džeko`, or the accusative of `Džeko` or `Džeka`. The rules are in
+`data/<family>.endings`.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+DATA = Path(__file__).parent / "data"
+# A set of cases is a bit mask.
+CASES = {letter: 1 << place for place, letter in enumerate("ngdavli")}
+NOMINATIVE, GENITIVE, ACCUSATIVE, ANY_CASE = CASES["n"], CASES["g"], CASES["a"], sum(CASES.values())
+UNCHANGED, POSSESSIVE = "=", "'"  # in place of an origin's gender
+_SHORTEST_STEM = 2
+
+
+class Origin(NamedTuple):
+    """One way in which a form may have come about."""
+
+    lemma: str
+    gender: str  # m, f or n, followed by p for a plural
+    cases: int
+    cost: float  # how unusual it is for such a lemma to decline so, in nats
+
+
+class _EndingRule(NamedTuple):
+    lemma_ending: str
+    condition: re.Pattern[str]
+    gender: str
+    cost: float
+
+
+class Declension:
+    """All words are in small Latin letters."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._tables: dict[str, list[tuple[int, str]]] = {}
+        self._rules: dict[str, dict[_EndingRule, int]] = {}  # by the form's ending, with their cases
+        lists: dict[str, list[str]] = {}
+        for kind, *fields in filter(None, (line.partition("#")[0].split() for line in lines)):
+            if kind == "table":
+                cells = [(CASES[cell[0]], cell[2:].split(",")) for cell in fields[1:]]
+                self._tables[fields[0]] = [(case, each.strip("-")) for case, endings in cells for each in endings]
+            elif kind in ("agreement", "possessive", "classifiers"):
+                lists[kind] = fields
+            else:
+                self._add(kind, *fields)
+        self.classifiers = frozenset(lists["classifiers"])
+        self._longest = max(map(len, self._rules))
+        self._genitives = dict(pair.split(">") for pair in lists["possessive"])
+        self._agreement = "|".join(each.strip("-") for each in lists["agreement"])
+        self._possessive = re.compile(f"({'|'.join(self._genitives)})(?:{self._agreement})$")
+        endings = {ending for table in self._tables.values() for _, ending in table if ending}
+        self._hyphenated = re.compile(f"(?<=\\w)-j?(?:{'|'.join(sorted(endings))}|(?:ov|ev|in)(?:{self._agreement}))$")
+
+    @staticmethod
+    @cache
+    def of(family: str) -> "Declension":
+        return Declension((DATA / f"{family}.endings").read_text("utf-8").splitlines())
+
+    def _add(self, gender: str, table: str, cost: str, condition: str, *rewrites: str) -> None:
+        for lemma_ending, stem_ending in (rewrite.split(">") for rewrite in rewrites):
+            rule = _EndingRule(lemma_ending, re.compile(f"(?:{condition})$"), gender, float(cost))
+            for case, ending in self._tables[table]:
+                rules = self._rules.setdefault(stem_ending + ending, {})
+                rules[rule] = rules.get(rule, 0) | case
+
+    def origins(self, word: str) -> Iterator[Origin]:
+        """What the word may be an oblique case of."""
+        for cut in range(max(len(word) - self._longest, 1), len(word) + 1):
+            for rule, cases in self._rules.get(word[cut:], {}).items():
+                lemma = word[:cut] + rule.lemma_ending
+                if len(lemma) >= _SHORTEST_STEM and rule.condition.search(lemma):
+                    yield Origin(lemma, rule.gender, cases, rule.cost)
+
+    def owners(self, word: str) -> Iterator[Origin]:
+        """The names whose possessive the word may be: `andrićevog` gives `andrić`."""
+        found = self._possessive.search(word, _SHORTEST_STEM)
+        while found:
+            for origin in self.origins(word[: found.start()] + self._genitives[found[1]]):
+                if origin.cases & GENITIVE and origin.gender in ("m", "f", "n"):
+                    yield Origin(origin.lemma, POSSESSIVE, ANY_CASE, origin.cost)
+            found = self._possessive.search(word, found.start() + 1)
+
+    def without_hyphenated_ending(self, word: str) -> str:
+        """`NATO` for `NATO-a` and `NATO-ovog`. The word may have any capitals."""
+        found = self._hyphenated.search(word.lower()) if "-" in word else None
+        return word[: found.start() - len(found.string)] if found else word

@@ -1,0 +1,307 @@
+"""The likely base forms of one name, decided as a whole.
+
+A base form's score is a log probability: of its words as names, of their declining as they do, and of the case in
+which they agree. `Edina Džeku` is the accusative of `Edin Džeko`, since `Edin Džek` would need two cases.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from math import log
+from operator import itemgetter
+from typing import NamedTuple
+
+from hybridtag.core.batch import Tag
+from hybridtag.names.declension import ACCUSATIVE, ANY_CASE, CASES, GENITIVE, POSSESSIVE, UNCHANGED
+from hybridtag.names.frequencies import FEMALE, MALE, ORGANISATION, PLACE, SURNAME
+from hybridtag.names.words import NameWord, NameWords
+
+SEPARATORS = re.compile(r"( ?- ?| )")
+MARGIN = 12.0  # No other evidence saves a guess that is this far behind the best.
+_BEAM = 8
+_NOT_DECLINED = re.compile(r"\W*|.|.*[\d.]|[IVX]+")  # marks, initials and numbers
+_EPITHET = re.compile("mla[đj]š?i|stari?e?jš?i")
+_ADJECTIVE_ENDINGS = {"m": "i", "f": "a", "n": "o", "mp": "i", "fp": "e", "np": "a"}
+_PHRASE_LOG_PROBABILITY = -12.0
+_DATIVE_OR_LOCATIVE = CASES["d"] | CASES["l"]
+
+
+class Setting(NamedTuple):
+    """What the tagger made of a name and the word before it."""
+
+    cases: int  # those of its words
+    governed: int  # the case that a preposition before it demands, if any
+    gender: str  # of its first word
+    is_possessive: bool
+
+
+class Guess(NamedTuple):
+    score: float
+    pieces: tuple[str, ...]  # in Latin script
+    clues: tuple[tuple[str, float], ...]  # as in `BaseForm`
+    gender: str = ""
+
+
+class _Choice(NamedTuple):
+    """A lemma for one word."""
+
+    score: float
+    lemma: str
+    cases: int
+    log_probability: float
+
+
+def case_of(msd: str) -> int:
+    """Of a noun, an adjective or a preposition."""
+    place = {"N": 4, "A": 5, "S": 1}.get(msd[0])
+    return CASES.get(msd[place : place + 1], 0) if place else 0
+
+
+def setting_of(tags: Sequence[Tag], before: str) -> Setting:
+    """`before` is the MSD of the word before the name, if that is a preposition or a common noun."""
+    cases = case_of(before) if before[:1] == "N" else 0
+    for tag in tags:
+        cases |= case_of(tag.msd)
+    first, governed = tags[0].msd, case_of(before) if before[:1] == "S" else 0
+    return Setting(cases, governed, first[2:3] if first[0] == "N" else "", tags[-1].msd[:2] == "As")
+
+
+@cache
+def _case_score(cases: int, tagged: int, governed: int) -> float:
+    """Of the likeliest of these cases."""
+    tagged |= _DATIVE_OR_LOCATIVE * bool(tagged & _DATIVE_OR_LOCATIVE)
+    scores = []
+    for letter, case in CASES.items():
+        if case & cases:
+            score = 0.0 if case & (tagged | governed) else {"n": -1.5, "v": -7.0}.get(letter, -2.5)
+            scores.append(score - (0 if not governed or case == governed else 4.0 if letter in "nv" else 1.5))
+    return max(scores)
+
+
+class Nominatives:
+    def __init__(self, words: NameWords) -> None:
+        self.words = words
+        self._choices: dict[tuple[str, str, str, bool], list[_Choice]] = {}
+
+    def of_person(self, name: str, setting: Setting) -> list[Guess]:
+        """The pieces of each guess are those of `SEPARATORS.split(name)`."""
+        pieces = SEPARATORS.split(name)
+        has_capitals = not name.islower()
+        # Particles such as `von` and `al` are the words in small letters.
+        places = [
+            place
+            for place in range(0, len(pieces), 2)
+            if not (_NOT_DECLINED.fullmatch(pieces[place]) or (has_capitals and pieces[place].islower()))
+        ]
+        if not places:
+            return [Guess(0, tuple(pieces), ())]
+        if places[-1] < len(pieces) - 1:  # An epithet declines too: `Busha mlađeg`.
+            epithets = [each.lemma for each in self.words.declension.origins(pieces[-1])]
+            pieces[-1] = next((each for each in epithets if _EPITHET.fullmatch(each)), pieces[-1])
+        frequencies, words = self.words.frequencies, [self.words[pieces[place]] for place in places]
+        found: dict[tuple[str, ...], dict[str, tuple[float, tuple[_Choice, ...]]]] = {}
+        for gender in "mf":
+            start = 0.7 * (gender == setting.gender) - (gender == "f")
+            beam = [(start, ANY_CASE, tuple[_Choice, ...]())]
+            for place in places:
+                position = _position(place, places, pieces)
+                choices = self._of_person_word(pieces[place], gender, position, setting.is_possessive)
+                beam = [
+                    (score + choice.score, cases & choice.cases, (*chosen, choice))
+                    for score, cases, chosen in beam
+                    for choice in choices
+                    if cases & choice.cases
+                ]
+                if len(beam) > 4 * _BEAM:
+                    beam = sorted(beam, key=itemgetter(0), reverse=True)[: 4 * _BEAM]
+            for score, cases, chosen in beam:
+                lemmas, score = tuple([each.lemma for each in chosen]), score + _case_score(cases, *setting[:2])
+                genders = found.setdefault(lemmas, {})
+                if gender not in genders or score > genders[gender][0]:
+                    genders[gender] = score, chosen
+        ranked = []
+        for lemmas, genders in found.items():
+            (score, chosen), *others = sorted(genders.values(), reverse=True)
+            gender = "" if others and score - others[0][0] < 3 else max(genders, key=genders.__getitem__)
+            ranked.append((score, lemmas, chosen, gender))
+        ranked.sort(key=itemgetter(0), reverse=True)
+        guesses = []
+        for score, lemmas, chosen, gender in ranked[:_BEAM]:
+            if score < ranked[0][0] - MARGIN:
+                break
+            if len(lemmas) > 1:
+                score += frequencies.affinity(lemmas[0], lemmas[-1]) + self._fame(f"{lemmas[0]} {lemmas[-1]}")
+            for place, word, lemma in zip(places, words, lemmas, strict=True):
+                pieces[place] = word.spelled(lemma, is_person=True)
+            clues = tuple([(each.lemma, each.log_probability) for each in chosen])
+            guesses.append(Guess(score, tuple(pieces), clues, gender))
+        return guesses
+
+    def of_word(self, form: str, kind: str, setting: Setting) -> list[Guess]:
+        """A place, an organisation or a thing with a name of one word."""
+        word = self.words[form]
+        return [
+            Guess(each.score, (word.spelled(each.lemma, is_person=False),), ((each.lemma, each.log_probability),))
+            for each in self._in_setting(form, kind, setting)
+        ]
+
+    def of_phrase(
+        self,
+        forms: Sequence[str],
+        tags: Sequence[Tag],
+        known: Sequence[bool],
+        kind: str,
+        setting: Setting,
+        declined: Callable[[int], list[str]],
+    ) -> list[Guess]:
+        """Such a name of several words. `known` tells whose lemmas a dictionary gave.
+
+        Mostly its first noun and the adjectives before it decline, as `declined(0)` has them. But a foreign name
+        declines at its end (`Manchester Uniteda`), and some names in both places (`Republike Srbije`).
+        """
+        last = max((place for place, form in enumerate(forms) if not _NOT_DECLINED.fullmatch(form)), default=0)
+        head = next((place for place, tag in enumerate(tags[:last]) if tag.pos == "N"), last)
+        usual, head_case = declined(0), case_of(tags[head].msd)
+        scores = {tuple(forms): -3.0}
+
+        def offer(pieces: Sequence[str], score: float) -> None:
+            scores[tuple(pieces)] = max(score, scores.get(tuple(pieces), score))
+
+        if forms[head].isupper() and not "".join(forms).isupper():
+            usual[head] = forms[head]  # an acronym
+        is_common = known[head] and tags[head].msd[:2] == "Nc"
+        is_changed = usual[: head + 1] != forms[: head + 1]
+        offer(usual, 0 if known[head] or not is_changed else -1.5)
+        if head < last and is_changed and case_of(tags[head + 1].msd) == head_case and forms[head + 1][0].isupper():
+            agrees = usual[head].lower() in self.words.declension.classifiers or head_case != GENITIVE
+            offer(usual[: head + 1] + declined(head + 1), 1 if agrees else -2)
+        rest = forms[last + 1 :]
+        is_plain = not any(tag.pos in ("PREP", "CONJ") and forms[at].islower() for at, tag in enumerate(tags[:last]))
+        if is_plain and head == last and not is_common:
+            word, choices = self.words[forms[last]], self._in_setting(forms[last], kind, setting)
+            for each in choices:
+                ending, score = [word.spelled(each.lemma, is_person=False), *rest], each.score - choices[0].score
+                gender = next((own.gender for own in word.origins[1:] if own.lemma == each.lemma), "")
+                adjectives = [_agreeing(usual[place], tags[place], gender) for place in range(last)]
+                offer(adjectives + ending, score + 0.5)
+                offer([*forms[:last], *ending], score + (-1 if known[0] else 1))
+        elif is_plain and head < last and not (known[last] and tags[last].msd[:2] + tags[last].msd[4:5] == "Ncn"):
+            word, choices = self.words[forms[last]], self._in_setting(forms[last], kind, setting)
+            for each in choices:
+                score = 0.5 + each.score - choices[0].score
+                if is_changed and (known[head] or each.lemma == forms[last].lower()):
+                    score -= 2.5
+                elif each.cases & GENITIVE and setting.governed in (0, ACCUSATIVE):
+                    # The genitive may be part of the name: `Vlada Srbije`, `Telekom Slovenije`.
+                    score -= 3.0 * (is_common or word.is_listed(each.lemma, PLACE))
+                if is_common and (last - head > 1 or not forms[last][0].isupper()) and each.cases & GENITIVE:
+                    score -= 3
+                offer([*forms[:last], word.spelled(each.lemma, is_person=False), *rest], score)
+        guesses = []
+        for pieces, score in scores.items():
+            name = " ".join(pieces).lower()
+            guesses.append(Guess(score + self._fame(name), pieces, ((name, _PHRASE_LOG_PROBABILITY),)))
+        return guesses
+
+    def _fame(self, name: str) -> float:
+        """What a name of several words gains for having been met."""
+        count = self.words.frequencies.count(name)
+        return 3 + log(count) if count else 0
+
+    def _of_person_word(self, form: str, gender: str, position: str, is_possessive: bool) -> list[_Choice]:
+        key = (form, gender, position, is_possessive)
+        if key not in self._choices:
+            word, roles = self.words[form], _ROLES[gender][position]
+            is_last = position in ("alone", "last")
+            options = []
+            for lemma, own_gender, cases, cost in word.origins:
+                if own_gender == POSSESSIVE:
+                    if is_last:
+                        options.append((lemma, cases, cost + (1 if is_possessive else 3.5) + 6 * (position == "last")))
+                    continue
+                cost += 2.0 * (is_possessive and position == "alone")
+                if own_gender == UNCHANGED:
+                    options += [(lemma, cases, cost), (lemma, ANY_CASE, cost + _fixed_cost(lemma, gender, position))]
+                elif own_gender == gender:
+                    options.append((lemma, cases, cost + 2.0 * (gender == "f" and position == "last")))
+            self._choices[key] = self._weighed(word, options, roles)
+        return self._choices[key]
+
+    def _in_setting(self, form: str, kind: str, setting: Setting) -> list[_Choice]:
+        """The likeliest first, and each lemma once."""
+        key = (form, "", kind, setting.is_possessive)
+        if key not in self._choices:
+            word, options = self.words[form], []
+            for lemma, gender, cases, cost in word.origins:
+                if gender == POSSESSIVE:
+                    options.append((lemma, cases, cost + (0.5 if setting.is_possessive else 5)))
+                elif gender == UNCHANGED:
+                    fixed = 0.0 if word.form.isupper() or word.form != form else 3.0
+                    options += [(lemma, cases | ACCUSATIVE * (lemma[-1:] != "a"), 0), (lemma, ANY_CASE, fixed)]
+                else:
+                    options.append((lemma, cases, cost))
+            self._choices[key] = self._weighed(word, options, _PLACE_ROLES if kind == "LOC" else _OTHER_ROLES)
+        best: dict[str, _Choice] = {}
+        for score, lemma, cases, log_probability in self._choices[key]:
+            score += _case_score(cases, *setting[:2])
+            if lemma not in best or score > best[lemma].score:
+                best[lemma] = _Choice(score, lemma, cases, log_probability)
+        return sorted(best.values(), reverse=True)
+
+    def _weighed(self, word: NameWord, options: list[tuple[str, int, float]], roles: dict[str, float]) -> list[_Choice]:
+        """`options` has lemmas with their cases and costs, and `roles` the cost of each role that the word may have."""
+        probabilities: dict[str, float] = {}
+        choices, covered = [], dict[str, int]()
+        for lemma, cases, cost in sorted(options, key=itemgetter(2)):
+            if lemma not in probabilities:
+                covered[lemma] = 0
+                probabilities[lemma] = max(
+                    [self.words.log_probability(word, lemma, role) - extra for role, extra in roles.items()]
+                )
+            if cases & ~covered[lemma]:
+                covered[lemma] |= cases
+                choices.append(_Choice(probabilities[lemma] - cost, lemma, cases, probabilities[lemma]))
+        return choices
+
+
+# The roles of a person's word, by the person's gender and the word's position, each with its cost.
+_ROLES = {
+    "m": {
+        "alone": {SURNAME: 0, MALE: 1.5},
+        "first": {MALE: 0, SURNAME: 3.5},
+        "inner": {MALE: 1, SURNAME: 1},
+        "joined": {MALE: 0.5, SURNAME: 0.5},
+        "last": {SURNAME: 0, MALE: 2.5},
+    },
+    "f": {
+        "alone": {FEMALE: 1, SURNAME: 1.5},
+        "first": {FEMALE: 0, SURNAME: 5},
+        "inner": {FEMALE: 1.5, SURNAME: 0.5},
+        "joined": {FEMALE: 0.5, SURNAME: 1.5},
+        "last": {SURNAME: 0, FEMALE: 3},
+    },
+}
+_PLACE_ROLES = {PLACE: 0, ORGANISATION: 3.0, SURNAME: 5.0}
+_OTHER_ROLES = {ORGANISATION: 0, PLACE: 1.5, SURNAME: 3.0}
+
+
+def _position(place: int, places: list[int], pieces: list[str]) -> str:
+    """A word is `joined` if a hyphen follows it."""
+    if place == places[-1]:
+        return "alone" if len(places) == 1 else "last"
+    return "joined" if "-" in pieces[place + 1] else "first" if place == places[0] else "inner"
+
+
+def _fixed_cost(lemma: str, gender: str, position: str) -> float:
+    """Of a word that keeps its nominative in another case. A woman's name does, unless it is a first name in -a."""
+    if gender == "f":
+        return {"first": 4.0, "alone": 2.5, "joined": 1.0}.get(position, 0) if lemma[-1] == "a" else 0
+    return {"joined": 0.5, "inner": 2.0, "first": 3.5}.get(position, 5.0)
+
+
+def _agreeing(nominative: str, tag: Tag, gender: str) -> str:
+    """An adjective in the gender of its noun, where the tagger took it for another."""
+    own = tag.msd[3:4] + "p" * (tag.msd[4:5] == "p")
+    if tag.pos != "A" or gender not in _ADJECTIVE_ENDINGS or own == gender or nominative[-1] not in "aeio":
+        return nominative
+    return nominative[:-1] + ("e" if gender == "n" and nominative[-2] in "jčćđšž" else _ADJECTIVE_ENDINGS[gender])

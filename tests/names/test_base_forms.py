@@ -1,0 +1,66 @@
+import pytest
+
+from hybridtag.names.declension import Declension
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "base_form"),
+    [
+        ("sr", "[PER Edin Džeko] je dao gol. Selektor je pohvalio [PER Edina Džeku].", "Edin Džeko"),
+        ("hr", "Pozvao je [PER Marka Ruttea].", "Mark Rutte"),
+        ("hr", "Pozvao je [PER Marka Žvrkića].", "Marko Žvrkić"),
+        ("sr", "Pisao je [PER Ani Brnabić].", "Ana Brnabić"),
+        ("sr", "Pisao je [PER Ivi Andriću].", "Ivo Andrić"),
+        ("sr", "Došao je bez [PER Ivana Petrovića].", "Ivan Petrović"),
+        ("sr", "Došla je [PER Ivana Petrović].", "Ivana Petrović"),
+        ("hr", "Sastao se s [PER Ursulom von der Leyen].", "Ursula von der Leyen"),
+        ("hr", "Pisao je [PER Kolindi Grabar-Kitarović].", "Kolinda Grabar-Kitarović"),
+        ("sr", "Sastao se sa [PER Si Đinpingom].", "Si Đinping"),
+        ("sr", "Pisao je [PER M. Paniću].", "M. Panić"),
+        ("sr", "Састао се са [PER Сергејем Лавровом].", "Сергеј Лавров"),
+        ("sr", "RAZGOVOR SA [PER MILANOM PANIĆEM]", "Milan Panić"),
+        ("sr", "Nema [PER Andrićevog] romana.", "Andrić"),
+        ("sr", "Živi u [LOC Gornjem Milanovcu].", "Gornji Milanovac"),
+        ("hr", "Stiže iz [LOC Vinkovaca].", "Vinkovci"),
+        ("hr", "Živi u [LOC New Yorku].", "New York"),
+        ("sr", "Došao je iz [LOC Republike Srbije].", "Republika Srbija"),
+        ("sr", "Došao je iz [ORG Vlade Srbije].", "Vlada Srbije"),
+        ("hr", "Igra u [ORG Manchester Unitedu].", "Manchester United"),
+        ("hr", "Radi u [ORG HNB-u].", "HNB"),
+        ("sr", "Razgovara sa [MISC Albancima].", "Albanci"),
+        ("sl", "Pisal je [PER Joeju Bidnu].", "Joe Biden"),
+        ("sl", "Srečal se je z [PER Natašo Pirc Musar].", "Nataša Pirc Musar"),
+        ("sl", "Pogovarjal se je z [PER Merklovo].", "Merkel"),
+        ("sl", "Živi na [LOC Hrvaškem].", "Hrvaška"),
+        ("sl", "Živi v [LOC Trbovljah].", "Trbovlje"),
+    ],
+)
+def test_a_name_is_decided_as_a_whole(resolved, lang, text, base_form):
+    assert resolved(lang, text)[-1].lemma == base_form
+
+
+@pytest.mark.parametrize("nominative", ["Žvrnjko", "Žvrnjak", "Žvrnjka"])
+def test_another_mention_is_evidence_wherever_it_stands(resolved, nominative):
+    first, second = f"Stigao je [PER Petar {nominative}].", "Pohvalio je [PER Žvrnjku]."
+    if nominative == "Žvrnjak":
+        second = "Pisao je o [PER Žvrnjku]."
+    assert resolved("sr", f"{first} {second}")[1].lemma == resolved("sr", f"{second} {first}")[0].lemma == nominative
+
+
+def test_evidence_does_not_cross_documents(tagger_of):
+    texts = ["Stigao je Petar Žvrnjko.", "Pisao je o Petru Žvrnjku.", "Stigao je Petar Žvrnjak."]
+    together = [doc.render("vertical") for doc in tagger_of("sr").pipe(texts)]
+    assert together == [tagger_of("sr")(text).render("vertical") for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("text", "tag"), [("Pisao je Ani Brnabić.", "Npfsd"), ("Razgovara sa Jelenom Janković.", "Npfsi")]
+)
+def test_a_womans_surname_has_the_case_of_her_first_name(tagger_of, text, tag):
+    assert [token.msd for token in tagger_of("sr")(text).tokens[-3:-1]] == [tag, tag]
+
+
+def test_endings_alone_give_every_origin():
+    lemmas = {origin.lemma for origin in Declension.of("hbs").origins("džeku")}
+    assert {"džek", "džeko", "džeka"} <= lemmas
+    assert "biden" in {origin.lemma for origin in Declension.of("sl").owners("bidnovega")}
