@@ -1,14 +1,21 @@
 """A tagged document. It holds arrays; tokens and spans are made when first asked for."""
 
-from collections.abc import Iterator
+import json
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise, repeat
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple, overload
 
-from hybridtag.core.batch import Batch, Confidence, Spans, Words
+from hybridtag.core.arrays import pick
+from hybridtag.core.batch import Batch, Confidence, Sense, Spans, Words
 from hybridtag.core.excerpts import detach, select
-from hybridtag.core.spans import listed
+from hybridtag.core.spans import LabelledRun, listed
+from hybridtag.errors import InputError
+from hybridtag.formats.writing.mentions import settled_label, split_nested
+from hybridtag.names.referents import resolve
 from hybridtag.tagsets.msd import spell_out
 
 
@@ -48,9 +55,7 @@ class Reading(NamedTuple):
     probability: float
 
 
-class Token(NamedTuple):
-    """`start` and `end` count code points in the document's text."""
-
+class _TokenFields(NamedTuple):
     text: str
     lemma: str
     msd: str
@@ -64,9 +69,37 @@ class Token(NamedTuple):
     alternatives: tuple[Reading, ...] = ()
 
 
+class Token(_TokenFields):
+    """A named tuple, with further attributes. `start` and `end` count code points in the document's text."""
+
+    norm: str | None = None  # the standard spelling where it differs, from a tagger loaded with `normalise=True`
+    deprel: str | None = None  # from a tagger loaded with `parse=True`
+    _markers: tuple[str, ...] = ()
+    # A token's relatives are places in its sentence, so that pickling does not descend the tree.
+    _sentence: Sequence["Token"] = ()
+    _head: int | None = None
+    _children: Sequence[int] = ()
+
+    @property
+    def markers(self) -> list[str]:
+        return list(self._markers)
+
+    @property
+    def features(self) -> dict[str, str]:
+        return {name: value for name, _, value in (each.partition("=") for each in self.feats.split("|")) if value}
+
+    @property
+    def head(self) -> "Token | None":
+        return None if self._head is None else self._sentence[self._head]
+
+    @property
+    def children(self) -> list["Token"]:
+        return [self._sentence[child] for child in self._children]
+
+
 @dataclass(frozen=True)
 class Span:
-    """A sentence, entity, compound or lexical unit. `lemma` is its base form: `Novi Sad` for `Novom Sadu`."""
+    """A sentence, entity, compound, lexical unit or slice. `lemma` is its base form: `Novi Sad` for `Novom Sadu`."""
 
     text: str
     start: int
@@ -76,12 +109,44 @@ class Span:
     lemma: str = ""
     subtype: str | None = None
     children: list["Span"] = field(default_factory=list, repr=False)
+    markers: list[str] = field(default_factory=list, repr=False)
+    entity: str | None = field(default=None, repr=False)  # the fullest base form of its referent in the document
+    value: str | None = field(default=None, repr=False)  # of a time or an amount
+    is_entity: bool = field(default=False, repr=False)  # one of `Doc.entities`
 
     def __iter__(self) -> Iterator[Token]:
         return iter(self.tokens)
 
     def __len__(self) -> int:
         return len(self.tokens)
+
+    @overload
+    def __getitem__(self, place: int) -> Token: ...
+    @overload
+    def __getitem__(self, place: slice) -> "Span": ...
+    def __getitem__(self, place: int | slice) -> "Token | Span":
+        if not isinstance(place, slice):
+            return self.tokens[place]
+        tokens = _run(self.tokens, place)
+        start, end = (tokens[0].start, tokens[-1].end) if tokens else (self.start, self.start)
+        return _stretch(self.text[start - self.start : end - self.start], start, end, tokens, self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled sentence takes its entities along, and not its document."""
+        return self.__dict__ | {"_around": _Entities(self.entities)} if "_around" in self.__dict__ else self.__dict__
+
+    @property
+    def entities(self) -> list["Span"]:
+        """Those of the document's entities that lie wholly within it."""
+        if "_around" not in self.__dict__:
+            return [self] if self.is_entity else [entity for child in self.children for entity in child.entities]
+        around: list[Span] = self.__dict__["_around"].entities
+        first = bisect_left(around, self.start, key=attrgetter("start"))
+        return around[first : bisect_right(around, self.end, key=attrgetter("end"))]
+
+
+class _Entities(NamedTuple):
+    entities: list[Span]
 
 
 class Doc:
@@ -101,6 +166,13 @@ class Doc:
     def __iter__(self) -> Iterator[Token]:
         return iter(self.tokens)
 
+    @overload
+    def __getitem__(self, place: int) -> Token: ...
+    @overload
+    def __getitem__(self, place: slice) -> Span: ...
+    def __getitem__(self, place: int | slice) -> Token | Span:
+        return self._stretch(_run(self.tokens, place)) if isinstance(place, slice) else self.tokens[place]
+
     @cached_property
     def tokens(self) -> list[Token]:
         return [token for part in self._parts for token in _tokens(part, *part.extent)]
@@ -111,27 +183,21 @@ class Doc:
         for part in self._parts:
             own = part.batch.tokens.sentences[part.sentences]
             edges += (own[1:] - own[0] + edges[-1]).tolist()
-        return [self._span(self.tokens[first:last]) for first, last in pairwise(edges)]
+        return [self._stretch(self.tokens[first:last]) for first, last in pairwise(edges)]
 
     @cached_property
     def entities(self) -> list[Span]:
         """The flat layer, as in CoNLL-U. What is nested in an entity is in its `children`."""
-        flat = {each for part in self._parts if (own := part.own(part.batch.entities)) for each in _places(part, own)}
-        found, stack = [], self.entity_tree[::-1] if flat else []
-        while stack:
-            span = stack.pop()
-            if (span.start, span.end, span.type) in flat:
-                found.append(span)
-            else:
-                stack += span.children[::-1]
-        return found
+        if not any(part.own(part.batch.entities) for part in self._parts):
+            return []
+        return [entity for root in self.entity_tree for entity in root.entities]
 
     @cached_property
     def entity_tree(self) -> list[Span]:
         """The outermost spans: entities, and structure around them such as `pers` with its `role`."""
         roots: list[Span] = []
         open_spans: list[Span] = []
-        for span in self._spans("nested"):
+        for span in self._nested():
             while open_spans and open_spans[-1].end < span.end:
                 open_spans.pop()
             (open_spans[-1].children if open_spans else roots).append(span)
@@ -140,7 +206,12 @@ class Doc:
 
     @cached_property
     def compounds(self) -> list[Span]:
-        return self._spans("compounds")
+        return [
+            self._span(part, *each)
+            for part in self._parts
+            if (spans := part.own(part.batch.compounds))
+            for each in zip(listed(spans), part.batch.base_forms(spans), part.batch.span_senses(spans), strict=True)
+        ]
 
     @cached_property
     def units(self) -> list[Span]:
@@ -150,7 +221,8 @@ class Doc:
         for token in self.tokens:
             if not units or token.start >= units[-1].end:
                 units.append(
-                    groups.get(token.start) or Span(token.text, token.start, token.end, [token], token.pos, token.lemma)
+                    groups.get(token.start)
+                    or Span(token.text, token.start, token.end, [token], token.pos, token.lemma, markers=token.markers)
                 )
         return units
 
@@ -158,6 +230,12 @@ class Doc:
         """The token's tag in words."""
         family = self._parts[0].batch.family
         return spell_out(token.msd, family) if family else token.msd
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--to jsonl` writes of the document, without an id."""
+        fields: dict[str, Any] = json.loads(self.render("jsonl"))
+        del fields["id"]
+        return fields
 
     def to_conllu(self) -> str:
         return self.render("conllu")
@@ -171,39 +249,93 @@ class Doc:
     def _repr_html_(self) -> str:
         return self.render("html")
 
-    def _span(self, tokens: list[Token], *labels: Any) -> Span:
-        start, end = tokens[0].start, tokens[-1].end
-        return Span(self.text[start:end], start, end, tokens, *labels)
+    @cached_property
+    def _twin(self) -> "Doc":
+        """Sentences ask this for their entities. If they held the document itself, it would be freed late."""
+        return Doc(self.text, self._parts)
 
-    def _spans(self, layer: str) -> list[Span]:
-        result = []
-        for part in self._parts:
-            if spans := part.own(part.batch.nested() if layer == "nested" else getattr(part.batch, layer)):
-                for (first, last, name), lemma in zip(listed(spans), part.batch.base_forms(spans), strict=True):
-                    kind, _, subtype = name.partition(".")
-                    result.append(self._span(_tokens(part, first, last), kind, lemma, subtype or None))
-        return result
+    def _stretch(self, tokens: list[Token]) -> Span:
+        start, end = (tokens[0].start, tokens[-1].end) if tokens else (0, 0)
+        return _stretch(self.text[start:end], start, end, tokens, self._twin)
+
+    def _nested(self) -> Iterator[Span]:
+        """All the spans of the tree, outer first. The whole document settles what each entity is."""
+        flat = [(part, part.batch.entities.within(*part.extent)) for part in self._parts]
+        answers = iter(resolve([mention for part, spans in flat for mention in part.batch.mentions(spans)]))
+        for part, entities in flat:
+            if not (nested := part.own(part.batch.nested())):
+                continue
+            places, others = split_nested(entities, nested)
+            settled = dict(zip(places, zip(part.batch.values(entities), answers, strict=False), strict=True))
+            lemmas, senses = iter(part.batch.base_forms(others)), part.batch.span_senses(nested)
+            for index, ((first, last, label), sense) in enumerate(zip(listed(nested), senses, strict=True)):
+                if index in settled:
+                    value, answer = settled[index]
+                    label = settled_label(label, answer.type)
+                    yield self._span(
+                        part, (first, last, label), answer.lemma, sense, answer.entity or None, value, True
+                    )
+                else:
+                    yield self._span(part, (first, last, label), next(lemmas), sense)
+
+    def _span(self, part: Part, run: LabelledRun, lemma: str, sense: Sense, *of_entity: Any) -> Span:
+        first, last, label = run
+        if part.batch.trees:  # a token's relatives may stand outside the span
+            place = bisect_left(self.tokens, part.batch.tokens.starts.item(first) + part.shift, key=attrgetter("start"))
+            tokens = self.tokens[place : place + last - first]
+        else:
+            tokens = _tokens(part, first, last)
+        start, end, (kind, _, subtype) = tokens[0].start, tokens[-1].end, label.partition(".")
+        return Span(
+            self.text[start:end], start, end, tokens, kind, lemma, subtype or None, [], [*sense.markers], *of_entity
+        )
 
 
-def _places(part: Part, spans: Spans) -> list[tuple[int, int, str]]:
-    """Each span's start and end in the document's text, and its type."""
-    (starts, ends, _), shift = part.batch.tokens, part.shift
-    return [
-        (starts.item(first) + shift, ends.item(last - 1) + shift, name.partition(".")[0])
-        for first, last, name in listed(spans)
-    ]
+def _run(tokens: list[Token], place: slice) -> list[Token]:
+    if place.step not in (None, 1):
+        raise InputError("a span cannot skip tokens: slice `tokens` instead")
+    return tokens[place]
+
+
+def _stretch(text: str, start: int, end: int, tokens: list[Token], around: Doc | Span) -> Span:
+    """A span whose entities are found, when they are asked for, among those of something around it."""
+    span = Span(text, start, end, tokens)
+    span.__dict__["_around"] = around
+    return span
 
 
 def _tokens(part: Part, first: int, last: int) -> list[Token]:
+    """With trees, these must be whole sentences."""
     batch, words, rows, shift = part.batch, part.batch.words, slice(first, last), part.shift
     forms, lemmas, known, numbers, tags = words.form, words.lemma, words.lemma_known, words.tag, words.tags
     columns = (batch.word[rows].tolist(), batch.tokens.starts[rows].tolist(), batch.tokens.ends[rows].tolist())
     make, spans = tuple.__new__, zip(*columns, strict=True)  # Token() would spend most of its time on its arguments
     grades = repeat((None, ())) if batch.confidence is None else _grades(words, batch.confidence, rows)
-    return [
+    tokens = [
         make(Token, (forms[word], lemmas[word], *tags[numbers[word]], start + shift, end + shift, known[word], p, rest))
         for (word, start, end), (p, rest) in zip(spans, grades, strict=False)
     ]
+    senses, table = batch.word_senses()
+    for token, sense in zip(tokens, senses[rows].tolist(), strict=True):
+        if markers := table[sense].markers:
+            token._markers = markers
+    if batch.normalised:
+        for token, word in zip(tokens, columns[0], strict=True):
+            if norm := words.norm[word]:
+                token.norm = norm
+    if trees := batch.trees:
+        heads, deprels = trees.heads[rows].tolist(), pick(trees.names, trees.deprels[rows])
+        for start, end in pairwise((batch.tokens.sentences[part.sentences] - first).tolist()):
+            _relate(tokens[start:end], heads[start:end], deprels[start:end])
+    return tokens
+
+
+def _relate(sentence: list[Token], heads: list[int], deprels: list[str]) -> None:
+    children: list[list[int]] = [[] for _ in range(len(sentence) + 1)]
+    for place, (token, head, deprel) in enumerate(zip(sentence, heads, deprels, strict=True)):
+        token.deprel, token._sentence, token._children = deprel, sentence, children[place + 1]
+        token._head = head - 1 if head else None
+        children[head].append(place)
 
 
 def _grades(words: Words, confidence: Confidence, tokens: slice) -> Iterator[tuple[float, tuple[Reading, ...]]]:

@@ -154,7 +154,7 @@ class Pipeline:
             [outside(m, given.foreign) for m in observation.matches] if len(given.foreign) else observation.matches
         )
         word_senses = _once(
-            partial(self._senses.of_words, annotation.words, observation.context.types, annotation.entities)
+            partial(self._senses.of_words, annotation.words, annotation.observation.context.types, annotation.entities)
         )
         tagged = (text, tokens, blocks, annotation.words, annotation.entities, observation.compounds)
         names = BatchNames(self._mentions, TaggedText(*tagged, annotation.watched))

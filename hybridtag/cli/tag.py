@@ -57,7 +57,7 @@ def command(
     """Tag files, folders or standard input with parts of speech, lemmas, entities and compounds."""
     folder = destination.folder(files)
     inputs = find_inputs(files, text, folder)
-    work = plan_tagging(inputs, destination.path, folder, to)
+    work = plan_tagging(inputs, destination.path, folder, to, loading.get("normalise", False))
     from hybridtag.jobs.run import RunOptions, run
 
     if not loading["model"]:
@@ -70,13 +70,15 @@ def command(
         text=text,
         offsets=offsets,
         confidence=loading["confidence"],
+        parse=loading["parse"],
+        normalise=loading.get("normalise", False),
         jobs=jobs,
         scheduler=scheduler,
         resume=resume,
         settings=sorted(loading.items()),
         resources=[*loading["lexicons"], *loading["grammars"], *loading["names"]],
     )
-    is_own = own_output.tagged(inputs[0].path, text.encoding, has_entities=not loading["model"])
+    is_own = own_output.tagged(inputs[0].path, text.encoding, not loading["model"], work.targets[0].format)
     failures = run(hybridtag.load(**loading, encoding=text.encoding), work, options, destination, is_own)
     if failures > 1 or (failures and (len(inputs) > 1 or resume)):
         exit_for_bad_documents(failures)

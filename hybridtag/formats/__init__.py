@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from hybridtag.formats.writing.tagged import Tagged, WriteOptions
 
 _READERS = {
-    "text": "text",
+    "text": "text.reader",
     "conllu": "conllu.reader",
     "vertical": "vertical.reader",
     "tei": "tei.reader",
@@ -30,8 +30,10 @@ OUTPUTS = {
     "jsonl": ".jsonl",
     "unitex": ".snt",
     "html": ".html",
+    "entities": ".csv",
+    "text": ".txt",
 }
-_EXTENSIONS = {extension: name for name, extension in OUTPUTS.items()}
+_EXTENSIONS = {extension: name for name, extension in OUTPUTS.items() if name != "text"}  # a .txt may hold any format
 _EXTENSIONS |= {".cupt": "conllu", ".vrt": "vertical", ".vertical": "vertical", ".tei": "tei", ".ndjson": "jsonl"}
 # Other kinds of files have these too, so for an input the content decides.
 _LOOSE_EXTENSIONS = {".conll": "conllu", ".json": "jsonl", ".htm": "html"}
@@ -64,7 +66,7 @@ def writer(source: str, to: str) -> "Callable[[Tagged], list[Draft]]":
 
 def frame(source: str, to: str, writing: "WriteOptions") -> tuple[bytes, bytes]:
     """What stands before the first document and after the last."""
-    if to not in ("tei", "html") or source == to:
+    if to not in ("tei", "html", "entities") or source == to:
         return b"", b""
     header, footer = _writer(to).frame(writing)
     return header.encode(), footer.encode()

@@ -1,15 +1,18 @@
 """A view: one self-contained page, with each word's lemma and spelled-out tag on hover or focus."""
 
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
-from hybridtag.core.batch import Tag, Words
+from hybridtag.core.arrays import pick
+from hybridtag.core.batch import Batch, Sense, Tag, Words
 from hybridtag.core.files import read_text
+from hybridtag.formats import arcs
 from hybridtag.formats.passages import Passage
 from hybridtag.formats.writing.joining import Draft
-from hybridtag.formats.writing.pieces import Pieces
+from hybridtag.formats.writing.pieces import Pieces, cells
 from hybridtag.formats.writing.tagged import Tagged, WriteOptions, WrittenSpan
-from hybridtag.formats.writing.weaving import Style, weave_plain
+from hybridtag.formats.writing.weaving import AFTER_SENTENCE, Style, plain_loom
 from hybridtag.tagsets.msd import spell_out
 from hybridtag.text.escaping import escape_each, escape_value
 
@@ -46,7 +49,25 @@ def write(tagged: Tagged) -> list[Draft]:
         return f' data-msd="{escape_value(tag.msd)}" data-tag="{escape_value(spelled)}"'
 
     style = Style(("span", ' class="s"'), _span, _word_name, _lemmas, tag_attributes, "data-confidence")
-    return [Draft(weave_plain(tagged, style, opening, "</section>\n"))]
+    loom, norms = (
+        plain_loom(tagged, opening, "</section>\n"),
+        [tagged.word_column(_norms)] if tagged.batch.normalised else [],
+    )
+    loom.add_sentences(style)
+    loom.add_spans(style, tagged.spans())
+    loom.add_words(style, [tagged.sense_column(_word_markers), *norms])
+    if tagged.batch.trees:
+        loom.insert(loom.ends[tagged.sentence_lasts], -AFTER_SENTENCE, [cells(_trees(tagged.batch))])
+    return [Draft(loom.result())]
+
+
+def _trees(batch: Batch) -> list[str]:
+    words, trees = batch.words, batch.trees
+    assert trees
+    tags = [words.tags[tag].upos for tag in pick(words.tag, batch.word)]
+    forms, heads, deprels = pick(words.form, batch.word), trees.heads.tolist(), pick(trees.names, trees.deprels)
+    sentences = (slice(*edges) for edges in pairwise(batch.tokens.sentences.tolist()))
+    return [arcs.drawn(forms[run], tags[run], heads[run], deprels[run]) for run in sentences]
 
 
 @cache
@@ -58,7 +79,19 @@ def _span(span: WrittenSpan) -> tuple[str, str]:
     kind = span.label.partition(".")[0]
     look = "compound" if span.is_compound else kind if kind in _LEGEND else "part" if kind[:1].islower() else "other"
     label, base_form = escape_value(span.label), escape_value(span.base_form)
-    return "span", f' class="unit {look}" data-label="{label}" data-lemma="{base_form}"'
+    return "span", f' class="unit {look}" data-label="{label}" data-lemma="{base_form}"{_markers(span.markers)}'
+
+
+def _markers(markers: tuple[str, ...]) -> str:
+    return f' data-markers="+{escape_value("+".join(markers))}"' if markers else ""
+
+
+def _word_markers(sense: Sense) -> str:
+    return _markers(sense.markers)
+
+
+def _norms(words: Words, run: slice) -> Pieces:
+    return Pieces.of([norm and f' data-norm="{norm}"' for norm in escape_each(words.norm[run], as_values=True)])
 
 
 def _word_name(tag: Tag) -> str:

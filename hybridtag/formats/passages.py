@@ -42,6 +42,8 @@ class ReadOptions(NamedTuple):
     cut: Callable[[str], Tokens]  # for the tokens and sentences that a file leaves open
     model: str = ""  # for a TEI header
     confidence: bool = False  # a TEI word's `cert` is replaced
+    parse: bool = False  # a TEI file's trees are replaced
+    normalise: bool = False  # and its words' standard spellings
     on_read: OnRead = None
     skip: frozenset[str] = frozenset()  # TEI elements to leave untagged
     text_key: str = "text"  # where JSONL holds the text

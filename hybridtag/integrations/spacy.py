@@ -1,4 +1,4 @@
-"""A spaCy component that fills tags, morphology, lemmas and entities: `nlp.add_pipe("hybridtag")`."""
+"""A spaCy component that fills tags, lemmas, entities and trees: `nlp.add_pipe("hybridtag")`."""
 
 import io
 import json
@@ -15,29 +15,36 @@ from typing import Any
 import numpy as np
 from spacy.language import Language
 from spacy.parts_of_speech import IDS as PARTS_OF_SPEECH  # type: ignore[import-not-found]
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, Token
 from spacy.util import DummyTokenizer, minibatch, registry
 
 import hybridtag
-from hybridtag.core.arrays import Array
+from hybridtag.core.arrays import Array, pick
 from hybridtag.core.batch import Batch, Block, Spans, Tokens
 from hybridtag.core.files import StrPath
-from hybridtag.core.spans import listed
 from hybridtag.errors import HybridtagError
 from hybridtag.formats.passages import likely_sentence_starts
 from hybridtag.languages import FAMILY
 from hybridtag.model import Model
+from hybridtag.names.referents import resolve
 from hybridtag.text.blocks import cut_blocks
 from hybridtag.text.tokenizer import Tokenizer
 
-_DEFAULTS: dict[str, Any] = {"lang": None, "model": None, "dialect": None, "lemma_script": None, "rescore": False}
+_DEFAULTS: dict[str, Any] = {"lang": None, "model": None, "dialect": None, "lemma_script": None}
+_SWITCHES = {"rescore": False, "parse": False, "normalise": False}
 _CONTENTS = "contents.json"  # of a saved component
 _OUTSIDE = 2  # as a value of `Token.ent_iob`
+_Found = tuple[Span, dict[str, Any]]  # with the values of its extensions
+
+for _name in ("base_form", "entity", "value"):
+    Span.set_extension(_name, default=None, force=True)
+for _kind in (Span, Token):
+    _kind.set_extension("markers", default=[], force=True)
 
 
 @Language.factory(
     "hybridtag",
-    default_config={**_DEFAULTS, "lexicons": [], "grammars": []},
+    default_config={**_DEFAULTS, **_SWITCHES, "lexicons": [], "grammars": []},
     assigns=["token.tag", "token.pos", "token.morph", "token.lemma", "token.is_sent_start", "doc.ents", "doc.spans"],
 )
 def make_component(
@@ -50,11 +57,14 @@ def make_component(
     dialect: str | None,
     lemma_script: str | None,
     rescore: bool,
+    parse: bool,
+    normalise: bool,
 ) -> "Component":
     """The arguments are those of `hybridtag.load`. The language is by default the pipeline's."""
     if lang is None and model is None and nlp.lang != "xx":
         lang = nlp.lang
     own: dict[str, Any] = {"model": model, "lexicons": lexicons, "grammars": grammars}
+    own |= {name: True for name, is_on in (("parse", parse), ("normalise", normalise)) if is_on}
     return Component({"lang": lang, **own, "dialect": dialect, "lemma_script": lemma_script, "rescore": rescore})
 
 
@@ -190,7 +200,7 @@ def _mark_spaces(doc: Doc) -> None:
             token.tag_, token.pos_, token.lemma_ = "_SP", "SPACE", token.text
 
 
-def _annotate(doc: Doc, words: list[int], batch: Batch, first: int) -> list[Span]:
+def _annotate(doc: Doc, words: list[int], batch: Batch, first: int) -> list[_Found]:
     """Fill in all but the entities, which are returned.
 
     `words` are the document's tokens other than spaces; they stand in the batch from `first` on.
@@ -202,23 +212,63 @@ def _annotate(doc: Doc, words: list[int], batch: Batch, first: int) -> list[Span
         opening = {words[word] for word in own_starts.tolist() if said[word] == 0}
         for token in [token for token in doc if token.is_sent_start is None]:
             token.is_sent_start = token.i in opening
-    for index, word in zip(words, batch.word[first:last].tolist(), strict=True):
+    numbers, senses = batch.word_senses()
+    for index, word, sense in zip(words, batch.word[first:last].tolist(), numbers[first:last].tolist(), strict=True):
         token, tag = doc[index], batch.words.tags[batch.words.tag[word]]
         token.tag_, token.lemma_ = tag.msd, batch.words.lemma[word]
         token.pos_ = tag.upos if tag.upos in PARTS_OF_SPEECH else "X"
         token.set_morph(tag.feats)  # type: ignore[attr-defined]
+        if senses[sense].markers:
+            token._.markers = list(senses[sense].markers)
+        if batch.normalised:
+            token.norm_ = batch.words.norm[word] or token.text
+    if batch.trees:
+        _add_trees(doc, words, batch, first)
 
-    def own(spans: Spans) -> list[Span]:
-        spans = spans.within(first, last).shifted(-first)
-        return [Span(doc, words[start], words[end - 1] + 1, label) for start, end, label in listed(spans)]
+    def placed(spans: Spans, labels: Iterable[str], extensions: Iterable[dict[str, Any]]) -> list[_Found]:
+        extents = zip((spans.starts - first).tolist(), (spans.ends - first).tolist(), labels, strict=True)
+        own = [Span(doc, words[start], words[end - 1] + 1, label) for start, end, label in extents]
+        marked = zip(extensions, batch.span_senses(spans), strict=True)
+        return list(zip(own, [each | {"markers": list(sense.markers)} for each, sense in marked], strict=True))
 
-    doc.spans["compounds"] = own(batch.compounds)
-    return own(batch.entities)
+    compounds, entities = batch.compounds.within(first, last), batch.entities.within(first, last)
+    base_forms = [{"base_form": each} for each in batch.base_forms(compounds)]
+    doc.spans["compounds"] = _extended(placed(compounds, pick(compounds.names, compounds.labels), base_forms))
+    answers = resolve(batch.mentions(entities))
+    extensions = [
+        {"base_form": answer.lemma, "entity": answer.entity or None, "value": value}
+        for answer, value in zip(answers, batch.values(entities), strict=True)
+    ]
+    return placed(entities, [answer.type for answer in answers], extensions)
 
 
-def _add_entities(doc: Doc, entities: list[Span]) -> None:
+def _extended(found: Iterable[_Found]) -> list[Span]:
+    spans = []
+    for span, extensions in found:
+        for name, value in extensions.items():
+            span._.set(name, value)
+        spans.append(span)
+    return spans
+
+
+def _add_trees(doc: Doc, words: list[int], batch: Batch, first: int) -> None:
+    """spaCy's root is its own head. A space depends on the word before it, unless it opens a sentence."""
+    assert batch.trees
+    tokens, places, edges = np.arange(first, first + len(words)), np.array(words), batch.tokens.sentences
+    heads, opens = batch.trees.heads[tokens], edges[edges.searchsorted(tokens, "right") - 1]
+    word_before = places.searchsorted(np.arange(len(doc)), "right") - 1
+    sentence_opened = np.maximum.accumulate([token.i if token.is_sent_start else -1 for token in doc])
+    targets = places.take(word_before + ((word_before < 0) | (sentence_opened > places[word_before])), mode="clip")
+    targets[places] = places[np.where(heads > 0, opens + heads - 1, tokens) - first]
+    names = [doc.vocab.strings.add("ROOT" if name == "root" else name) for name in batch.trees.names]
+    deprels = np.full(len(doc), doc.vocab.strings.add("dep"), np.uint64)
+    deprels[places] = np.array(names, np.uint64)[batch.trees.deprels[tokens]]
+    doc.from_array(["HEAD", "DEP"], np.column_stack([(targets - np.arange(len(doc))).astype(np.uint64), deprels]))
+
+
+def _add_entities(doc: Doc, entities: list[_Found]) -> None:
     """Tokens that are in an entity already, or that are blocked from being in one, stay as they are."""
     free = [token.ent_iob in (0, _OUTSIDE) for token in doc]
     runs = [list(run) for is_free, run in groupby(range(len(doc)), free.__getitem__) if is_free]
     doc.set_ents([], outside=[doc[run[0] : run[-1] + 1] for run in runs], default="unmodified")
-    doc.set_ents([span for span in entities if all(free[span.start : span.end])], default="unmodified")
+    doc.set_ents(_extended(each for each in entities if all(free[each[0].start : each[0].end])), default="unmodified")

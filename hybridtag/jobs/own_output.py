@@ -1,6 +1,7 @@
 """Whether an existing file looks like what a command writes, so that repeating the command may replace it."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,6 +16,7 @@ _START_BYTES = 1 << 16
 _HEADER_BYTES = 1 << 22  # our mark in a TEI file comes after the editors' part of its header
 _WORD = re.compile(r"[^\W\d]+")
 _FIRST_ROW = re.compile(r"(?m)^1(?:\t[^\t\n]*){5}\t(?P<head>[^\t\n]*)(?:\t[^\t\n]*){2}\t(?P<misc>[^\t\n]*)")
+_OUR_COMMENTS = re.compile(r"(?:# newdoc id = .*\n)?# meta::lang = .*\n(?:# meta::.*\n)*# newpar\n# sent_id = 1\n")
 _FIELD = r"(?:[^,./\\\t\n]|\\.)"
 
 
@@ -62,25 +64,37 @@ _TAGGED = any_of(
     starts_with(r'(?s)\s*<.*?(?:ident="hybridtag"|resp="#hybridtag"| pos="\w+" msd="[^"=]+")', _HEADER_BYTES),
     starts_with(r'\{"id":"(?:[^"\\]|\\.)*+",(?:"lang":"\w+",)?"text":"(?:[^"\\]|\\.)*+\\?$', _HEADER_BYTES),
     starts_with(r"(?:[^\s{]*\s?\{(?:[^{}\\]|\\.)+\}[^\w{]*)+?\{S\}\n"),
+    starts_with("doc,start,end,text,type,lemma,entity,value\n"),
     has_lines(r"\S+/[^\s/]+(?: \S+/[^\s/]+)*"),
 )
 
 
-def tagged(source: str, encoding: str, has_entities: bool) -> IsOwn:
+def tagged(source: str, encoding: str, has_entities: bool, to: str) -> IsOwn:
     """The output of `tag`, in any format, where `source` is the first input."""
 
     def is_own(path: Path) -> bool:
         start = _start(path)
+        if to == "text" and _bare(_start(path, _HEADER_BYTES)) == _bare(_start(source, _HEADER_BYTES, encoding)):
+            return True
         if detection.detect(start) != "conllu":
             return _TAGGED(path)
         if not (row := _FIRST_ROW.search(start)):
             return True
-        # Trees, and ids other than our numbers, are the marks of gold annotation, unless we kept them from the input.
-        is_unmarked = row["head"] == "_" and re.search(r"(?m)^# sent_id = \d+$", start) is not None
+        # Ids other than our numbers, and trees without our opening comments, are the marks of gold annotation, unless
+        # we kept them from the input.
+        is_unmarked = (row["head"] == "_" or _OUR_COMMENTS.match(start) is not None) and re.search(
+            r"(?m)^# sent_id = \d+$", start
+        ) is not None
         is_ours = is_unmarked or _opening(start) == _opening(_start(source, encoding=encoding))
         return is_ours and ("NER=" in row["misc"] or not has_entities)
 
     return is_own
+
+
+def _bare(text: str) -> str:
+    """The start of a text without its diacritics. Replacing a text that differs only in these loses no word."""
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("đ", "d").replace("dj", "d"))
+    return re.sub("[\u0300-\u036f]", "", letters)[: _HEADER_BYTES // 4]
 
 
 def _opening(conllu: str) -> list[str]:
@@ -107,7 +121,7 @@ def matches(to: str, source: str, encoding: str) -> IsOwn:
 def is_no_source(path: Path) -> bool:
     """An empty file, or a few bare words under the name of a marked-up format, holds nothing that we could read."""
     start = _start(path)
-    is_marked_up = formats.output_format(path) not in (None, "vertical", "unitex")
+    is_marked_up = formats.output_format(path) not in (None, "vertical", "unitex", "entities")
     return not start or (is_marked_up and re.fullmatch(r"[\w .]{1,80}\n?", start) is not None)
 
 

@@ -15,6 +15,7 @@ from hybridtag.core.files import STDIN, StrPath, files_read
 from hybridtag.core.outputs import Output, beside, is_stream, write_errors
 from hybridtag.errors import UsageError
 from hybridtag.formats.inputs import TextOptions
+from hybridtag.formats.text.writer import byte_order_mark
 from hybridtag.formats.writing.joining import Joiner
 from hybridtag.formats.writing.tagged import WriteOptions
 from hybridtag.jobs.document_languages import DocumentLanguages
@@ -35,6 +36,8 @@ class RunOptions(NamedTuple):
     text: TextOptions = TextOptions()
     offsets: bool = False
     confidence: bool = False
+    parse: bool = False
+    normalise: bool = False
     jobs: int = 1
     scheduler: str | None = None
     resume: bool = False
@@ -114,7 +117,12 @@ class _Run:
         window: deque[_Started] = deque()
         first, done = self.state.target, self.state.steps
         reading = self.options.text.reading(self.tagger.cut)._replace(
-            cut_in=self.tagger.cut, model=self.tagger.name, confidence=self.options.confidence, on_read=self._on_read
+            cut_in=self.tagger.cut,
+            model=self.tagger.name,
+            confidence=self.options.confidence,
+            parse=self.options.parse,
+            normalise=self.options.normalise,
+            on_read=self._on_read,
         )
         self.bytes_read = sum(entry.size for target in self.plan.targets[:first] for entry in target.inputs)
         languages = DocumentLanguages(self.tagger)
@@ -155,6 +163,8 @@ class _Run:
     def _write_steps(self, target: Target, output: Output, started: Iterator[_Started]) -> None:
         state, joiner = self.state, Joiner(self.state.place.sentences)
         header, footer = formats.frame(target.inputs[0].format, target.format, self._writing(target))
+        if target.format == "text" and not target.several:
+            header = byte_order_mark(target.inputs[0].path)
         has_header = state.place.started
         for _, step, bytes_read in started:
             if step is None:

@@ -28,6 +28,7 @@ class Task(NamedTuple):
     source: str
     to: str
     writing: WriteOptions
+    number: int = 1  # of its first passage, among those of the output
 
 
 class Result(NamedTuple):
@@ -51,23 +52,30 @@ Step = Task | Mark | Failure
 
 def perform(tagger: "Tagger", task: Task) -> Result:
     write, drafts, tokens = formats.writer(task.source, task.to), list[Draft](), 0
-    for tagged in tag_passages(tagger, task.passages, task.writing):
+    for tagged in tag_passages(tagger, task.passages, task.writing, task.number):
         drafts += write(tagged)
         tokens += len(tagged)
     return Result(drafts, tokens)
 
 
-def tag_passages(tagger: "Tagger", passages: Sequence[Passage], writing: WriteOptions) -> Iterator[Tagged]:
+def tag_passages(
+    tagger: "Tagger", passages: Sequence[Passage], writing: WriteOptions, number: int = 1
+) -> Iterator[Tagged]:
     """The passages in their order, in as many parts as they change between models."""
     done = 0
     for batch, blocks in tagger.tag_runs([passage.block for passage in passages]):
-        yield Tagged(select(batch, blocks), passages[done : done + len(blocks)], writing)
+        yield Tagged(select(batch, blocks), passages[done : done + len(blocks)], writing, number + done)
         done += len(blocks)
 
 
 def steps(target: Target, reading: ReadOptions, writing: WriteOptions, languages: DocumentLanguages) -> Iterator[Step]:
+    number = 1
     for step in _cut_steps(target, reading, writing):
-        yield step._replace(passages=languages.assign(step.passages)) if isinstance(step, Task) else step
+        if isinstance(step, Task):
+            yield step._replace(passages=languages.assign(step.passages), number=number)
+            number += len(step.passages)
+        else:
+            yield step
 
 
 def _cut_steps(target: Target, reading: ReadOptions, writing: WriteOptions) -> Iterator[Step]:

@@ -114,9 +114,15 @@ def plan(
     return Plan(list(targets.values()), folder)
 
 
-def plan_tagging(inputs: Sequence[Input], path: Path | None, folder: Path | None, to: str | None) -> Plan:
-    """Without `to`, the output's extension decides the format, and then the input's format."""
-    to = to or (formats.output_format(path) if path and not folder else None)
+def plan_tagging(
+    inputs: Sequence[Input], path: Path | None, folder: Path | None, to: str | None, normalise: bool = False
+) -> Plan:
+    """Without `to`, the output's extension decides the format, and then the input's format.
+
+    Only with `normalise` does `.txt` ask for the text itself.
+    """
+    if path and not folder and not to:
+        to = "text" if normalise and suffix_of(path) == ".txt" else formats.output_format(path)
     return plan(inputs, path, folder, lambda group: _joint_format(group, to), _tagged_extension)
 
 
@@ -126,7 +132,12 @@ def _tagged_extension(entry: Input, to: str) -> str:
 
 def _joint_format(inputs: Sequence[Input], to: str | None) -> str:
     if to is None:
-        to, *others = sorted({entry.format if entry.format in formats.OUTPUTS else "conllu" for entry in inputs})
+        to, *others = sorted(
+            {
+                entry.format if entry.format in formats.OUTPUTS and entry.format != "text" else "conllu"
+                for entry in inputs
+            }
+        )
         if others:
             raise UsageError("the inputs have different formats: choose one output with --to, or give -o a folder")
     if to == "tei" and len(inputs) > 1 and any(entry.format == "tei" for entry in inputs):

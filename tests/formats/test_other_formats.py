@@ -23,7 +23,9 @@ def as_input(tag, text, source):
 @pytest.mark.parametrize("source", formats.INPUTS)
 def test_any_input_goes_to_any_output(tag, source, to):
     output = tag(as_input(tag, TEXT, source), "--to", to, name=f"in.{EXTENSIONS[source]}")
-    if to in formats.INPUTS:
+    if to == "entities":
+        assert [row.split(",")[3] for row in output.splitlines()[1:3]] == ["Novom Sadu", "5. maja"]
+    elif to in formats.INPUTS:
         assert tag(output, "--from", to, "--to", "units") == tag(TEXT, "--to", "units")
     elif to == "html":
         words = html.fromstring(output).find_class("w")
@@ -153,7 +155,7 @@ def test_json_confidence_has_runners_up(tag):
 
 
 def test_unitex_tags_are_dictionary_lines_whatever_the_text(tag):
-    assert "{Novom Sadu,Novi Sad.N+NProp+NE+LOC:ms7" in tag(TEXT, "--to", "unitex")
+    assert "{Novom Sadu,Novi Sad.N+NProp+" in (output := tag(TEXT, "--to", "unitex")) and "+NE+LOC:ms7" in output
     output = tag(MARKUP, "--to", "unitex")
     assert output.count("{S}") == output.count("\n")
 

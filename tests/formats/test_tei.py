@@ -38,7 +38,7 @@ def annotate(tag):
         output = tag(tei(body), name="in.xml")
         assert tokenised or without_ours(output) == canonical(parse(tei(body)))
         inner = output[output.index("<body>") + 6 : output.index("</body>")]
-        inner = re.sub(r' (?:lemma|pos|msd)="[^"]*"', "", inner)
+        inner = re.sub(r' (?:lemma|pos|msd|ana)="[^"]*"', "", inner)
         return re.sub(r"</?(?:name|rs|phr)\b[^>]*>", "", inner)
 
     return annotate

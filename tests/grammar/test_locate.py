@@ -107,7 +107,7 @@ def test_windows_do_not_change_the_result(locate, graph, monkeypatch, boxes, to)
     monkeypatch.setattr(streaming, "WINDOW", 1000)
     monkeypatch.setattr(streaming, "CONTEXT", 20)
     monkeypatch.setattr(
-        "hybridtag.formats.text.cut_blocks", lambda _: (text[at : at + 77] for at in range(0, len(text), 77))
+        "hybridtag.formats.text.reader.cut_blocks", lambda _: (text[at : at + 77] for at in range(0, len(text), 77))
     )
     assert len(whole) > 6000
     assert locate(graph(*boxes), text, "--to", to).stdout == whole

@@ -19,6 +19,7 @@ _ID_KEY, _TEXT_KEY = "# sent_id = ", "# text = "
 _SENTENCE_ID = re.compile(r"^#\s*sent_id\s*=", re.MULTILINE)
 SENTENCE_TEXT = re.compile(r"^#\s*text\s*=(.*)", re.MULTILINE)
 _OUR_KEYS = ("NER=", "MWE=", "Confidence=", "Alternatives=")
+_EMPTY_NODE = re.compile(r"^[0-9]+\.[0-9]+\t.*\n", re.MULTILINE)
 
 
 def write(tagged: Tagged) -> list[Draft]:
@@ -31,7 +32,8 @@ def write(tagged: Tagged) -> list[Draft]:
         cells(_sentence_texts(tagged), firsts),
         choice([f"\n{place + 1}\t" for place in range(places.max(initial=0) + 1)], places),
         *_word_columns(tagged),
-        *_span_keys(tagged, "_\t_\t_\t"),
+        *_syntax(tagged),
+        *_span_keys(tagged, "" if tagged.batch.trees else "_\t_\t_\t"),
         constant(f"|{NO_SPACE}", np.flatnonzero(tagged.glued)),
         *_optional_keys(tagged),
         constant("\n\n", lasts),
@@ -49,6 +51,8 @@ def annotate(tagged: Tagged) -> list[Draft]:
         if own_rows:
             rows.append(own_rows + "\n\n")
             comments.append("")
+    if tagged.batch.trees:  # empty nodes belong to the enhanced graph of the tree that is replaced
+        rows = [_EMPTY_NODE.sub("", each) for each in rows]
     firsts, lasts, count = tagged.sentence_firsts, tagged.sentence_lasts, len(tagged)
     no_id = np.flatnonzero([not _SENTENCE_ID.search(each) for each in comments[:-1]])
     no_text = np.flatnonzero([not SENTENCE_TEXT.search(each) for each in comments[:-1]])
@@ -63,7 +67,7 @@ def annotate(tagged: Tagged) -> list[Draft]:
         constant("\n", firsts[no_text]),
         lead,
         *_word_columns(tagged),
-        syntax,
+        *(_syntax(tagged) or [syntax]),
         *_span_keys(tagged, ""),
         kept_keys,
         *_optional_keys(tagged),
@@ -94,7 +98,7 @@ def _fields(sentences: Pieces, firsts: Array) -> Pieces:
 
 def _kept_cells(tagged: Tagged, misc: Column) -> tuple[Column, Column]:
     """What each word's MISC holds besides the keys that we write, and the columns after MISC."""
-    replaced = (*_OUR_KEYS, "_", *(["TokenRange="] if tagged.writing.offsets else []))
+    replaced = (*_OUR_KEYS, "_", *["TokenRange="] * tagged.writing.offsets, *["CorrectForm="] * tagged.batch.normalised)
     given = str(join(len(tagged), [misc, constant("\n", tagged.every_token)]).view(), "utf-8").split("\n")[:-1]
     distinct = {each: number for number, each in enumerate(dict.fromkeys(given))}
     parts = [each.partition("\t") for each in distinct]
@@ -132,6 +136,11 @@ def _word_columns(tagged: Tagged) -> list[Column]:
     return [tagged.word_column(forms), tagged.word_column(_lemmas), tagged.tag_column(_tag_columns)]
 
 
+def _syntax(tagged: Tagged) -> list[Column]:
+    """HEAD to DEPS, each with a tab after it, if there are trees."""
+    return tagged.tree_columns("", lambda deprel: f"\t{deprel}\t_\t")
+
+
 def _span_keys(tagged: Tagged, lead: str) -> list[Column]:
     return [
         tagged.iob_column(tagged.batch.entities, f"{lead}NER=", f"{lead}NER=O"),
@@ -140,6 +149,8 @@ def _span_keys(tagged: Tagged, lead: str) -> list[Column]:
 
 
 def _optional_keys(tagged: Tagged) -> Iterator[Column]:
+    if tagged.batch.normalised:
+        yield tagged.word_column(_correct_forms)
     if tagged.writing.offsets:
         starts, ends = tagged.offsets
         yield from (constant("|TokenRange=", tagged.every_token), numbers(starts))
@@ -155,6 +166,10 @@ def _optional_keys(tagged: Tagged) -> Iterator[Column]:
 
 def _lemmas(words: Words, run: slice) -> Pieces:
     return Pieces.of(printable([lemma or "_" for lemma in words.lemma[run]]), "\t")
+
+
+def _correct_forms(words: Words, run: slice) -> Pieces:
+    return Pieces.of([norm and "|CorrectForm=" + norm.replace("|", "\\p") for norm in printable(words.norm[run])])
 
 
 def _tag_columns(tag: Tag) -> str:

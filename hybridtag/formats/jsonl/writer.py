@@ -1,20 +1,22 @@
 """JSON lines out: one document a line. The keys of JSON input pass through."""
 
 from collections.abc import Container, Iterator
+from functools import lru_cache
 from json.encoder import encode_basestring as quote
 from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.core.arrays import Array
-from hybridtag.core.batch import Spans, Tag, Words
-from hybridtag.core.spans import listed
+from hybridtag.core.arrays import Array, pick
+from hybridtag.core.batch import Sense, Spans, Tag, Words
 from hybridtag.formats import metadata
 from hybridtag.formats.passages import Passage
 from hybridtag.formats.writing.joining import Draft
+from hybridtag.formats.writing.mentions import settled_label, split_nested
 from hybridtag.formats.writing.pieces import Column, Pieces, between, cells, choice, constant, join, numbers
 from hybridtag.formats.writing.tagged import Tagged, probability_column
 from hybridtag.formats.writing.word_columns import tag_column, word_column
+from hybridtag.names.referents import Resolved
 
 OUR_KEYS = ("sentences", "entities", "compounds", "nested")
 
@@ -58,21 +60,29 @@ def _opening(passage: Passage) -> str:
 
 def _objects(tagged: Tagged, heads: list[bytes]) -> list[Draft]:
     """Each document's object: what `heads` holds for its passages, then our lists."""
-    batch = tagged.batch
-    entities, around = _subtypes(batch.entities, batch.nested())
-    by_block = [_sentences(tagged), *(_span_items(tagged, spans) for spans in (entities, batch.compounds, around))]
-    edges = np.flatnonzero([True, *[passage.last for passage in tagged.passages[:-1]], True])
-    head, *lists = (pieces.merged(edges) for pieces in (Pieces.of_bytes(heads), *by_block))
+    batch, edges, nested = tagged.batch, tagged.document_blocks, tagged.batch.nested()
+    same, around = split_nested(batch.entities, nested)
+    by_block = [
+        Pieces.of_bytes(heads),
+        _sentences(tagged),
+        _span_items(tagged, batch.compounds),
+        _span_items(tagged, around),
+    ]
+    head, sentences, compounds, others = (pieces.merged(edges) for pieces in by_block)
+    rows = zip(
+        tagged.entity_rows(), pick(nested.names, nested.labels[same]), batch.span_senses(batch.entities), strict=True
+    )
+    mentions = tagged.mentions([(*row, label, _markers_key(sense)) for row, label, sense in rows], _entity_item)
 
     def part(document: int, ends: bool) -> Draft:
-        items = {key: pieces.piece(document) for key, pieces in zip(OUR_KEYS, lists, strict=True)}
-        return Draft(head.piece(document), items, ends)
+        items = (sentences.piece(document), mentions[document], compounds.piece(document), others.piece(document))
+        return Draft(head.piece(document), dict(zip(OUR_KEYS, items, strict=True)), ends)
 
-    # The first document may have begun in an earlier batch, and the last may go on.
     begun = int(not tagged.passages[0].first)
-    whole = np.arange(begun, len(edges) - 1 - (not tagged.passages[-1].last))
+    whole = range(begun, len(edges) - 1 - (not tagged.passages[-1].last))
+    entities = Pieces.of_bytes([each.whole() if document in whole else b"" for document, each in enumerate(mentions)])
     drafts = [part(0, tagged.passages[edges[1] - 1].last)] if begun else []
-    drafts.append(Draft.of(_whole_objects(head, lists, whole)))
+    drafts.append(Draft.of(_whole_objects(head, [sentences, entities, compounds, others], np.array(whole, int))))
     if begun + len(whole) < len(edges) - 1:
         drafts.append(part(len(edges) - 2, ends=False))
     return drafts
@@ -88,18 +98,14 @@ def _whole_objects(heads: Pieces, lists: list[Pieces], documents: Array) -> Piec
     return join(len(rows), [*columns, constant("}\n", rows)])
 
 
-def _subtypes(flat: Spans, nested: Spans) -> tuple[Spans, Spans]:
-    """The flat entities under their full labels, such as `LOC.city`, and the other nested spans."""
-    places: dict[tuple[int, int, str], int] = {}
-    for index, (start, end, label) in enumerate(listed(nested)):
-        places.setdefault((start, end, label.partition(".")[0]), index)
-    same = np.array([places.get(span, -1) for span in listed(flat)], int)
-    labels = flat.labels.copy()
-    labels[same >= 0] = nested.labels[same[same >= 0]] + len(flat.names)
-    others = np.setdiff1d(np.arange(len(nested.starts)), same)
+def _entity_item(row: tuple[int, int, str, str | None, str, str], answer: Resolved) -> str:
+    start, end, text, value, label, markers = row
+    kind = _type_keys(settled_label(label, answer.type))
+    item = f',{{"start":{start},"end":{end},"text":{quote(text)}{kind},"lemma":{quote(answer.lemma)}{markers}'
     return (
-        flat._replace(labels=labels, names=[*flat.names, *nested.names]),
-        Spans(nested.starts[others], nested.ends[others], nested.labels[others], nested.names),
+        item
+        + (answer.entity and f',"entity":{quote(answer.entity)}')
+        + (f',"value":{quote(value)}}}' if value else "}")
     )
 
 
@@ -111,7 +117,8 @@ def _span_items(tagged: Tagged, spans: Spans) -> Pieces:
         *_range_keys(rows, starts[spans.starts], ends[spans.ends - 1]),
         cells([',"text":' + quote(batch.text[start:end]) for start, end in places]),
         choice([*map(_type_keys, spans.names)], spans.labels),
-        cells([f',"lemma":{quote(lemma)}}}' for lemma in batch.base_forms(spans)]),
+        cells([f',"lemma":{quote(lemma)}' for lemma in batch.base_forms(spans)]),
+        cells([_markers_key(sense) + "}" for sense in batch.span_senses(spans)]),
     ]
     return join(len(rows), columns).merged(np.searchsorted(spans.starts, tagged.block_tokens))
 
@@ -127,6 +134,9 @@ def _sentences(tagged: Tagged) -> Pieces:
         choice([',{"start":', ',"tokens":[{"start":'], opens),
         *_range_keys(tagged.every_token, starts, ends)[1:],
         *_word_keys(batch.words, batch.word),
+        tagged.sense_column(_markers_key),
+        *([tagged.word_column(_norm_keys)] if batch.normalised else []),
+        *tagged.tree_columns(',"head":', lambda deprel: f',"deprel":{quote(deprel)}'),
         *_confidence_keys(tagged),
         choice(["}", "}]}"], closes),
     ]
@@ -149,6 +159,7 @@ def _confidence_keys(tagged: Tagged) -> Iterator[Column]:
         yield constant("]", tagged.every_token)
 
 
+@lru_cache(1 << 10)
 def _type_keys(label: str) -> str:
     kind, _, subtype = label.partition(".")
     return f',"type":{quote(kind)}' + (f',"subtype":{quote(subtype)}' if subtype else "")
@@ -156,6 +167,14 @@ def _type_keys(label: str) -> str:
 
 def _tag_keys(tag: Tag) -> str:
     return f',"msd":{quote(tag.msd)},"upos":{quote(tag.upos)},"feats":{quote(tag.feats)}'
+
+
+def _markers_key(sense: Sense) -> str:
+    return f',"markers":[{",".join(map(quote, sense.markers))}]' if sense.markers else ""
+
+
+def _norm_keys(words: Words, run: slice) -> Pieces:
+    return Pieces.of([norm and f',"norm":{quote(norm)}' for norm in words.norm[run]])
 
 
 def _word_keys(words: Words, choices: Array, rows: Array | None = None) -> list[Column]:

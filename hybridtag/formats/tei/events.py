@@ -12,7 +12,8 @@ from hybridtag.formats.tei.elements import ALTERNATIVES, NOT_CHOSEN, XML, Elemen
 from hybridtag.formats.tei.header import Header
 from hybridtag.formats.tei.open_elements import XML_LANG, OpenElement
 from hybridtag.formats.tei.running_text import INTO_ELEMENT, TEXT, Flow, out_of_phrase, running_text
-from hybridtag.formats.tei.writer import DECLARATION, NAMESPACE, OURS, app_info
+from hybridtag.formats.tei.trees import ID_PREFIX, TREE_TYPE
+from hybridtag.formats.tei.writer import DECLARATION, MARKER, NAMESPACE, NORM, OURS, app_info
 from hybridtag.formats.writing.markup import CLOSED, CLOSES, KIND, LOOSE, OPAQUE, OPENS, stand_ins
 from hybridtag.languages import declared as language
 
@@ -21,7 +22,7 @@ MAX_STRETCH = 2_000_000  # characters of markup held at once
 
 _CUTS = (re.compile(r"(?s).*[.?!…]\s+"), re.compile(r"(?s).*\s"))
 _XML_ID = f"{{{XML}}}id"
-_LANDMARKS = {"TEI", "TEI.2", "text", "teiHeader", "appInfo", "revisionDesc"}
+_LANDMARKS = {"TEI", "TEI.2", "text", "teiHeader", "appInfo", "revisionDesc", "linkGrp"}
 _STEERING = {"resp", "part", "break", "force", "join", XML_LANG}  # attributes that change what an element means
 _IN_TEXT = ("inline", "phrase", "inset")
 
@@ -35,6 +36,8 @@ class EventHandler:
     def __init__(self, path: StrPath, reading: ReadOptions, prolog: str) -> None:
         self._path, self._reading, self._in_given_prolog = path, reading, bool(prolog)
         self._replaced = {"lemma", "pos", "msd", *(["cert"] if reading.confidence else [])}  # on given words
+        self._replaced_pointers = (MARKER, NORM) if reading.normalise else (MARKER,)
+        self._replaces_ids = reading.parse
         self._passages: list[Passage] = []
         self._document, self._documents, self._offset, self._first = document_name(path), 0, 0, True
         self._cuts, self._prefix, self._lacks_app_info = 0, "", True
@@ -109,6 +112,8 @@ class EventHandler:
         is_plain_word = role == "word" and _STEERING.isdisjoint(attributes) and flow.open_word is None
         if self._skipping or self._skips_words or not is_plain_word or not 1 < len(self._open) <= MAX_DEPTH:
             role, is_plain_word = self._enter(element, parent, attributes), False
+        if (self._replaces_ids or "ana" in attributes) and role in ("word", "sentence"):
+            attributes = self._without_ours(attributes)
         if role == "word":
             self._open.append((element, role, None if is_plain_word else attributes, CLOSED))
             flow.open_word, flow.word_offset = self._size, self._text_size
@@ -171,6 +176,14 @@ class EventHandler:
 
     def close(self) -> None:
         pass
+
+    def _without_ours(self, attributes: dict[str, str]) -> dict[str, str]:
+        """Without the id and the pointers that the writer gives anew. What is left of `ana` comes last."""
+        if self._replaces_ids and attributes.get(_XML_ID, "").startswith(ID_PREFIX):
+            del attributes[_XML_ID]
+        if kept := [each for each in attributes.pop("ana", "").split() if not each.startswith(self._replaced_pointers)]:
+            attributes["ana"] = " ".join(kept)
+        return attributes
 
     def _enter(self, element: Element, parent: Element, attributes: Mapping[str, str]) -> ElementRole:
         """Do what an element's start means for the running text, and tell its role here."""
@@ -246,7 +259,8 @@ class EventHandler:
         self._prefix, self._in_given_prolog = root.written.removesuffix(name), False
 
     def _start_landmark(self, element: Element, parent: Element, attributes: Mapping[str, str]) -> None:
-        if element.name == "appInfo" and attributes.get("resp") == OURS:
+        is_old_tree = self._reading.parse and element.name == "linkGrp" and attributes.get("type") == TREE_TYPE
+        if is_old_tree or (element.name == "appInfo" and attributes.get("resp") == OURS):
             self._dropping, self._skipping = self._dropping or len(self._open), self._skipping or len(self._open)
         elif element.name == "revisionDesc" and parent.name == "teiHeader":
             self._add_app_info(wrapped=True)
@@ -265,7 +279,7 @@ class EventHandler:
 
     def _role(self, element: Element, parent: Element, attributes: Mapping[str, str]) -> ElementRole:
         name, role = element.name, element.role
-        if attributes.get("resp") == OURS and name not in ("", "appInfo") and not self._dropping:
+        if attributes.get("resp") == OURS and name not in ("", "appInfo", "linkGrp") and not self._dropping:
             return "unwrapped"
         if self._skipping:
             return "inline"

@@ -78,15 +78,18 @@ def _within_limit(text: Pieces, tagged: Tagged) -> Draft:
     pieces = [text.piece(row) for row in range(len(text.bounds) - 1)]
     for row in long:
         own = pieces[row].decode().split("\n")
-        pieces[row] = "\n".join([_shortened(line, tagged.writing.offsets) for line in own]).encode()
+        pieces[row] = "\n".join([_shortened(line, tagged) for line in own]).encode()
     return Draft(b"".join(pieces))
 
 
-def _shortened(line: str, offsets: bool) -> str:
-    """A token's line that is too long loses its lemma. If that is not enough, its form is written in glued parts."""
+def _shortened(line: str, tagged: Tagged) -> str:
+    """A line that is too long loses its lemma and norm. If that is not enough, its form is written in glued parts."""
     if len(line.encode()) <= MAX_LINE_BYTES or line.count("\t") < 6 or line.rstrip().endswith(">"):
         return line
     form, msd, _, upos, feats, entity, compound, *rest = line.split("\t")
+    offsets = tagged.writing.offsets
+    if tagged.batch.normalised:
+        rest[-3 if tagged.batch.trees else -1] = "_"
     fits = len("\t".join([form, msd, "_", upos, feats, entity, compound, *rest]).encode()) <= MAX_LINE_BYTES
     parts, rows = [form] if fits else _PART.findall(form), []
     start, last = map(int, rest[:2]) if offsets else (0, 0)
@@ -109,6 +112,9 @@ def _annotation(tagged: Tagged) -> Iterator[Column]:
             yield from (constant("\t", tagged.every_token), numbers(offsets))
     if batch.confidence:
         yield probability_column(batch.confidence.probability[:, 0], "\t")
+    if batch.normalised:
+        yield tagged.word_column(_norms)
+    yield from tagged.tree_columns("\t", lambda deprel: "\t" + escape(deprel))
     yield constant("\n", tagged.every_token)
 
 
@@ -122,6 +128,12 @@ def _msd(tag: Tag) -> str:
 
 def _lemmas(words: Words, run: slice) -> Pieces:
     return Pieces.of(escape_each([lemma or "_" for lemma in words.lemma[run]]), "\t")
+
+
+def _norms(words: Words, run: slice) -> Pieces:
+    """A standard word is its own norm, so that one query finds every spelling."""
+    norms = [norm or form for norm, form in zip(words.norm[run], words.form[run], strict=True)]
+    return Pieces.of(escape_each(norms), "\t")
 
 
 def _ud_columns(tag: Tag) -> str:

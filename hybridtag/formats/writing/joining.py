@@ -1,4 +1,4 @@
-"""The one step of writing that needs the order of batches: numbering sentences, and ending long JSON lines."""
+"""The one step of writing that needs the order of batches: numbering sentences, and finishing long documents."""
 
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -7,6 +7,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from hybridtag.core.arrays import Array
+from hybridtag.formats.writing.mentions import OpenDocument, Unsettled
 from hybridtag.formats.writing.pieces import Pieces, cells, join
 
 _HELD_IN_MEMORY = 1 << 22
@@ -15,10 +16,10 @@ _HELD_IN_MEMORY = 1 << 22
 class Draft(NamedTuple):
     """A writer's output, made without knowing the batches before it."""
 
-    text: Pieces | bytes  # a sentence's number is still to come between each two pieces
-    # For a JSON object that spans batches: more items of its lists, each after a comma, and whether it ends here.
-    lists: Mapping[str, bytes] | None = None
-    ends_object: bool = False
+    text: Pieces | bytes | Unsettled  # a sentence's number is still to come between each two pieces
+    # For a document that spans batches:
+    lists: Mapping[str, bytes | Unsettled] | None = None  # more items of its JSON object's lists, each after a comma
+    ends_document: bool = False
 
     @classmethod
     def of(cls, text: Pieces, numbered: Array | tuple[()] = ()) -> "Draft":
@@ -32,20 +33,29 @@ class Joiner:
     def __init__(self, sentences: int = 0) -> None:
         self.sentences = sentences
         self._held: dict[str, IO[bytes]] = {}
+        self._document: OpenDocument | None = None
 
     @property
     def holds_data(self) -> bool:
-        return bool(self._held)
+        return bool(self._held or self._document)
 
     def join(self, drafts: Iterable[Draft]) -> Iterator[bytes | memoryview]:
         for draft in drafts:
-            yield draft.text if isinstance(draft.text, bytes) else self._numbered(draft.text).view()
+            text = draft.text
+            yield self._numbered(text).view() if isinstance(text, Pieces) else self._settled(text, draft.ends_document)
             for key, items in (draft.lists or {}).items():
                 if key not in self._held:
                     self._held[key] = tempfile.SpooledTemporaryFile(_HELD_IN_MEMORY)  # noqa: SIM115
-                self._held[key].write(items)
-            if draft.ends_object:
+                self._held[key].write(self._settled(items, draft.ends_document))
+            if draft.ends_document and self._held:
                 yield from self._release()
+
+    def _settled(self, text: bytes | Unsettled, ends_document: bool) -> bytes:
+        if isinstance(text, bytes):
+            return text
+        document = self._document or OpenDocument()
+        self._document = None if ends_document else document
+        return document.feed(text, ends_document)
 
     def _numbered(self, text: Pieces) -> Pieces:
         count, first = len(text.bounds) - 2, self.sentences + 1

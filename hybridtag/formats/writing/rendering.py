@@ -27,8 +27,11 @@ def render(parts: Sequence[tuple[Batch, range]], to: str, offsets: bool, model: 
     texts = [text for batch in batches for text in _texts(batch)]
     placed = (passage._replace(lang=lang or None) for passage in text_passages("document", texts))
     write, joiner, chunks = formats.writer("text", to), Joiner(), list[bytes | memoryview]()
+    number = 1
     for batch in batches:
-        chunks += joiner.join(write(Tagged(batch, [next(placed) for _ in batch.block_offsets[1:]], writing)))
+        passages = [next(placed) for _ in batch.block_offsets[1:]]
+        chunks += joiner.join(write(Tagged(batch, passages, writing, number)))
+        number += len(passages)
     header, footer = formats.frame("text", to, writing)
     return b"".join([header, *chunks, footer]).decode() if batches else ""
 

@@ -3,16 +3,19 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hybridtag.core.arrays import Array, ranges
-from hybridtag.core.batch import Batch, Spans, Tag, Words
+from hybridtag.core.batch import Batch, Sense, Spans, Tag, Words
 from hybridtag.core.spans import listed
 from hybridtag.formats.passages import BLANK_LINE, Passage
-from hybridtag.formats.writing.pieces import Column, Pieces, choice
-from hybridtag.formats.writing.word_columns import tag_column, word_column
+from hybridtag.formats.writing.mentions import Unsettled
+from hybridtag.formats.writing.pieces import Column, Pieces, choice, constant, numbers
+from hybridtag.formats.writing.word_columns import sense_column, tag_column, word_column
+from hybridtag.names.referents import Resolved
 
 
 class WriteOptions(NamedTuple):
@@ -30,6 +33,7 @@ class WrittenSpan(NamedTuple):
     label: str
     base_form: str
     is_compound: bool
+    markers: tuple[str, ...]
 
 
 @dataclass
@@ -37,6 +41,7 @@ class Tagged:
     batch: Batch
     passages: Sequence[Passage]  # one per block
     writing: WriteOptions
+    number: int = 1  # of its first passage, among those of the output
 
     def __len__(self) -> int:
         return len(self.batch.word)
@@ -82,6 +87,28 @@ class Tagged:
         shift = shifts[self.block_of]
         return self.batch.tokens.starts + shift, self.batch.tokens.ends + shift
 
+    @cached_property
+    def document_blocks(self) -> Array:
+        """[documents + 1] block bounds. The first may have begun in an earlier batch, and the last may go on."""
+        return np.flatnonzero([True, *[passage.last for passage in self.passages[:-1]], True])
+
+    def entity_rows(self) -> list[tuple[int, int, str, str | None]]:
+        """Each entity's start and end in its document, its text and its value."""
+        batch, spans, (starts, ends) = self.batch, self.batch.entities, self.offsets
+        places = zip(
+            batch.tokens.starts[spans.starts].tolist(), batch.tokens.ends[spans.ends - 1].tolist(), strict=True
+        )
+        texts = [batch.text[start:end] for start, end in places]
+        return list(
+            zip(starts[spans.starts].tolist(), ends[spans.ends - 1].tolist(), texts, batch.values(spans), strict=True)
+        )
+
+    def mentions(self, rows: Sequence[Any], write: Callable[[Any, Resolved], str]) -> list[Unsettled]:
+        """Those of each document, given a row for each entity."""
+        mentions = self.batch.mentions(self.batch.entities)
+        edges = self.batch.entities.starts.searchsorted(self.block_tokens[self.document_blocks]).tolist()
+        return [Unsettled(mentions[first:last], rows[first:last], write) for first, last in pairwise(edges)]
+
     def paragraph_gaps(self) -> tuple[Array, Array]:
         """The tokens that a blank line follows, except at the end of a document, and where each such gap ends."""
         lasts, (starts, ends, _) = self.sentence_lasts, self.batch.tokens
@@ -96,11 +123,17 @@ class Tagged:
         return lasts[blank], gap_ends[blank]
 
     def spans(self) -> list[WrittenSpan]:
-        """Entities, the spans around and inside them, and compounds: properly nested, outer first."""
+        """Entities, the spans around and inside them, and compounds: properly nested, outer first.
+
+        A span of one word leaves the markers to that word.
+        """
+        batch = self.batch
         found = [
-            WrittenSpan(start, end, label, base_form, spans is self.batch.compounds)
-            for spans in (self.batch.nested(), self.batch.compounds)
-            for (start, end, label), base_form in zip(listed(spans), self.batch.base_forms(spans), strict=True)
+            WrittenSpan(*run, base_form, spans is batch.compounds, sense.markers if run[1] - run[0] > 1 else ())
+            for spans in (batch.nested(), batch.compounds)
+            for run, base_form, sense in zip(
+                listed(spans), batch.base_forms(spans), batch.span_senses(spans), strict=True
+            )
         ]
         found.sort(key=lambda span: (span.start, -span.end))
         nested: list[WrittenSpan] = []
@@ -119,6 +152,16 @@ class Tagged:
 
     def tag_column(self, render: Callable[[Tag], str], rows: Array | None = None) -> Column:
         return tag_column(self.batch.words, self.batch.word if rows is None else self.batch.word[rows], render, rows)
+
+    def sense_column(self, render: Callable[[Sense], str]) -> Column:
+        return sense_column(self.batch.words, self.batch.word_senses(), render)
+
+    def tree_columns(self, lead: str, deprel: Callable[[str], str]) -> list[Column]:
+        """Each token's head after `lead`, and its relation as `deprel` writes it. Nothing without trees."""
+        if not (trees := self.batch.trees):
+            return []
+        relations = choice([*map(deprel, trees.names)], trees.deprels)
+        return [constant(lead, self.every_token), numbers(trees.heads), relations]
 
     def iob_column(self, spans: Spans, prefix: str, outside: str) -> Column:
         """Each token's IOB2 label after `prefix`, or `outside`."""

@@ -21,7 +21,7 @@ from hybridtag.formats.writing.tagged import Tagged, WrittenSpan, probability_co
 
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")  # and the carriage return
 # At one place, what is inserted comes in rising order: end tags have it below zero, and start tags above.
-_PARAGRAPH, _SENTENCE, _FIRST_SPAN = 1, 2, 3
+_PARAGRAPH, AFTER_SENTENCE, _SENTENCE, SENTENCE_END, _FIRST_SPAN = range(1, 6)
 _MASKS = {"w": WORD, "pc": PC}  # any other element is a phrase
 
 
@@ -40,23 +40,19 @@ class Style(NamedTuple):
 Links = Callable[[str, int, str], list[str]]
 
 
-def weave_plain(tagged: Tagged, style: Style, opening: Callable[[Passage], str], closing: str) -> bytes:
+def plain_loom(tagged: Tagged, opening: Callable[[Passage], str], closing: str) -> "Loom":
     """Documents without markup of their own, as paragraphs between `opening(first passage)` and `closing`."""
     markups = []
-    for passage in tagged.passages:
+    for number, passage in enumerate(tagged.passages, tagged.number):
         before = opening(passage) + "<p>" if passage.first else ""
         text = stand_ins(_NOT_XML.sub(" ", passage.block.text))
         after = "</p>" + closing if passage.last else ""
-        markups.append(Markup(before + text + after, np.arange(len(before), len(before) + len(text))))
-    loom = _Loom(tagged, markups)
+        markups.append(Markup(before + text + after, np.arange(len(before), len(before) + len(text)), number=number))
+    loom = Loom(tagged, markups)
     lasts, gap_ends = tagged.paragraph_gaps()
     loom.insert(loom.ends[lasts], -_PARAGRAPH, ["</p>"])
     loom.insert(loom.places[gap_ends - 1] + 1, _PARAGRAPH, ["<p>"])
-    return loom.weave(style, tagged.spans())
-
-
-def weave(tagged: Tagged, style: Style, spans: list[WrittenSpan], markups: Sequence[Markup], links: Links) -> bytes:
-    return _Loom(tagged, markups, links).weave(style, spans)
+    return loom
 
 
 class _Insertion(NamedTuple):
@@ -65,55 +61,60 @@ class _Insertion(NamedTuple):
     columns: Sequence[Column | str]  # with a cell for each place, or the same string for all
 
 
-class _Loom:
-    """A batch's markup as one string, and what is to be inserted into it."""
+class Loom:
+    """A batch's markup as one string, and what is to be inserted into it: sentences, then spans, then words."""
 
     def __init__(self, tagged: Tagged, markups: Sequence[Markup], links: Links | None = None) -> None:
         self.tagged, self.markups, self.links = tagged, markups, links
+        self.xml = "".join([markup.xml for markup in markups])
         self.bases = bases = np.cumsum([0, *(len(markup.xml) for markup in markups)])
         self.places = _gathered([markup.places for markup in markups], bases)
         self.tags = _gathered([markup.tags for markup in markups], np.outer(bases, [1, 1, 0]))
         self.given = _gathered(
             [markup.words for markup in markups], np.column_stack([tagged.block_tokens, bases, bases, bases])
         )
+        self.given_sentences = _gathered([markup.sentences for markup in markups], tagged.batch.block_sentences)
         tokens = tagged.batch.tokens
         self.starts, self.ends = self.places[tokens.starts], self.places[tokens.ends - 1] + 1
         np.minimum.at(self.starts, self.given[:, 0], self.given[:, 1])
         np.maximum.at(self.ends, self.given[:, 0], self.given[:, 3])
         self.insertions: list[_Insertion] = []
+        self._word_depth = _FIRST_SPAN
 
     def insert(self, places: Array, orders: Array | int, columns: Sequence[Column | str]) -> None:
         self.insertions.append(_Insertion(places, orders, columns))
 
-    def weave(self, style: Style, spans: list[WrittenSpan]) -> bytes:
-        self._add_sentences(style)
-        self._add_spans(style, spans)
-        self._add_words(style, _FIRST_SPAN + len(spans))
-        return self._result(2 * (_FIRST_SPAN + len(spans) + 1))
-
-    def _add_sentences(self, style: Style) -> None:
+    def add_sentences(self, style: Style, ids: Column | None = None) -> Array:
+        """`ids` has an attribute for each sentence. Tells which sentences have an element."""
         tagged = self.tagged
-        given = _gathered([markup.sentences for markup in self.markups], tagged.batch.block_sentences)
-        firsts, lasts = np.delete(tagged.sentence_firsts, given), np.delete(tagged.sentence_lasts, given)
-        name, attributes = (constant(each, firsts) for each in style.sentence)
-        self._wrap(firsts, lasts, name, attributes, _SENTENCE)
+        new = np.delete(np.arange(len(tagged.sentence_firsts)), self.given_sentences)
+        name, attributes = (constant(each, new) for each in style.sentence)
+        firsts, lasts = tagged.sentence_firsts[new], tagged.sentence_lasts[new]
+        has_element = np.ones(len(tagged.sentence_firsts), bool)
+        has_element[new] = self._wrap(firsts, lasts, name, attributes, _SENTENCE, ids=ids and _some(ids, new)) >= 0
+        return has_element
 
-    def _add_spans(self, style: Style, spans: list[WrittenSpan]) -> None:
+    def add_spans(self, style: Style, spans: list[WrittenSpan]) -> None:
         if spans:
             firsts, lasts = np.array([(span.start, span.end - 1) for span in spans]).T
             names, attributes = map(cells, zip(*map(style.span, spans), strict=True))
             self._wrap(firsts, lasts, names, attributes, _FIRST_SPAN + np.arange(len(spans)))
+            self._word_depth += len(spans)
 
-    def _add_words(self, style: Style, depth: int) -> None:
+    def add_words(self, style: Style, more: Sequence[Column], ids: Column | None = None) -> Array:
+        """`more` has further attributes, and `ids` one for each token. Tells where each word ends, or -1."""
         tagged = self.tagged
-        columns = [tagged.word_column(style.lemmas), tagged.tag_column(style.tag)]
+        columns = [tagged.word_column(style.lemmas), tagged.tag_column(style.tag), *more]
         if confidence := tagged.batch.confidence:
             probabilities = confidence.probability[:, 0].astype(float)
             columns.append(probability_column(probabilities, f' {style.confidence}="', end='"'))
         attributes, new = join(len(tagged), columns), np.delete(tagged.every_token, self.given[:, 0])
-        names = tagged.tag_column(style.word_name, new)
-        self._wrap(new, new, names, Column(attributes, new), depth, WORD | PC)
+        names, ends = tagged.tag_column(style.word_name, new), self.ends.copy()
+        ends[new] = self._wrap(
+            new, new, names, Column(attributes, new), self._word_depth, WORD | PC, ids and _some(ids, new)
+        )
         self.insert(self.given[:, 2], 0, [Column(attributes, self.given[:, 0])])
+        return ends
 
     def _wrap(
         self,
@@ -123,24 +124,35 @@ class _Loom:
         attributes: Column,
         depth: Array | int,
         masks: int = PHRASE,
-    ) -> None:
-        """Put an element around each run of tokens. `masks` joins those of all the elements."""
+        ids: Column | None = None,
+    ) -> Array:
+        """Put an element around each run of tokens. `masks` joins those of all the elements.
+
+        Only an element's first part has its id. Tells where its last part ends, or -1 if it has found no room.
+        """
         starts, ends = self.starts[firsts], self.ends[lasts]
         crossing = np.flatnonzero(~plainly_fits(self.tags, starts, ends, masks)) if len(self.tags) else firsts[:0]
         links: list[Column] = []
+        last_ends = ends
         if len(crossing):
             parts, linking = self._parts(crossing, firsts, lasts, names)
             counts = np.ones(len(starts), int)
             counts[crossing] = [*map(len, parts)]
             element = np.repeat(np.arange(len(starts)), counts)
             starts, ends, depth = starts[element], ends[element], np.broadcast_to(depth, len(counts))[element]
-            names, attributes = (Column(each.pieces, each.choices[element]) for each in (names, attributes))
+            names, attributes = _some(names, element), _some(attributes, element)
             is_fitted = np.isin(element, crossing)
             starts[is_fitted], ends[is_fitted] = np.concatenate(parts).T
             links = [choice(["", *linking], np.cumsum(is_fitted) * is_fitted)]
+            last_ends = np.full(len(counts), -1)
+            np.maximum.at(last_ends, element, ends)
+            if ids:
+                placed, first_parts = np.unique(element, return_index=True)
+                ids = cells(join(len(element), [Column(ids.pieces, ids.choices[placed], first_parts)]))
         prefix = self.markups[0].prefix
-        self.insert(starts, depth, [f"<{prefix}", names, *links, attributes, ">"])
+        self.insert(starts, depth, [f"<{prefix}", names, *links, *([ids] if ids else []), attributes, ">"])
         self.insert(ends, -depth, [f"</{prefix}", names, ">"])
+        return last_ends
 
     def _parts(self, crossing: Array, firsts: Array, lasts: Array, names: Column) -> tuple[list[Array], list[str]]:
         """Where the parts of each crossing element stand, and the attributes that link them."""
@@ -164,14 +176,14 @@ class _Loom:
             linking += self.links(name, len(found), f"{name}.{self.markups[block].number}.{count}")
         return parts, linking
 
-    def _result(self, order_range: int) -> bytes:
+    def result(self) -> bytes:
         """A row for each insertion, after the markup since the one before."""
+        order_range = 2 * (self._word_depth + 1)
         keys = np.concatenate([places * order_range + orders for places, orders, _ in self.insertions])
         order, rows = np.argsort(keys, kind="stable"), np.empty(len(keys), np.int32)
         rows[order] = np.arange(len(keys))
         places = np.concatenate([insertion.places for insertion in self.insertions])[order]
-        xml = "".join([markup.xml for markup in self.markups])
-        table = [cells(Pieces.of_text(xml, np.concatenate([[0], places, [len(xml)]])))]
+        table = [cells(Pieces.of_text(self.xml, np.concatenate([[0], places, [len(self.xml)]])))]
         for places, _, columns in self.insertions:
             own, rows = rows[: len(places)], rows[len(places) :]
             table += [constant(each, own) if isinstance(each, str) else each._replace(rows=own) for each in columns]
@@ -181,3 +193,7 @@ class _Loom:
 def _gathered(tables: Sequence[Array], bases: Array) -> Array:
     """The blocks' tables as one, each counted from its block's row of `bases`."""
     return np.asarray(np.concatenate(tables) + np.repeat(bases[:-1], [*map(len, tables)], axis=0))
+
+
+def _some(column: Column, cells: Array) -> Column:
+    return Column(column.pieces, column.choices[cells])

@@ -1,4 +1,4 @@
-"""Plain text: a file is one document."""
+"""Plain text in: a file is one document."""
 
 from collections.abc import Iterator
 from itertools import chain
