@@ -123,7 +123,7 @@ def _compile_entries(
             for priority, entries in _read_dela(path, kind, options):
                 builder.add(map(_from_ascii, entries) if options.ascii_spelling else entries, named or priority)
         grammars = builder.recent_grammars()
-        if kind not in (Kind.COMPILED, Kind.GRAMMAR, Kind.OPEN_CLASSES):
+        if kind not in (Kind.COMPILED, Kind.GRAMMAR, Kind.OPEN_CLASSES, Kind.MARKERS):
             check_tags(grammars, path, options.family, warn)
     return builder.finish()
 

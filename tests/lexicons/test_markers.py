@@ -60,6 +60,12 @@ def test_a_bad_line_is_reported_with_its_place(tmp_path):
     assert (len(errors), entries[0].markers) == (1, ("Hum",))
 
 
+def test_a_markers_file_is_not_taken_for_an_empty_dictionary(tmp_path):
+    warnings = []
+    build(tmp_path, "žena,Nf", "žena,N+Hum", warn=warnings.append)
+    assert warnings == []
+
+
 def test_markers_without_nouns_are_refused(tmp_path):
     (tmp_path / "mine.markers").write_text("žena,N+Hum", "utf-8")
     with pytest.raises(LexiconError, match="build them together"):
