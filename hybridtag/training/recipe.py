@@ -93,6 +93,8 @@ class Units:
     trainer: Literal["dense", "lbfgs", "l2sgd", "ap", "pa", "arow"] = "l2sgd"  # all but the first are CRFsuite's
     dense: DenseSettings = field(default_factory=DenseSettings)
     crfsuite: dict[str, Any] = field(default_factory=lambda: {"c2": 1.0, "max_iterations": 7})
+    gold_weight: Number = 1.0  # multiplies the corpora's weights once more, beside silver text
+    peoples: dict[str, str] = field(default_factory=dict)  # by variety, the type of `Srbi` and the like in silver text
     runs: Count = 3  # to average
     min_count: Count = 2
     max_rows: PositiveCount = 50_000

@@ -137,6 +137,12 @@ def is_seen(codes: Array) -> Array:
     return np.asarray(codes[:, _SAME_CASING] > 0)
 
 
+def inhabitants(attributes: Array) -> tuple[Array, Array]:
+    """For words, whether the dictionaries have them as a noun for an inhabitant; and whether as no other name."""
+    names, inhabitant = attributes[:, _NAMES] & ~np.uint32(_PROPER), 1 << _MARKERS.index("Inh")
+    return names & inhabitant > 0, names == inhabitant
+
+
 def _marker_bits(description: Description) -> int:
     bits = sum(1 << bit for bit, marker in enumerate(_MARKERS) if marker in description.markers)
     bits |= _PROPER * any(msd.startswith("Np") for msd in description.msds)

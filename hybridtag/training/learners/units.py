@@ -11,9 +11,13 @@ from hybridtag.crf import crfsuite
 from hybridtag.crf.dense import DenseTrainer
 from hybridtag.crf.lattice import Transitions
 from hybridtag.crf.weights import Weights
+from hybridtag.features.segmentation import code
+from hybridtag.templates.columns import Attribute, Value
 from hybridtag.training.data.shards import SIMPLE_WORD, Shard
 from hybridtag.training.learners.schedule import Minibatch, Schedule, choose_features, fit, sequences
 from hybridtag.training.recipe import Recipe
+from hybridtag.words.evidence import inhabitants
+from hybridtag.words.spelling import CAPITALISED
 
 
 def unit_labels(shard: Shard, names: Sequence[str], tags: Sequence[Tag]) -> Array:
@@ -27,7 +31,10 @@ def unit_labels(shard: Shard, names: Sequence[str], tags: Sequence[Tag]) -> Arra
 def train_units(shards: Sequence[Shard], tags: Sequence[Tag], joint: bool, recipe: Recipe) -> Weights:
     options, names = recipe.units, _label_names(shards, tags, joint)
     labels = [unit_labels(shard, names, tags) for shard in shards]
-    weights = [shard.weights_of("units") for shard in shards]
+    for shard, own in zip(shards, labels, strict=True):
+        for variety, kind in options.peoples.items() if shard.is_silver else ():
+            _relabel_peoples(shard, own, names, tags, variety, kind)
+    weights = [shard.weights_of("units") * (1 if shard.is_silver else options.gold_weight) for shard in shards]
     features, possible = choose_features(shards, weights, options), _possible(names)
     if options.trainer == "dense":
         labels_of = {id(shard): own for shard, own in zip(shards, labels, strict=True)}
@@ -51,6 +58,21 @@ def train_units(shards: Sequence[Shard], tags: Sequence[Tag], joint: bool, recip
     matrix = trained.transitions.matrix
     matrix = np.where(possible, matrix, -2 * max(np.abs(matrix[possible]).max(), 8)).astype(np.float32)
     return replace(trained, transitions=Transitions(matrix, 1.0)).quantised(options.max_rows)
+
+
+def _relabel_peoples(
+    shard: Shard, labels: Array, names: list[str], tags: Sequence[Tag], variety: str, kind: str
+) -> None:
+    """The corpora disagree on nouns such as `Srbi`, so their labeller wavers. Each variety follows its own corpus."""
+    words, types = shard.context.attributes, shard.context.types[:-1]
+    may_be, must_be = (each & (words[:, Attribute.capital] == CAPITALISED) for each in inhabitants(words))
+    is_plural = np.array([tag.pos == "N" and "Number=Plur" in tag.feats for tag in tags] + [False])[shard.tags]
+    is_people = must_be[types] | (may_be[types] & is_plural)
+    is_alone = np.append(~np.char.startswith(names, "I-")[labels[1:]], True)
+    is_noun = np.isin(labels, [number for number, name in enumerate(names) if name in ("B-PER", "B-N", "B-O")])
+    in_variety = shard.context.values[:-1, Value.variety] == code(variety)
+    if f"B-{kind}" in names:
+        labels[is_people & is_alone & is_noun & in_variety] = names.index(f"B-{kind}")
 
 
 def _label_names(shards: Sequence[Shard], tags: Sequence[Tag], joint: bool) -> list[str]:
