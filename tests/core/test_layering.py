@@ -40,7 +40,7 @@ def test_every_part_has_its_place():
 def test_a_part_imports_only_from_those_before_it(part):
     allowed = ORDER[: ORDER.index(part) + 1]
     imports = [
-        (path, name) for path, tree in MODULES.items() for name in imported_by(tree) if Path(path.parts[0]).stem == part
+        (path, name) for path, tree in MODULES.items() if Path(path.parts[0]).stem == part for name in imported_by(tree)
     ]
     assert [
         (str(path), name)
