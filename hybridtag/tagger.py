@@ -1,24 +1,27 @@
 """The everyday API: `load`, a call, and `pipe`."""
 
 import os
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
 
 from hybridtag.build.user_lexicons import UserLexicons
-from hybridtag.core.arrays import code_points
+from hybridtag.core.arrays import Item, code_points
 from hybridtag.core.batch import Batch, Block, Tokens
+from hybridtag.core.excerpts import detach
 from hybridtag.core.files import StrPath
 from hybridtag.core.given import Given
 from hybridtag.core.locks import Rank, new_lock
 from hybridtag.core.resources import AUTO, MODELS
 from hybridtag.doc import Doc, Part
 from hybridtag.errors import InputError
+from hybridtag.formats.ready_cut import ready_blocks
 from hybridtag.languages import FAMILY
 from hybridtag.languages.language import Language
 from hybridtag.lexicon.dictionaries import Dictionaries
@@ -31,6 +34,10 @@ from hybridtag.text.tokenizer import Tokenizer
 
 BATCH_CHARACTERS = 100_000
 _DOCUMENT_COST = 20  # in characters
+
+Text = str | Sequence[str] | Sequence[Sequence[str]]
+_Source = tuple[str, list[Block] | None]  # a document's text, and its blocks if its tokens are given
+_Placed = tuple[list[Part], str]  # where a tagged document stands, and its language
 
 
 @dataclass(frozen=True)
@@ -113,26 +120,47 @@ class Tagger:
     def tokenizer(self) -> Tokenizer:
         return self._repertoire.tokenizer(None)
 
-    def __call__(self, text: str) -> Doc:
+    def __call__(self, text: Text) -> Doc:
+        """A string, a list of ready-cut tokens, or a list of sentences that are lists of tokens."""
         if isinstance(text, str) and len(text) <= MAX_BLOCK:
             (lang,) = self.identify([text])
             return Doc(text, [Part(self.tag([Block(text, lang=lang)]), range(1), 0)], self.name, lang)
-        return next(self.pipe([text]))
+        return next(self.pipe([list(text) if isinstance(text, tuple) else text]))
 
-    def pipe(self, texts: Iterable[str]) -> Iterator[Doc]:
-        """One document for each text, in order. Texts are read as needed and tagged in batches."""
+    @overload
+    def pipe(self, texts: Iterable[Text], *, as_tuples: Literal[False] = False, jobs: int = 1) -> Iterator[Doc]: ...
+    @overload
+    def pipe(
+        self, texts: Iterable[tuple[Text, Item]], *, as_tuples: Literal[True], jobs: int = 1
+    ) -> Iterator[tuple[Doc, Item]]: ...
+    def pipe(self, texts: Iterable[Any], *, as_tuples: bool = False, jobs: int = 1) -> Iterator[Any]:
+        """One document for each text, in order. Texts are read as needed and tagged in batches, by `jobs` processes.
+
+        With `as_tuples`, each text comes in a pair with anything else, and so does its document.
+        """
         if isinstance(texts, str):
             raise InputError("pipe() takes several texts: pass a list, or call the tagger on this one")
-        waiting, size = list[str](), 0
-        for text in texts:
-            if not isinstance(text, str):
-                raise InputError(f"expected a text as str, found {type(text).__name__}")
-            if waiting and size + len(text) > BATCH_CHARACTERS:
-                yield from self._documents(waiting)
-                waiting, size = [], 0
-            waiting.append(text)
-            size += len(text) + _DOCUMENT_COST
-        yield from self._documents(waiting)
+        if not isinstance(jobs, int) or jobs < 1:
+            raise InputError(f"jobs={jobs!r} is no number of processes: give 1 or more")
+        if as_tuples:
+            contexts: deque[Any] = deque()
+            docs = self.pipe((_text_of_pair(pair, contexts) for pair in texts), jobs=jobs)
+            yield from ((doc, contexts.popleft()) for doc in docs)
+            return
+        groups = self._groups(texts)
+        # Workers share the model and the kernels that the first batch loads. A short input needs none.
+        for group in islice(groups, 1 if jobs > 1 else None):
+            yield from self._documents(group, self._tag_group(group))
+        if second := next(groups, None):
+            from hybridtag.core.processes import processes
+
+            with processes(jobs, self, Tagger._tag_group_apart) as start:
+                started = ((group, start(group)) for group in chain([second], groups))
+                ahead = deque(islice(started, 2 * jobs))
+                while ahead:
+                    group, result = ahead.popleft()
+                    ahead += islice(started, 1)
+                    yield from self._documents(group, result())
 
     def identify(self, texts: Sequence[str], declared: Sequence[str | None] = ()) -> list[str]:
         """The language of each document. Under `auto`, that is the one it declares, else the one its words show."""
@@ -184,24 +212,58 @@ class Tagger:
             words = table.words
             return [(words.lemma[r], words.tags[words.tag[r]].msd, p) for r, p in zip(rows, probabilities, strict=True)]
 
-    def _documents(self, texts: Sequence[str]) -> Iterator[Doc]:
-        """Of several texts that fill one batch, or of one text of any length."""
-        langs = self.identify(texts)
-        if len(texts) == 1:
+    def _groups(self, texts: Iterable[Text]) -> Iterator[list[_Source]]:
+        """Several texts that fill one batch, or one text of any length."""
+        waiting, size = list[_Source](), 0
+        for text in texts:
+            if isinstance(text, str):
+                source: _Source = (text, None)
+            elif isinstance(text, list):
+                blocks = ready_blocks(text, self.cut)
+                source = ("".join([block.text for block in blocks]), blocks)
+            else:
+                hint = ": for pairs, give as_tuples=True" * isinstance(text, tuple)
+                raise InputError(f"expected a text as str, or a list of tokens, found {type(text).__name__}{hint}")
+            if waiting and size + len(source[0]) > BATCH_CHARACTERS:
+                yield waiting
+                waiting, size = [], 0
+            waiting.append(source)
+            size += len(source[0]) + _DOCUMENT_COST
+        if waiting:
+            yield waiting
+
+    def _tag_group(self, group: list[_Source]) -> list[_Placed]:
+        langs = self.identify([text for text, _ in group])
+        blocks_by_text = [
+            [block._replace(lang=lang) for block in cut]
+            if cut
+            else [Block(each, None, lang) for each in blocks_of(text)]
+            for (text, cut), lang in zip(group, langs, strict=True)
+        ]
+        if len(group) == 1:
             parts, offset = list[Part](), 0
-            for pieces in _batched(blocks_of(texts[0])):
-                parts.append(
-                    Part(self.tag([Block(each, lang=langs[0]) for each in pieces]), range(len(pieces)), offset)
-                )
-                offset += sum(map(len, pieces))
-            yield Doc(texts[0], parts, self.name, langs[0])
-            return
-        pieces_of = [list(blocks_of(text)) for text in texts]
-        blocks = [Block(piece, None, lang) for pieces, lang in zip(pieces_of, langs, strict=True) for piece in pieces]
-        places = ((batch, index) for batch, run in self.tag_runs(blocks) for index in run)
-        for text, lang, pieces in zip(texts, langs, pieces_of, strict=True):
-            (batch, first), *_ = islice(places, len(pieces))
-            yield Doc(text, [Part(batch, range(first, first + len(pieces)), 0)], self.name, lang)
+            for blocks in _batched(blocks_by_text[0]):
+                parts.append(Part(batch := self.tag(blocks), range(len(blocks)), offset))
+                offset += len(batch.text)
+            return [(parts, langs[0])]
+        places = ((batch, index) for batch, run in self.tag_runs([*chain(*blocks_by_text)]) for index in run)
+        placed = []
+        for lang, blocks in zip(langs, blocks_by_text, strict=True):
+            (batch, first), *_ = islice(places, len(blocks))
+            placed.append(([Part(batch, range(first, first + len(blocks)), 0)], lang))
+        return placed
+
+    def _tag_group_apart(self, group: list[_Source]) -> list[_Placed]:
+        """The same in a worker. The documents of a batch still share it."""
+        placed = self._tag_group(group)
+        batches = {id(part.batch): part.batch for parts, _ in placed for part in parts}
+        detached = {key: detach(batch) for key, batch in batches.items()}
+        return [
+            ([Part(detached[id(batch)], blocks, at) for batch, blocks, at in parts], lang) for parts, lang in placed
+        ]
+
+    def _documents(self, group: list[_Source], placed: list[_Placed]) -> Iterator[Doc]:
+        return (Doc(text, parts, self.name, lang) for (text, _), (parts, lang) in zip(group, placed, strict=True))
 
     def _pipeline(self, lang: str) -> Pipeline:
         language, options = self._repertoire.languages[lang], self._options
@@ -239,16 +301,23 @@ def _bundled_model(lang: str, rescore: bool) -> Model:
     return replace(Model.load(MODELS / FAMILY[lang], rescore), own_language=None)
 
 
-def _batched(texts: Iterable[str]) -> Iterator[list[str]]:
-    batch, size = list[str](), 0
-    for text in texts:
-        batch.append(text)
-        size += len(text)
+def _batched(blocks: Iterable[Block]) -> Iterator[list[Block]]:
+    batch, size = list[Block](), 0
+    for block in blocks:
+        batch.append(block)
+        size += len(block.text)
         if size >= BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def _text_of_pair(pair: Any, contexts: deque[Any]) -> Any:
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise InputError(f"with as_tuples, expected a text and its context, found {pair!r:.40}")
+    contexts.append(pair[1])
+    return pair[0]
 
 
 def _paths(paths: Iterable[StrPath] | StrPath) -> tuple[Path, ...]:

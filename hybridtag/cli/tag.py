@@ -33,6 +33,9 @@ from hybridtag.languages.language import SCRIPTS
 @click.option("--names", type=READ, multiple=True, help="A watch-list: CSV with name, type and perhaps id; repeatable.")
 @text_options
 @click.option("--to", type=click.Choice(list(formats.OUTPUTS)), help="Default: by -o, else as the input, or conllu.")
+@click.option(
+    "--tei-profile", type=click.Choice(formats.TEI_PROFILES), help="TEI as ELTeC level 2 or ParlaMint has it."
+)
 @output_options()
 @click.option("--offsets", is_flag=True, help="Add each token's place in its document, in code points.")
 @click.option("--confidence", is_flag=True, help="Add each tag's probability, and the runners-up.")
@@ -47,6 +50,7 @@ def command(
     files: tuple[str, ...],
     text: TextOptions,
     to: str | None,
+    tei_profile: str | None,
     destination: Destination,
     offsets: bool,
     jobs: int,
@@ -55,6 +59,8 @@ def command(
     **loading: Any,
 ) -> None:
     """Tag files, folders or standard input with parts of speech, lemmas, entities and compounds."""
+    if tei_profile:
+        to = _profile_format(tei_profile, to or formats.output_format(destination.output or ""), loading)
     folder = destination.folder(files)
     inputs = find_inputs(files, text, folder)
     work = plan_tagging(inputs, destination.path, folder, to, loading.get("normalise", False))
@@ -72,6 +78,7 @@ def command(
         confidence=loading["confidence"],
         parse=loading["parse"],
         normalise=loading.get("normalise", False),
+        tei_profile=tei_profile,
         jobs=jobs,
         scheduler=scheduler,
         resume=resume,
@@ -84,3 +91,12 @@ def command(
         exit_for_bad_documents(failures)
     if failures:
         raise click.exceptions.Exit(1)
+
+
+def _profile_format(profile: str, to: str | None, loading: dict[str, Any]) -> str:
+    if to not in (None, "tei"):
+        raise click.UsageError(f"--tei-profile is for TEI, and the output is {to}: give --to tei, or leave it out")
+    for option in ("parse", "normalise", "confidence"):
+        if profile == "eltec" and loading.get(option):
+            raise click.UsageError(f"ELTeC's schema has no place for what --{option} adds: leave out one of them")
+    return "tei"

@@ -33,6 +33,7 @@ OUTPUTS = {
     "entities": ".csv",
     "text": ".txt",
 }
+TEI_PROFILES = ("eltec", "parlamint")
 _EXTENSIONS = {extension: name for name, extension in OUTPUTS.items() if name != "text"}  # a .txt may hold any format
 _EXTENSIONS |= {".cupt": "conllu", ".vrt": "vertical", ".vertical": "vertical", ".tei": "tei", ".ndjson": "jsonl"}
 # Other kinds of files have these too, so for an input the content decides.

@@ -41,7 +41,7 @@ def frame(writing: WriteOptions) -> tuple[str, str]:
 
 
 def write(tagged: Tagged) -> list[Draft]:
-    def opening(passage: Passage) -> str:
+    def opening(passage: Passage, _: int) -> str:
         return f"<section><h2>{escape_value(passage.document)}</h2>\n" if tagged.writing.several else "<section>"
 
     def tag_attributes(tag: Tag) -> str:

@@ -34,6 +34,19 @@ class Passage(NamedTuple):
     own_lang: str | None = None  # the document's own `lang` key, which writers state in place of the language used
     opens_paragraph: bool = False  # a blank line ends the passage before it
 
+    def in_language(self, lang: str) -> "Passage":
+        """With its document's language, which is also its block's unless that has its own.
+
+        It is called for every document, and `_replace` would take several times as long.
+        """
+        fields: list[Any] = list(self)
+        text, tokens, own, foreign, names = self.block
+        fields[0], fields[_LANG] = tuple.__new__(Block, (text, tokens, own or lang, foreign, names)), lang
+        return tuple.__new__(Passage, fields)
+
+
+_LANG = Passage._fields.index("lang")
+
 
 class ReadOptions(NamedTuple):
     """How to read a file."""
@@ -44,6 +57,7 @@ class ReadOptions(NamedTuple):
     confidence: bool = False  # a TEI word's `cert` is replaced
     parse: bool = False  # a TEI file's trees are replaced
     normalise: bool = False  # and its words' standard spellings
+    tei_profile: str | None = None
     on_read: OnRead = None
     skip: frozenset[str] = frozenset()  # TEI elements to leave untagged
     text_key: str = "text"  # where JSONL holds the text
@@ -66,22 +80,34 @@ def passages(document: str, blocks: Iterable[tuple[Block, Any, int]], meta: Iter
 
     `meta` is what the input says of the document, with any `lang`.
     """
-    lang, others = None, []
-    for key, value in meta:
-        if key == "lang" and not lang:
-            lang = value or None
-        else:
-            others.append((key, value))
+    lang, others, meta_bulk = _described(meta)
     offset, first, opens = 0, True, False
     for current, following in pairwise(chain(blocks, [None])):
         assert current
         block, source, bulk = current
         glued = bool(following and following[0].text[:1].strip())
-        if first and others:
-            bulk += sum([len(key) + len(value) for key, value in others])
+        bulk += meta_bulk * first
         yield Passage(block, document, offset, first, not following, glued, source, bulk, lang, others, lang, opens)
         offset, first, others = offset + len(block.text), False, []
         opens = bool(following and BLANK_LINE.search(block.text, len(block.text.rstrip())))
+
+
+def whole_passage(document: str, block: Block, source: Any, bulk: int, meta: Iterable[tuple[str, str]]) -> Passage:
+    """What `passages` gives for one block, in less time."""
+    lang, others, meta_bulk = _described(meta)
+    return Passage(block, document, 0, True, True, False, source, bulk + meta_bulk, lang, others, lang)
+
+
+def _described(meta: Iterable[tuple[str, str]]) -> tuple[str | None, list[tuple[str, str]], int]:
+    """A document's language, its other metadata, and their bulk."""
+    lang, others, bulk = None, [], 0
+    for key, value in meta:
+        if key == "lang" and not lang:
+            lang = value or None
+        else:
+            others.append((key, value))
+            bulk += len(key) + len(value)
+    return lang, others, bulk
 
 
 def failing(error: InputError) -> Record:

@@ -44,7 +44,7 @@ for _kind in (Span, Token):
 
 @Language.factory(
     "hybridtag",
-    default_config={**_DEFAULTS, **_SWITCHES, "lexicons": [], "grammars": []},
+    default_config={**_DEFAULTS, **_SWITCHES, "lexicons": [], "grammars": [], "names": []},
     assigns=["token.tag", "token.pos", "token.morph", "token.lemma", "token.is_sent_start", "doc.ents", "doc.spans"],
 )
 def make_component(
@@ -54,6 +54,7 @@ def make_component(
     model: str | None,
     lexicons: list[str],
     grammars: list[str],
+    names: list[str] | str,
     dialect: str | None,
     lemma_script: str | None,
     rescore: bool,
@@ -63,7 +64,12 @@ def make_component(
     """The arguments are those of `hybridtag.load`. The language is by default the pipeline's."""
     if lang is None and model is None and nlp.lang != "xx":
         lang = nlp.lang
-    own: dict[str, Any] = {"model": model, "lexicons": lexicons, "grammars": grammars}
+    own: dict[str, Any] = {
+        "model": model,
+        "lexicons": lexicons,
+        "grammars": grammars,
+        "names": [names] if isinstance(names, str) else names,
+    }
     own |= {name: True for name, is_on in (("parse", parse), ("normalise", normalise)) if is_on}
     return Component({"lang": lang, **own, "dialect": dialect, "lemma_script": lemma_script, "rescore": rescore})
 
@@ -99,13 +105,16 @@ class Component:
 
     def __init__(self, arguments: dict[str, Any]) -> None:
         model = arguments["model"]
-        self._arguments: dict[str, Any] = arguments | {"model": model and Path(model).absolute()}
+        self._arguments: dict[str, Any] = arguments | {
+            "model": model and Path(model).absolute(),
+            "names": [Path(each).absolute() for each in arguments["names"]],
+        }
         # spaCy makes a component before it hands over the saved copies of the user's files, which may be gone.
         # So an error in these files waits for the first use.
         try:
             self.tagger = hybridtag.load(**arguments)
         except HybridtagError:
-            if not (model or arguments["lexicons"] or arguments["grammars"]):
+            if not any(arguments[name] for name in ("model", "lexicons", "grammars", "names")):
                 raise
 
     @cached_property
@@ -134,7 +143,7 @@ class Component:
                 yield doc
 
     def to_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> None:
-        """Save the user's model, and their dictionaries and grammars as compiled, so that the pipeline can move."""
+        """Save the user's model and watch-lists, and their dictionaries and grammars as compiled."""
         folder, model = Path(path), self._arguments["model"]
         folder.mkdir(parents=True, exist_ok=True)
         if model:
@@ -142,7 +151,13 @@ class Component:
         lexicons = {f"{number}.lex": each for number, each in enumerate(self.tagger.user_lexicons, 1)}
         for name, lexicon in lexicons.items():
             lexicon.save(folder / name)
-        (folder / _CONTENTS).write_text(json.dumps({"model": bool(model), "lexicons": list(lexicons)}), "utf-8")
+        lists = {
+            f"{number}-names{''.join(each.suffixes)}": each for number, each in enumerate(self._arguments["names"], 1)
+        }
+        for name, source in lists.items():
+            (folder / name).write_bytes(source.read_bytes())
+        contents = {"model": bool(model), "lexicons": list(lexicons), "names": list(lists)}
+        (folder / _CONTENTS).write_text(json.dumps(contents), "utf-8")
 
     def from_disk(self, path: StrPath, *, exclude: Iterable[str] = ()) -> "Component":
         """Saved files take the place of those that the configuration names."""
@@ -151,6 +166,7 @@ class Component:
         if any(contents.values()):
             model, lexicons = folder / "model" if contents["model"] else None, contents["lexicons"]
             self._arguments |= {"model": model, "lexicons": [folder / name for name in lexicons], "grammars": []}
+            self._arguments["names"] = [folder / name for name in contents.get("names", ())]
             self.tagger = hybridtag.load(**self._arguments)
         return self
 

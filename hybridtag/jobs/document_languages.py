@@ -35,9 +35,8 @@ class DocumentLanguages:
                     self._report(passages[first].document, lang)
         langs, assigned = iter(found), []
         for passage in passages:
-            lang = self._current = next(langs) if passage.first else self._current
-            block = passage.block if passage.block.lang else passage.block._replace(lang=lang)
-            assigned.append(passage._replace(block=block, lang=lang))
+            self._current = next(langs) if passage.first else self._current
+            assigned.append(passage.in_language(self._current))
         return assigned
 
     def close(self) -> None:

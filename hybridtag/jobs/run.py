@@ -38,6 +38,7 @@ class RunOptions(NamedTuple):
     confidence: bool = False
     parse: bool = False
     normalise: bool = False
+    tei_profile: str | None = None
     jobs: int = 1
     scheduler: str | None = None
     resume: bool = False
@@ -74,7 +75,15 @@ def _journal(tagger: "Tagger", plan: Plan, options: RunOptions) -> Journal | Non
     if STDIN in inputs or not (first := plan.targets[0].path) or (is_stream(first) and not plan.folder):
         return None
     layout = [(target.format, [entry.format for entry in target.inputs]) for target in plan.targets]
-    settings = (tagger.name, layout, options.text[1:], options.offsets, options.confidence, options.settings)
+    settings = (
+        tagger.name,
+        layout,
+        options.text[1:],
+        options.offsets,
+        options.confidence,
+        options.tei_profile,
+        options.settings,
+    )
     path = plan.folder / ".hybridtag.resume" if plan.folder else beside(first, ".resume")
     return Journal(path, settings, [*inputs, *options.resources], set(files_read()).difference(inputs))
 
@@ -122,6 +131,7 @@ class _Run:
             confidence=self.options.confidence,
             parse=self.options.parse,
             normalise=self.options.normalise,
+            tei_profile=self.options.tei_profile,
             on_read=self._on_read,
         )
         self.bytes_read = sum(entry.size for target in self.plan.targets[:first] for entry in target.inputs)
@@ -141,7 +151,9 @@ class _Run:
         self.bytes_read += size
 
     def _writing(self, target: Target) -> WriteOptions:
-        return WriteOptions(self.options.offsets, target.several, self.tagger.name)
+        return WriteOptions(
+            self.options.offsets, target.several, self.tagger.name, tei_profile=self.options.tei_profile
+        )
 
     def _write_target(self, target: Target, started: Iterator[_Started]) -> None:
         if self.plan.folder and target.path:

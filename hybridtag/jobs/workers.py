@@ -1,18 +1,14 @@
 """Where tasks run: in this process, in local workers, or on a Dask cluster."""
 
-import multiprocessing
-import os
 import pickle
-import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from hybridtag.core import extras
+from hybridtag.core.processes import processes
 from hybridtag.errors import HybridtagError
 from hybridtag.formats.passages import text_passages
 from hybridtag.formats.writing.tagged import WriteOptions
@@ -23,7 +19,6 @@ if TYPE_CHECKING:
     from hybridtag.tagger import Tagger
 
 _CONNECT_SECONDS = 10
-_worker_tagger: "Tagger"
 
 
 class Workers(NamedTuple):
@@ -44,32 +39,8 @@ def _processes(tagger: "Tagger", jobs: int) -> Iterator[Workers]:
     # Forked workers share the model, and the kernels that this first task loads or compiles.
     sample = DocumentLanguages(tagger).assign([*text_passages("", ["1. maja 2020."])])
     perform(tagger, Task(sample, "text", "conllu", WriteOptions()))
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, _start_worker, (tagger,))
-    try:
-        pool.submit(int).result()  # forks now, before any other thread or output file exists
-        yield Workers(lambda task: pool.submit(_perform_in_worker, task).result, lambda: 2 * jobs + 1)
-    except BrokenExecutor as error:
-        raise HybridtagError("a worker was killed, perhaps for lack of memory: use fewer --jobs") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _start_worker(tagger: "Tagger") -> None:
-    global _worker_tagger
-    _worker_tagger = tagger
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _perform_in_worker(task: Task) -> Result:
-    return perform(_worker_tagger, task)
+    with processes(jobs, tagger, perform) as start:
+        yield Workers(start, lambda: 2 * jobs + 1)
 
 
 @contextmanager

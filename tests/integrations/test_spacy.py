@@ -110,3 +110,23 @@ def test_each_document_may_have_its_own_language():
     assert [doc[-4].tag_ for doc in nlp.pipe(texts) if doc][::2] == ["Va-r1s-n", "Va-r1s-n"]
     assert [doc.to_json() for doc in nlp.pipe(texts)] == [nlp(text).to_json() for text in texts]
     assert nlp(texts[1])[1].tag_ == "Var1s"
+
+
+def test_entities_have_base_forms_referents_and_markers(nlp):
+    doc = nlp("Ivo Andrić živi u Novom Sadu. Pitali smo Andrića za red vožnje.")
+    assert [(each._.base_form, each._.entity, each._.value) for each in doc.ents] == [
+        ("Ivo Andrić", "Ivo Andrić", None),
+        ("Novi Sad", "Novi Sad", None),
+        ("Andrić", "Ivo Andrić", None),
+    ]
+    assert ("Top" in doc.ents[1]._.markers, "First" in doc[0]._.markers, doc[3]._.markers) == (True, True, [])
+    assert [each._.base_form for each in doc.spans["compounds"]] == ["red vožnje"]
+
+
+def test_a_saved_pipeline_carries_its_watch_list(tmp_path):
+    (watched := tmp_path / "watch.csv").write_text("name,type,id\nZorblaks,ORG,Q1\n", "utf-8")
+    nlp = spacy.blank("sr")
+    nlp.add_pipe("hybridtag", config={"names": str(watched)})
+    nlp.to_disk(tmp_path / "saved")
+    watched.unlink()
+    assert [each._.entity for each in spacy.load(tmp_path / "saved")("Radi u Zorblaksu.").ents] == ["Q1"]

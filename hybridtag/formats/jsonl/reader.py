@@ -9,8 +9,8 @@ from hybridtag.core.batch import Block
 from hybridtag.core.files import BadLine, StrPath, read_lines
 from hybridtag.errors import InputError
 from hybridtag.formats.jsonl.writer import OUR_KEYS, JsonlSource, set_aside
-from hybridtag.formats.passages import ReadOptions, Record, document_name, failing, passages
-from hybridtag.text.blocks import blocks_of
+from hybridtag.formats.passages import ReadOptions, Record, document_name, failing, passages, whole_passage
+from hybridtag.text.blocks import MAX_BLOCK, blocks_of
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BETWEEN = re.compile(r"[:,\s]*")  # what stands before a key or a value
@@ -49,12 +49,16 @@ def _document(line: str, path: StrPath, name: str, number: int, text_key: str) -
         text = _SURROGATE.sub("\ufffd", text)  # half an emoji, as in a truncated tweet
     head = line[:-1] if fields.keys().isdisjoint(OUR_KEYS) else _without_our_keys(line, fields)
     source = JsonlSource(head.encode("utf-8", "backslashreplace"), "lang" in fields)
-    meta = {key: written for key, value in fields.items() if (written := _scalar(value)) is not None}
-    del meta[text_key]
-    name = meta.pop("id", f"{name}.{number}")
+    del fields[text_key]
+    own_id = _scalar(fields.pop("id", None))
+    name = f"{name}.{number}" if own_id is None else own_id
+    meta = [(key, written) for key, value in fields.items() if (written := _scalar(value)) is not None]
+    if len(text) <= MAX_BLOCK:
+        yield whole_passage(name, Block(text), source, len(head), meta)
+        return
     first, *others = blocks_of(text)
     blocks = [(Block(first), source, len(head)), *[(Block(other), None, 0) for other in others]]
-    yield from passages(name, blocks, meta.items())
+    yield from passages(name, blocks, meta)
 
 
 def _scalar(value: Any) -> str | None:

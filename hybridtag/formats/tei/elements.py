@@ -1,12 +1,12 @@
 """What each TEI element means for the running text, and how its tags are written."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from hybridtag.formats.tei.content_models import HOLD_TEXT, IN_PHRASE, IN_WORD, NO_HOSTS, barred_from, room_in
-from hybridtag.formats.tei.writer import NAMESPACE
+from hybridtag.formats.tei.header import NAMESPACE
 from hybridtag.formats.writing.markup import APART, NOT_IN_PC, NOT_IN_WORD
 
 XML = "http://www.w3.org/XML/1998/namespace"
@@ -110,8 +110,9 @@ class Element:
 class Scope(dict[str, Element]):
     """The elements under one set of namespace declarations, by lxml's `{uri}name`. Each is worked out once."""
 
-    def __init__(self, namespaces: Namespaces) -> None:
-        self._namespaces = namespaces
+    def __init__(self, namespaces: Namespaces, barred: Callable[[str], int]) -> None:
+        """`barred` gives the flags that a profile adds to those of `barred_from`."""
+        self._namespaces, self._barred = namespaces, barred
         self._prefixed: dict[str, str] = {}
 
     def __missing__(self, tag: str) -> Element:
@@ -121,13 +122,13 @@ class Scope(dict[str, Element]):
         role = _ROLES.get(name, "inline") if name else "space"
         # A schema that adds another namespace, such as MathML's, allows it among phrases.
         flags = barred_from(local) if name or local == "egXML" else NOT_IN_WORD | NOT_IN_PC
-        flags |= APART * (role == "note")
+        flags |= APART * (role == "note") | self._barred(name)
         marks_text = name in NAME_ELEMENTS or name in NO_HOSTS or name == "foreign"
         self[tag] = Element(uri, name, written, role, flags, room_in(name), marks_text, f"</{written}>", self)
         return self[tag]
 
     def with_declared(self, declared: Namespaces) -> "Scope":
-        return Scope({**self._namespaces, **{prefix or None: uri for prefix, uri in declared.items()}})
+        return Scope({**self._namespaces, **{prefix or None: uri for prefix, uri in declared.items()}}, self._barred)
 
     def prefixed(self, name: str) -> str:
         if name not in self._prefixed:

@@ -9,11 +9,11 @@ from hybridtag.errors import InputError
 from hybridtag.formats.passages import BLOCK_SIZE, MAX_BLOCK_SIZE, PARAGRAPH_BREAK, Passage, ReadOptions, document_name
 from hybridtag.formats.tei.content_models import IN_WORD
 from hybridtag.formats.tei.elements import ALTERNATIVES, NOT_CHOSEN, XML, Element, ElementRole, Namespaces, Scope
-from hybridtag.formats.tei.header import Header
+from hybridtag.formats.tei.header import DECLARATION, NAMESPACE, OURS, Header, app_info
 from hybridtag.formats.tei.open_elements import XML_LANG, OpenElement
+from hybridtag.formats.tei.profiles import profile_named
 from hybridtag.formats.tei.running_text import INTO_ELEMENT, TEXT, Flow, out_of_phrase, running_text
 from hybridtag.formats.tei.trees import ID_PREFIX, TREE_TYPE
-from hybridtag.formats.tei.writer import DECLARATION, MARKER, NAMESPACE, NORM, OURS, app_info
 from hybridtag.formats.writing.markup import CLOSED, CLOSES, KIND, LOOSE, OPAQUE, OPENS, stand_ins
 from hybridtag.languages import declared as language
 
@@ -22,7 +22,7 @@ MAX_STRETCH = 2_000_000  # characters of markup held at once
 
 _CUTS = (re.compile(r"(?s).*[.?!…]\s+"), re.compile(r"(?s).*\s"))
 _XML_ID = f"{{{XML}}}id"
-_LANDMARKS = {"TEI", "TEI.2", "text", "teiHeader", "appInfo", "revisionDesc", "linkGrp"}
+_LANDMARKS = {"TEI", "TEI.2", "text", "teiHeader", "appInfo", "revisionDesc", "linkGrp", "div"}
 _STEERING = {"resp", "part", "break", "force", "join", XML_LANG}  # attributes that change what an element means
 _IN_TEXT = ("inline", "phrase", "inset")
 
@@ -35,15 +35,16 @@ class EventHandler:
 
     def __init__(self, path: StrPath, reading: ReadOptions, prolog: str) -> None:
         self._path, self._reading, self._in_given_prolog = path, reading, bool(prolog)
-        self._replaced = {"lemma", "pos", "msd", *(["cert"] if reading.confidence else [])}  # on given words
-        self._replaced_pointers = (MARKER, NORM) if reading.normalise else (MARKER,)
-        self._replaces_ids = reading.parse
+        self._profile = profile = profile_named(reading.tei_profile)
+        replaced, self._replaced_pointers = profile.replaced(reading.normalise)
+        self._replaced = {*replaced, *["cert"] * reading.confidence}  # on given words
+        self._replaces_ids = reading.parse or profile.has_ids
         self._passages: list[Passage] = []
         self._document, self._documents, self._offset, self._first = document_name(path), 0, 0, True
-        self._cuts, self._prefix, self._lacks_app_info = 0, "", True
+        self._cuts, self._prefix, self._lacks_app_info = 0, "", profile.has_app_info
         # Each open element, its role, its attributes unless it is a plain word, and the flags of the places inside it.
         self._open: list[tuple[Element, ElementRole, Mapping[str, str] | None, int]]
-        self._open = [(Scope({"xml": XML})["file"], "block", {}, 0)]
+        self._open = [(Scope({"xml": XML}, profile.barred_from)["file"], "block", {}, 0)]
         self._contexts = [OpenElement()]  # one more for each open element that changes it
         self._marked = 0  # numbers those elements
         self._chosen: set[int] = set()  # the depths of the open `choice`s that have had their reading
@@ -259,9 +260,16 @@ class EventHandler:
         self._prefix, self._in_given_prolog = root.written.removesuffix(name), False
 
     def _start_landmark(self, element: Element, parent: Element, attributes: Mapping[str, str]) -> None:
-        is_old_tree = self._reading.parse and element.name == "linkGrp" and attributes.get("type") == TREE_TYPE
-        if is_old_tree or (element.name == "appInfo" and attributes.get("resp") == OURS):
+        # Our trees go with the ids that they point to.
+        is_ours, is_tree = (
+            attributes.get("resp") == OURS,
+            element.name == "linkGrp" and attributes.get("type") == TREE_TYPE,
+        )
+        is_old_tree = is_tree and (self._reading.parse or (is_ours and self._replaces_ids))
+        if is_old_tree or (is_ours and element.name == "appInfo"):
             self._dropping, self._skipping = self._dropping or len(self._open), self._skipping or len(self._open)
+        elif element.name == "div" and (untagged := self._profile.untagged_after(attributes)):
+            self._reading = self._reading._replace(skip=self._reading.skip | untagged)
         elif element.name == "revisionDesc" and parent.name == "teiHeader":
             self._add_app_info(wrapped=True)
         elif element.name == "teiHeader" and parent.name in ("TEI", "TEI.2") and self._first and not self._skipping:

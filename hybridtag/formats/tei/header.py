@@ -3,10 +3,15 @@
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
+from importlib.metadata import version
 
 from lxml import etree
 
-from hybridtag.text.escaping import escape_lines
+from hybridtag.text.escaping import escape_lines, escape_value
+
+NAMESPACE = "http://www.tei-c.org/ns/1.0"
+DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+OURS = "#hybridtag"  # the `resp` of the elements that tagging again replaces
 
 # The keys that have a place of their own in a new header. Any other is a note.
 _IN_TITLE_STATEMENT = {"title": "<title>{}</title>", "author": "<author>{}</author>"}
@@ -40,7 +45,7 @@ _PLACES = {
 }
 _LISTS = {"author", "keywords"}
 _ID = _SOURCE + "bibl/idno[@type='document']"
-_NOTES = "fileDesc/notesStmt/note[@type='metadata'][@n]"
+_NOTES = "(fileDesc/notesStmt | fileDesc/sourceDesc/bibl)/note[@type='metadata'][@n]"
 _SPACES = re.compile("[ \t\r\n]+")
 
 
@@ -53,7 +58,7 @@ def header(document: str, meta: Iterable[tuple[str, str]] = (), encoding: str = 
         if (key in _IN_TITLE_STATEMENT or key in _IN_SOURCE) and key not in placed and value and value == _tidy(value):
             placed[key] = escape_lines(value)
         else:
-            notes += f'<note type="metadata" n="{escape_lines(key)}">{escape_lines(value)}</note>'
+            notes += _note(key, value)
     titles, source = (
         "".join([element.format(placed[key]) for key, element in places.items() if key in placed])
         for places in (_IN_TITLE_STATEMENT, _IN_SOURCE)
@@ -67,6 +72,43 @@ def header(document: str, meta: Iterable[tuple[str, str]] = (), encoding: str = 
         + (encoding and f"<encodingDesc>{encoding}</encodingDesc>")
         + "</teiHeader>\n"
     )
+
+
+def eltec_header(document: str, lang: str, meta: Iterable[tuple[str, str]], today: str) -> str:
+    """A new header with all that ELTeC's schema requires. It has no value for an unknown size or time slot."""
+    others = list(meta)
+    placed = {key: value for key in ("title", "author") if (value := dict(others).get(key)) and value == _tidy(value)}
+    titles = "".join([f"<{key}>{escape_lines(value)}</{key}>" for key, value in ({"title": document} | placed).items()])
+    notes = "".join([_note(key, value) for key, value in others if placed.get(key) != value])
+    traits = (("authorGender", "U"), ("size", "short"), ("reprintCount", "unspecified"), ("timeSlot", "T4"))
+    return (
+        f'<teiHeader><fileDesc><titleStmt>{titles}</titleStmt><extent><measure unit="vols">1</measure></extent>'
+        '<publicationStmt><p/></publicationStmt><sourceDesc><bibl type="unspecified">'
+        f'<idno type="document">{escape_lines(document)}</idno>{notes}</bibl></sourceDesc></fileDesc>'
+        f'<encodingDesc n="eltec-2"><p/></encodingDesc><profileDesc><langUsage><language ident="{lang}"/></langUsage>'
+        "<textDesc><!-- The size and the time slot are stand-ins: correct them. -->"
+        + "".join([f'<{name} xmlns="http://distantreading.net/eltec/ns" key="{key}"/>' for name, key in traits])
+        + f'</textDesc></profileDesc><revisionDesc><change when="{today}">Tagged by hybridtag {_version()}.</change>'
+        "</revisionDesc></teiHeader>\n"
+    )
+
+
+def _note(key: str, value: str) -> str:
+    return f'<note type="metadata" n="{escape_lines(key)}">{escape_lines(value)}</note>'
+
+
+def app_info(model: str, prefix: str = "") -> str:
+    return (
+        f'<{prefix}appInfo resp="{OURS}">'
+        f'<{prefix}application xml:id="{OURS[1:]}" ident="hybridtag" version="{_version()}">'
+        f"<{prefix}label>hybridtag, model {escape_value(model)}</{prefix}label>"
+        f"</{prefix}application></{prefix}appInfo>"
+    )
+
+
+@cache
+def _version() -> str:
+    return version("hybridtag")
 
 
 class Header:

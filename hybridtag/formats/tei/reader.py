@@ -10,7 +10,7 @@ from hybridtag.core.files import StrPath, read_bytes
 from hybridtag.errors import InputError
 from hybridtag.formats.passages import ReadOptions, Record
 from hybridtag.formats.tei.events import EventHandler
-from hybridtag.formats.tei.writer import OURS
+from hybridtag.formats.tei.header import OURS
 
 _BLANK_BYTES = b" \t\r\n\0\xef\xbb\xbf\xfe\xff"  # spaces and byte order marks
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hybridtag.core.arrays import Array
+from hybridtag.formats.tei.header import OURS
 from hybridtag.formats.writing.markup import CLOSES, KIND, OPENS
 from hybridtag.formats.writing.pieces import Column, cells
 from hybridtag.formats.writing.weaving import SENTENCE_END, Loom
@@ -45,7 +46,7 @@ def identify(loom: Loom) -> Ids:
     return Ids(sentences, words)
 
 
-def link(loom: Loom, ids: Ids, has_sentence: Array, word_ends: Array, resp: str) -> None:
+def link(loom: Loom, ids: Ids, has_sentence: Array, word_ends: Array) -> None:
     """A `linkGrp` follows each sentence's last word. Words and sentences without an element have no links."""
     trees, prefix, ends = loom.tagged.batch.trees, loom.markups[0].prefix, word_ends.tolist()
     assert trees
@@ -63,7 +64,7 @@ def link(loom: Loom, ids: Ids, has_sentence: Array, word_ends: Array, resp: str)
         if links:
             places.append(max(ends[first:last]))
             groups.append("".join(links))
-    opening = f'<{prefix}linkGrp type="{TREE_TYPE}" targFunc="head argument" resp="{resp}">'
+    opening = f'<{prefix}linkGrp type="{TREE_TYPE}" targFunc="head argument" resp="{OURS}">'
     loom.insert(np.array(places, int), -SENTENCE_END, [opening, cells(groups), f"</{prefix}linkGrp>"])
 
 

@@ -25,6 +25,7 @@ class WriteOptions(NamedTuple):
     several: bool = False  # the output may hold more than one document
     model: str = ""
     fragment: bool = False  # HTML goes inside another page
+    tei_profile: str | None = None
 
 
 class WrittenSpan(NamedTuple):

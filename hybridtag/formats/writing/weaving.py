@@ -40,11 +40,11 @@ class Style(NamedTuple):
 Links = Callable[[str, int, str], list[str]]
 
 
-def plain_loom(tagged: Tagged, opening: Callable[[Passage], str], closing: str) -> "Loom":
-    """Documents without markup of their own, as paragraphs between `opening(first passage)` and `closing`."""
+def plain_loom(tagged: Tagged, opening: Callable[[Passage, int], str], closing: str) -> "Loom":
+    """Documents without markup, as paragraphs between `opening(first passage, its number)` and `closing`."""
     markups = []
     for number, passage in enumerate(tagged.passages, tagged.number):
-        before = opening(passage) + "<p>" if passage.first else ""
+        before = opening(passage, number) + "<p>" if passage.first else ""
         text = stand_ins(_NOT_XML.sub(" ", passage.block.text))
         after = "</p>" + closing if passage.last else ""
         markups.append(Markup(before + text + after, np.arange(len(before), len(before) + len(text)), number=number))
@@ -101,8 +101,10 @@ class Loom:
             self._wrap(firsts, lasts, names, attributes, _FIRST_SPAN + np.arange(len(spans)))
             self._word_depth += len(spans)
 
-    def add_words(self, style: Style, more: Sequence[Column], ids: Column | None = None) -> Array:
-        """`more` has further attributes, and `ids` one for each token. Tells where each word ends, or -1."""
+    def add_words(
+        self, style: Style, more: Sequence[Column], ids: Column | None = None, joins: Column | None = None
+    ) -> Array:
+        """`more` has further attributes, and `ids` and `joins` those for new words alone. Tells their ends, or -1."""
         tagged = self.tagged
         columns = [tagged.word_column(style.lemmas), tagged.tag_column(style.tag), *more]
         if confidence := tagged.batch.confidence:
@@ -111,7 +113,13 @@ class Loom:
         attributes, new = join(len(tagged), columns), np.delete(tagged.every_token, self.given[:, 0])
         names, ends = tagged.tag_column(style.word_name, new), self.ends.copy()
         ends[new] = self._wrap(
-            new, new, names, Column(attributes, new), self._word_depth, WORD | PC, ids and _some(ids, new)
+            new,
+            new,
+            names,
+            Column(attributes, new),
+            self._word_depth,
+            WORD | PC,
+            *(each and _some(each, new) for each in (ids, joins)),
         )
         self.insert(self.given[:, 2], 0, [Column(attributes, self.given[:, 0])])
         return ends
@@ -125,10 +133,11 @@ class Loom:
         depth: Array | int,
         masks: int = PHRASE,
         ids: Column | None = None,
+        joins: Column | None = None,
     ) -> Array:
         """Put an element around each run of tokens. `masks` joins those of all the elements.
 
-        Only an element's first part has its id. Tells where its last part ends, or -1 if it has found no room.
+        Only an element's first part has its id, and only the last its join. Tells where that ends, or -1 for no room.
         """
         starts, ends = self.starts[firsts], self.ends[lasts]
         crossing = np.flatnonzero(~plainly_fits(self.tags, starts, ends, masks)) if len(self.tags) else firsts[:0]
@@ -146,11 +155,10 @@ class Loom:
             links = [choice(["", *linking], np.cumsum(is_fitted) * is_fitted)]
             last_ends = np.full(len(counts), -1)
             np.maximum.at(last_ends, element, ends)
-            if ids:
-                placed, first_parts = np.unique(element, return_index=True)
-                ids = cells(join(len(element), [Column(ids.pieces, ids.choices[placed], first_parts)]))
+            ids = ids and _on_parts(ids, element, np.diff(element, prepend=-1))
+            joins = joins and _on_parts(joins, element, np.diff(element, append=-1))
         prefix = self.markups[0].prefix
-        self.insert(starts, depth, [f"<{prefix}", names, *links, *([ids] if ids else []), attributes, ">"])
+        self.insert(starts, depth, [f"<{prefix}", names, *links, *filter(None, (joins, ids)), attributes, ">"])
         self.insert(ends, -depth, [f"</{prefix}", names, ">"])
         return last_ends
 
@@ -193,6 +201,12 @@ class Loom:
 def _gathered(tables: Sequence[Array], bases: Array) -> Array:
     """The blocks' tables as one, each counted from its block's row of `bases`."""
     return np.asarray(np.concatenate(tables) + np.repeat(bases[:-1], [*map(len, tables)], axis=0))
+
+
+def _on_parts(column: Column, element: Array, chosen: Array) -> Column:
+    """A cell for each part: its element's where `chosen` is not 0, and else empty."""
+    parts = np.flatnonzero(chosen)
+    return cells(join(len(element), [_some(column, element[parts])._replace(rows=parts)]))
 
 
 def _some(column: Column, cells: Array) -> Column:

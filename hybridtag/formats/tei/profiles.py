@@ -1,0 +1,266 @@
+"""The names and attributes of our TEI elements: our own way, ELTeC's level 2, or that of ParlaMint's `.ana` files."""
+
+import datetime
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from urllib.parse import quote
+
+from hybridtag.core.batch import Sense, Tag, Words
+from hybridtag.formats.metadata import Pairs
+from hybridtag.formats.tei.header import NAMESPACE, OURS, app_info, eltec_header, header
+from hybridtag.formats.tei.trees import ID_PREFIX
+from hybridtag.formats.writing.markup import NOT_IN_PC, NOT_IN_PHRASE, NOT_IN_WORD
+from hybridtag.formats.writing.pieces import Column, Pieces
+from hybridtag.formats.writing.tagged import Tagged, WriteOptions, WrittenSpan
+from hybridtag.formats.writing.weaving import Loom, Style
+from hybridtag.text.escaping import escape_each, escape_value
+
+_MARKER, _NORM, _MTE = "marker:", "norm:", "mte:"  # how our pointers in `ana` start
+_NOT_IN_POINTERS = re.compile(r"[^\w=+.,-]+")
+_SEGMENTS = ("s", "phr", "w", "pc")
+_NOT_NAMES = ("TIME", "AMOUNT")
+
+
+class TeiProfile:
+    """Our own way, which is valid by `tei_all.rng`. A profile overrides what it does otherwise."""
+
+    has_ids = False  # even without trees
+    has_joins = False  # a word that no space follows says so
+    has_app_info = True
+
+    def __init__(self) -> None:
+        self.style = Style(("s", ""), _span, _word_name, _lemmas, _tag_attributes, "cert")
+
+    def replaced(self, normalise: bool) -> tuple[set[str], tuple[str, ...]]:
+        """The attributes of a given word that ours replace, and the starts of the pointers in its `ana`."""
+        return {"lemma", "pos", "msd"}, (_MARKER, _NORM) if normalise else (_MARKER,)
+
+    def barred_from(self, name: str) -> int:
+        """Which of our elements cannot have this one as a child, although TEI allows it."""
+        return 0
+
+    def untagged_after(self, attributes: Mapping[str, str]) -> frozenset[str]:
+        """The elements that are no running text, once a `div` with these attributes has started."""
+        return frozenset()
+
+    def corpus(self, writing: WriteOptions) -> tuple[str, str]:
+        """What stands around several new documents."""
+        opening = f'<teiCorpus xmlns="{NAMESPACE}">\n'
+        return opening + header("Corpus", encoding=app_info(writing.model)), "</teiCorpus>\n"
+
+    def opening(self, document: str, number: int, lang: str | None, meta: Pairs, writing: WriteOptions) -> str:
+        """A new document, as far as its first paragraph."""
+        encoding = "" if writing.several else app_info(writing.model)
+        declared = f' xml:lang="{lang}"' if lang else ""
+        return f'<TEI xmlns="{NAMESPACE}"{declared}>\n{header(document, meta, encoding)}<text><body>\n'
+
+    closing = "\n</body></text>\n</TEI>\n"
+
+    def chosen(self, loom: Loom, spans: list[WrittenSpan]) -> list[WrittenSpan]:
+        """The spans that get an element."""
+        return spans
+
+    def pointers(self, tagged: Tagged) -> Sequence[Column]:
+        """Those of each word's `ana`, each after a space. TEI P5 4.0 has no `norm` on a word."""
+        norms = [tagged.word_column(_norm_pointers)] if tagged.batch.normalised else []
+        return [tagged.sense_column(_word_markers), *norms]
+
+    def attributes(self, tagged: Tagged) -> Sequence[Column]:
+        """Further ones of each word."""
+        return ()
+
+    def links(self, name: str, count: int, key: str) -> list[str]:
+        """TEI allows `part` on segments alone. The parts of other elements point to each other."""
+        if name in _SEGMENTS:
+            return [f' part="{letter}"' for letter in "I" + "M" * (count - 2) + "F"]
+        ids = [f"{ID_PREFIX}{key}.{part + 1}" for part in range(count)]
+        before, after = (
+            ["", *[f' prev="#{each}"' for each in ids[:-1]]],
+            [*[f' next="#{each}"' for each in ids[1:]], ""],
+        )
+        return [f' xml:id="{own}"{earlier}{later}' for own, earlier, later in zip(ids, before, after, strict=True)]
+
+    def finished(self, xml: bytes) -> bytes:
+        """A batch's output, with the changes that the schema needs outside our elements."""
+        return xml
+
+
+class Eltec(TeiProfile):
+    has_joins, has_app_info = True, False
+    closing = "\n</div></body></text>\n</TEI>\n"
+
+    _TYPES: Mapping[str, str] = {"PER": "PERS", "role": "ROLE"}
+    _LEVEL = re.compile(rb'((?:<(?:\w+:)?encodingDesc [^<>]*?\bn="|<\?xml-model [^<>]*?)eltec-)[01]')
+    # A sentence may hold no text of its own, and to XML these spaces and invisible characters are text.
+    _ODD = r"[^\S \t\r\n]|[\xad\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]"
+    _GAP = rf"(?:[ \t\r\n]|&#13;)*+(?:{_ODD})(?:\s|&#13;|{_ODD})*+"
+    _ODD_GAP = re.compile(rf"(</[^<>]*+>|/>|-->|\?>)({_GAP})(?=<)|(>)({_GAP})(?=<[^/])")
+
+    def __init__(self) -> None:
+        self.style = Style(("s", ""), self._span, _word_name, _lemmas, _tag_attributes, "cert")
+
+    def barred_from(self, name: str) -> int:
+        return NOT_IN_WORD * (name != "w") | NOT_IN_PC * (name != "corr") | NOT_IN_PHRASE * (name in ("quote", "s"))
+
+    def corpus(self, writing: WriteOptions) -> tuple[str, str]:
+        return (
+            f'<TEI xmlns="{NAMESPACE}" xml:id="{ID_PREFIX}0" xml:lang="mul">\n{self._header("Corpus", "mul", ())}',
+            "</TEI>\n",
+        )
+
+    def opening(self, document: str, number: int, lang: str | None, meta: Pairs, writing: WriteOptions) -> str:
+        if number == 1:
+            logging.getLogger(__name__).warning(
+                "Warning: ELTeC's header needs a size and a time slot: correct the stand-ins in <textDesc>."
+            )
+        root = f'<TEI xmlns="{NAMESPACE}" xml:id="{ID_PREFIX}{number}" xml:lang="{lang or "und"}">\n'
+        return f'{root}{self._header(document, lang or "und", meta)}<text><body><div type="chapter">\n'
+
+    def chosen(self, loom: Loom, spans: list[WrittenSpan]) -> list[WrittenSpan]:
+        """Roles, unless the input marks them, and names."""
+        names = set(_outermost_names(spans))
+        wants_roles = ' type="ROLE"' not in loom.xml
+        return [span for span in spans if span in names or (wants_roles and span.label == "role")]
+
+    def pointers(self, tagged: Tagged) -> Sequence[Column]:
+        return ()
+
+    def links(self, name: str, count: int, key: str) -> list[str]:
+        """The schema has no `part`, `next` or `prev`. A word's parts are joined."""
+        return [' join="right"' * (name in ("w", "pc"))] * (count - 1) + [""]
+
+    def finished(self, xml: bytes) -> bytes:
+        def wrapped(found: re.Match[str]) -> str:
+            tag, gap = filter(None, found.groups())
+            return f'{tag}<{prefix}hi rend="space">{gap}</{prefix}hi>'
+
+        text = self._LEVEL.sub(rb"\g<1>2", xml).decode()
+        prefix = own[1] if (own := re.search(r"<(\w+:|)s>", text)) else ""
+        return self._ODD_GAP.sub(wrapped, text).encode()
+
+    def _span(self, span: WrittenSpan) -> tuple[str, str]:
+        kind = span.label.partition(".")[0]
+        return "rs", _types(self._TYPES.get(kind, kind))
+
+    def _header(self, document: str, lang: str, meta: Pairs) -> str:
+        return eltec_header(document, lang, meta, datetime.date.today().isoformat())
+
+
+class ParlaMint(TeiProfile):
+    has_ids = has_joins = True
+
+    _ELTEC_TRAIT = re.compile(
+        rb'<(?:\w+:)?(authorGender|size|canonicity|reprintCount|timeSlot)\b[^<>]*? key="([^"]*)"[^<>]*/>'
+    )
+    _TEXT_DESC = re.compile(rb"(?s)<(\w+:|)textDesc\b([^<>]*>.*?</)\1textDesc>")
+
+    def __init__(self) -> None:
+        self.style = Style(("s", ""), _bare_name, _word_name, _lemmas_of_words, _ud_attributes, "cert")
+
+    def replaced(self, normalise: bool) -> tuple[set[str], tuple[str, ...]]:
+        return {"lemma", "pos", "msd", *["norm"] * normalise}, (_MARKER, _MTE)
+
+    def untagged_after(self, attributes: Mapping[str, str]) -> frozenset[str]:
+        """In a debate, only what is said is annotated."""
+        return frozenset(("head", "note") if attributes.get("type") in ("debateSection", "commentSection") else ())
+
+    def chosen(self, loom: Loom, spans: list[WrittenSpan]) -> list[WrittenSpan]:
+        return _outermost_names(spans)
+
+    def pointers(self, tagged: Tagged) -> Sequence[Column]:
+        return [tagged.tag_column(_msd_pointer)]
+
+    def attributes(self, tagged: Tagged) -> Sequence[Column]:
+        return [tagged.word_column(_norm_attributes)] if tagged.batch.normalised else []
+
+    def finished(self, xml: bytes) -> bytes:
+        """The schema lacks the elements that ELTeC describes a novel with, so these become class codes."""
+
+        def as_class(found: re.Match[bytes]) -> bytes:
+            code = rb'<%bclassCode scheme="http://distantreading.net/eltec/ns#\1">\2</%bclassCode>' % (
+                found[1],
+                found[1],
+            )
+            content, count = self._ELTEC_TRAIT.subn(code, found[2])
+            return b"<%btextClass%b%btextClass>" % (found[1], content, found[1]) if count else found[0]
+
+        return self._TEXT_DESC.sub(as_class, xml) if b"textDesc" in xml else xml
+
+
+@cache
+def profile_named(name: str | None) -> TeiProfile:
+    return {None: TeiProfile, "eltec": Eltec, "parlamint": ParlaMint}[name]()
+
+
+def _outermost_names(spans: list[WrittenSpan]) -> list[WrittenSpan]:
+    names: list[WrittenSpan] = []
+    for span in spans:
+        is_name = not (span.is_compound or span.label[:1].islower() or span.label.partition(".")[0] in _NOT_NAMES)
+        if is_name and not (names and span.start < names[-1].end):
+            names.append(span)
+    return names
+
+
+def _span(span: WrittenSpan) -> tuple[str, str]:
+    name = "phr" if span.is_compound else "rs" if span.label[:1].islower() else "name"
+    analysis = f' ana="{_markers(span.markers)[1:]}"' if span.markers else ""
+    return name, f'{_types(span.label)} n="{escape_value(span.base_form)}"{analysis} resp="{OURS}"'
+
+
+def _bare_name(span: WrittenSpan) -> tuple[str, str]:
+    return "name", _types(span.label.partition(".")[0])
+
+
+@cache
+def _types(label: str) -> str:
+    kind, _, subtype = ("_".join(escape_value(each).split()) for each in label.partition("."))  # a type is one word
+    return f' type="{kind}" subtype="{subtype}"' if subtype else f' type="{kind}"'
+
+
+def _word_name(tag: Tag) -> str:
+    return "pc" if tag.upos == "PUNCT" else "w"
+
+
+def _lemmas(words: Words, run: slice) -> Pieces:
+    return Pieces.of(escape_each(words.lemma[run], as_values=True), ' lemma="', '"')
+
+
+def _lemmas_of_words(words: Words, run: slice) -> Pieces:
+    lemmas = zip(escape_each(words.lemma[run], as_values=True), words.tag[run], strict=True)
+    return Pieces.of([f' lemma="{lemma}"' * (_word_name(words.tags[tag]) == "w") for lemma, tag in lemmas])
+
+
+def _tag_attributes(tag: Tag) -> str:
+    return f' pos="{escape_value(tag.upos)}" msd="{escape_value(tag.msd)}"'
+
+
+def _ud_attributes(tag: Tag) -> str:
+    features = f"UPosTag={tag.upos}|{tag.feats}".removesuffix("|_")
+    return f' msd="{escape_value(features)}"'
+
+
+def _norm_attributes(words: Words, run: slice) -> Pieces:
+    return Pieces.of([norm and f' norm="{norm}"' for norm in escape_each(words.norm[run], as_values=True)])
+
+
+def _pointer(scheme: str, value: str) -> str:
+    return " " + scheme + _NOT_IN_POINTERS.sub(lambda found: quote(found[0], safe="", errors="replace"), value)
+
+
+@cache
+def _markers(markers: tuple[str, ...]) -> str:
+    return "".join([_pointer(_MARKER, marker) for marker in markers])
+
+
+def _word_markers(sense: Sense) -> str:
+    return _markers(sense.markers)
+
+
+def _norm_pointers(words: Words, run: slice) -> Pieces:
+    return Pieces.of([norm and _pointer(_NORM, norm) for norm in words.norm[run]])
+
+
+def _msd_pointer(tag: Tag) -> str:
+    return _pointer(_MTE, tag.msd)
