@@ -11,10 +11,11 @@ from hybridtag.core.given import Given
 from hybridtag.core.spans import outside
 from hybridtag.features.segmentation import observe, set_origin
 from hybridtag.grammar.match.recognizer import Recognizer
+from hybridtag.grammar.match.rule_automaton import RuleAutomaton
 from hybridtag.lemmas.base_forms import BaseForms
 from hybridtag.lemmas.senses import SenseFinder
 from hybridtag.lemmas.word_table import WordTable
-from hybridtag.lexicon.dictionaries import GRAMMARS, Dictionaries
+from hybridtag.lexicon.dictionaries import GRAMMARS, RULES, Dictionaries
 from hybridtag.lexicon.store import Lexicon
 from hybridtag.model import Model
 from hybridtag.names.finder import NameTree
@@ -22,13 +23,17 @@ from hybridtag.names.mentions import BatchNames, MentionMaker, TaggedText
 from hybridtag.names.watch_list import Watched
 from hybridtag.neural import Network
 from hybridtag.stages import Annotation, Stage, Stages
+from hybridtag.stages.entries import EntryDemands
 from hybridtag.stages.lemmas import Lemmas
 from hybridtag.stages.mentions import NameAgreement, WatchedNames
 from hybridtag.stages.network import NetworkScoring
+from hybridtag.stages.readings import WordReadings
+from hybridtag.stages.rules import Disambiguation
 from hybridtag.stages.tags import MainVerbs, NetworkTags, TagDecoding, TagFeatures, TagScoring
 from hybridtag.stages.trees import Parsing, TreeVerbs
 from hybridtag.stages.units import EditorUnits, GrammarUnits, NamesAgainstTags, UnitDecoding, UnitFeatures, UserUnits
 from hybridtag.units.nesting import nest
+from hybridtag.units.user_names import UserNames
 from hybridtag.words.analyser import Analyser
 from hybridtag.words.budget import Cache, MemoryBudget
 from hybridtag.words.guesser import Guesser
@@ -110,6 +115,7 @@ class Pipeline:
             self.types,
             self.table,
             *(s.scorer for s in stages if isinstance(s, TagScoring | UnitDecoding)),
+            *(s for s in stages if isinstance(s, Disambiguation)),
         ]
 
     def _list_stages(self) -> list[Stage]:
@@ -117,11 +123,11 @@ class Pipeline:
         if self._model_grammars:
             overrides.append(GrammarUnits())
         if self._has_users:
-            overrides.append(UserUnits(self.types, self._model_grammars))
+            overrides.append(UserUnits(UserNames(self.types, model.tags), self._model_grammars))
         if self._watched:
             overrides.append(WatchedNames(self._watched, self.types))
         overrides.append(EditorUnits())
-        stages = decoding_stages(model, self.types, self._network, overrides)
+        stages = decoding_stages(model, self.types, self._network, overrides, self._disambiguation())
         if model.family and model.units:
             stages += [NamesAgainstTags(model.tags, overrides), NameAgreement(model.tags, self.types)]
         parsing = []
@@ -133,6 +139,15 @@ class Pipeline:
             stages += [TagFeatures(), MainVerbs(model.auxiliaries, model.tags)]
         stages.append(Lemmas(self.table, self.dialects, self._temperature if self._settings.confidence else None))
         return [*stages, *parsing]
+
+    def _disambiguation(self) -> list[Stage]:
+        archives = [archive for lexicon in self.dictionaries.lexicons for archive in lexicon.archives(RULES)]
+        if not (archives or self._has_users):
+            return []
+        msds, rules = [tag.msd for tag in self.model.tags], RuleAutomaton(archives, self.dictionaries)
+        readings = WordReadings(self.types, self.table, msds, self.dialects, rules)
+        temperature = self._temperature if self._settings.confidence else None
+        return [Disambiguation(self.types, readings, rules, EntryDemands(self.types, msds), temperature)]
 
     def run(self, texts: Sequence[str], tokens: Tokens, block_sentences: Array, given: Given | None = None) -> Batch:
         """Tag blocks, given as their texts, the tokens of these joined, and their sentence bounds."""

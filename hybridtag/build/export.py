@@ -1,7 +1,7 @@
 """Writing entries as DELAF files."""
 
 import codecs
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from hybridtag.build.sources import PRIORITY_COMMENTS
@@ -16,12 +16,12 @@ def delaf_lines(entries: Iterable[Entry], family: str | None) -> Iterator[str]:
         yield from map(format_entry, coded_entries(entry, family))
 
 
-def lexicon_lines(lexicon: Lexicon) -> Iterator[str]:
-    """Every entry. Where there are priorities, a comment that `build-lex` obeys stands before each one's lines."""
+def lexicon_lines(lexicon: Lexicon, entries: Callable[[Priority], Iterable[Entry]] | None = None) -> Iterator[str]:
+    """The `entries` of each priority. Where there are priorities, a comment that `build-lex` obeys stands first."""
     for priority in lexicon.levels:
         if lexicon.levels != [Priority.NORMAL]:
             yield PRIORITY_COMMENTS[priority]
-        yield from delaf_lines(lexicon.entries(priority), lexicon.family)
+        yield from delaf_lines((entries or lexicon.entries)(priority), lexicon.family)
 
 
 def encode_lines(lines: Iterable[str], for_unitex: bool) -> Iterator[bytes]:

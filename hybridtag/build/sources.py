@@ -12,7 +12,7 @@ from hybridtag.core.archive import Archive
 from hybridtag.core.files import StrPath, read_lines
 from hybridtag.errors import LexiconError
 from hybridtag.inflection.markers import NounMarkers
-from hybridtag.lexicon.dictionaries import GRAMMARS, OPEN_CLASSES
+from hybridtag.lexicon.dictionaries import GRAMMARS, OPEN_CLASSES, RULES
 from hybridtag.lexicon.entry import Entry, Priority
 from hybridtag.lexicon.formats import dela
 from hybridtag.lexicon.formats.source_files import Kind, kind_of, priority_of, source_files
@@ -85,11 +85,13 @@ def _log(message: str) -> None:
 def _compile_extras(
     files: dict[Path, Kind], compiled: list[Lexicon], family: str | None, encoding: str
 ) -> dict[str, Archive]:
-    found = {kind: [a for lexicon in compiled for a in lexicon.archives(kind)] for kind in (GRAMMARS, OPEN_CLASSES)}
+    kinds = (GRAMMARS, RULES, OPEN_CLASSES)
+    found = {kind: [archive for lexicon in compiled for archive in lexicon.archives(kind)] for kind in kinds}
     if grammars := [file for file, kind in files.items() if kind == Kind.GRAMMAR]:
         from hybridtag.grammar.compile.compiler import compile_grammars
 
-        found[GRAMMARS].append(compile_grammars(grammars, encoding))
+        for name, archive in compile_grammars(grammars, encoding).items():
+            found[name].append(archive)
     if open_classes := [file for file, kind in files.items() if kind == Kind.OPEN_CLASSES]:
         from hybridtag.build.open_compiler import compile_open_classes
 

@@ -1,5 +1,7 @@
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import click
@@ -13,10 +15,13 @@ from hybridtag.formats.inputs import Input, TextOptions, documents, find_inputs,
 from hybridtag.jobs import own_output
 from hybridtag.jobs.targets import Destination
 from hybridtag.languages import FAMILY, bundled_lexicon
+from hybridtag.languages.language import SCRIPTS
+from hybridtag.lemmas.script import in_script
 from hybridtag.lexicon.dictionaries import Dictionaries
-from hybridtag.lexicon.entry import Priority
+from hybridtag.lexicon.entry import Entry, Priority
 from hybridtag.lexicon.formats.source_files import NAME_ENDINGS, is_compiled
 from hybridtag.lexicon.store import Lexicon
+from hybridtag.text import fold
 
 _TEXT_FILES = ["dlf", "dlc", "err"]
 
@@ -27,6 +32,7 @@ _TEXT_FILES = ["dlf", "dlc", "err"]
 @lang_option
 @click.option("--text", "texts", metavar="PATH", help="Write only what this file or folder holds: dlf, dlc and err.")
 @click.option("--alphabet", type=READ, help="With --text: cut and match as Unitex does with this Alphabet.txt.")
+@click.option("--script", type=click.Choice(SCRIPTS), help="Default: each entry's own, or with --text the text's.")
 @click.option("--utf16", "--utf-16", is_flag=True, help="Write UTF-16 with CRLF, as Unitex does.")
 @text_options
 def command(
@@ -35,6 +41,7 @@ def command(
     lang: str,
     texts: str | None,
     alphabet: str | None,
+    script: str | None,
     utf16: bool,
     text: TextOptions,
 ) -> None:
@@ -62,21 +69,47 @@ def command(
     with BadDocuments() as report:
         contents: Sequence[Iterable[str]]
         if inputs:
-            dlf, dlc, err = contents = _text_files(lexicon, lang, inputs, text, alphabet, report)
+            dlf, dlc, err = contents = _text_files(lexicon, lang, inputs, text, alphabet, script, report)
             if not folder:
                 contents = [["/ dlf", *dlf, "/ dlc", *dlc, "/ err", *(f"/{word}" for word in err)]]
         elif folder:
-            contents = [delaf_lines(lexicon.entries(level), lexicon.family) for level in lexicon.levels]
+            contents = [delaf_lines(_entries(lexicon, script, level), lexicon.family) for level in lexicon.levels]
         else:
-            contents = [lexicon_lines(lexicon)]
+            contents = [lexicon_lines(lexicon, partial(_entries, lexicon, script))]
             if set(lexicon.levels) - {Priority.NORMAL}:
                 warn("Unitex reads priorities from file names only: for it, give -o a folder/")
         for output, lines in zip(outputs, contents, strict=True):
             write_whole(output, encode_lines(lines, utf16))
 
 
+def _entries(lexicon: Lexicon, script: str | None, priority: Priority) -> Iterator[Entry]:
+    """An entry that the sources have in both scripts is given once. The two are never far apart."""
+    entries, recent = lexicon.entries(priority), dict[Entry, None]()
+    while script and (chunk := list(islice(entries, 1 << 13))):
+        earlier, recent = recent, dict.fromkeys(_in_script(chunk, script))
+        yield from (entry for entry in recent if entry not in earlier)
+    yield from entries
+
+
+def _in_script(entries: list[Entry], script: str | None, words: list[str] | None = None) -> list[Entry]:
+    """The entries in `script`, or else each in that of its word. Roman numerals stay as they are."""
+    columns = []
+    for written in [entry.form for entry in entries], [entry.lemma for entry in entries]:
+        columns.append(in_script(fold.each(fold.latin, written), words or written, script))
+    return [
+        entry if entry.pos == "RN" or "".join(entry.msds).startswith("Mr") else Entry(form, lemma, *entry[2:])
+        for entry, form, lemma in zip(entries, *columns, strict=True)
+    ]
+
+
 def _text_files(
-    lexicon: Lexicon, lang: str, inputs: Sequence[Input], text: TextOptions, alphabet: str | None, report: BadDocuments
+    lexicon: Lexicon,
+    lang: str,
+    inputs: Sequence[Input],
+    text: TextOptions,
+    alphabet: str | None,
+    script: str | None,
+    report: BadDocuments,
 ) -> list[list[str]]:
     from hybridtag.lexicon.dico import apply_dictionaries
     from hybridtag.text.alphabets import Alphabet
@@ -90,5 +123,10 @@ def _text_files(
         found = apply_dictionaries(whole, dictionaries, Alphabet.read(alphabet, text.encoding))
     else:
         found = apply_dictionaries((passage.block.text for passage in passages), dictionaries, tokenizer)
-    lines = [set(delaf_lines(entries, lexicon.family)) for entries in (found.simple, found.compound)]
+    lines = []
+    for pairs in found.simple, found.compound:
+        entries, words = [entry for entry, _ in pairs], [word for _, word in pairs]
+        if script or not alphabet:  # by an alphabet, an entry matches only in its own script
+            entries = _in_script(entries, script, None if script else words)
+        lines.append(set(delaf_lines(entries, lexicon.family)))
     return [sorted(items) for items in (*lines, found.unknown)]

@@ -3,6 +3,8 @@
 Compiled grammars hold these numbers: a change here needs the lexicon format's version raised.
 """
 
+from enum import IntEnum
+
 # A row of bits tells which tests a unit passes. The first bits describe a position instead.
 ALWAYS, GLUED, SPACED, NEWLINE = range(4)
 EDGE = 4  # a token starts here, and not just a piece of one
@@ -27,3 +29,18 @@ STAGE_COLUMNS = 6
 # the others that start there. `TOKEN` is the token at a position; `NODES` and `SPANS` start lists kept by the matcher.
 END, OTHER, TOKEN, NODES, SPANS = range(5)
 UNIT_COLUMNS = 5
+
+
+class RuleArc(IntEnum):
+    """The kinds of arc in disambiguation rules. Each has a test, but for the points, which have their rule's number."""
+
+    READ = 0
+    READ_OTHER = 1  # a reading that fails the test
+    READ_CONTEXT = 2  # a word that passes, or that did before the rules were applied
+    AHEAD = 3
+    NOT_AHEAD = 4
+    NOT_BEHIND = 5
+    IF_POINT = 6
+    THEN_POINT = 7
+    SKIP = 8
+    END = 9

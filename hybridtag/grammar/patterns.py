@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hybridtag.grammar.symbols import COMPOUND_MARKER, SIMPLE_MARKER, Atom
+from hybridtag.grammar.symbols import COMPOUND_MARKER, LEMMA_SIGN, SIMPLE_MARKER, Atom
 from hybridtag.lexicon.entry import Description, Hits, Match
 from hybridtag.tagsets.dela_export import OUR_LEMMAS, belgrade_names
 
@@ -45,6 +45,8 @@ class Patterns:
                 self._requiring[feature] |= pattern
             for feature in mask.forbidden:
                 self._forbidding[feature] |= pattern
+                if feature.startswith(LEMMA_SIGN):
+                    self._lemmas[feature.removeprefix(LEMMA_SIGN)] |= 0
             for code in mask.codes or [""]:
                 self._codes[frozenset(code)] |= pattern
 
@@ -57,6 +59,7 @@ class Patterns:
                 passed |= wanting and wanting & self._passed(
                     description._replace(pos=theirs.pos, codes=theirs.codes), scope
                 )
+        passed &= ~self._forbidding.get(LEMMA_SIGN + lemma, 0)
         if passed not in self._by_passed:
             result = KNOWN
             for pattern in _set_bits(passed):

@@ -12,6 +12,7 @@ MAX_REPEAT = 100
 MAX_DEPTH = 60  # of subgraphs or rules that call each other
 # Markers that no dictionary writes: a reading is that of a tag, of a simple word, of a compound.
 TAG_MARKER, SIMPLE_MARKER, COMPOUND_MARKER = "<TDIC>", "<SDIC>", "<CDIC>"
+LEMMA_SIGN = "<LEMMA>"  # starts a forbidden item that is a lemma
 
 
 class Place(NamedTuple):
@@ -76,6 +77,8 @@ class Do(StrEnum):
     STORE = "store"  # the next mask's entry goes to a variable
     BEFORE_MORPHEMES = "before-morphemes"
     AFTER_MORPHEMES = "after-morphemes"
+    IF = "if"  # the delimiters of an ELAG graph
+    THEN = "then"
 
 
 class Action(NamedTuple):
@@ -91,6 +94,10 @@ class Use(StrEnum):
     NOT_AHEAD = "not-ahead"
     NOT_BEHIND = "not-behind"
     MORPHEMES = "morphemes"
+    # In `[word = reading]` of a disambiguation rule: the reading, after `=` or `!=`, and then the word.
+    HAS = "has"
+    HAS_NOT = "has-not"
+    WORD = "word"
 
 
 class Nested(NamedTuple):
@@ -132,10 +139,11 @@ class TransitionNetwork:
 
 
 class CascadePass(NamedTuple):
-    """One pass over the text."""
+    """One pass over the text, or one disambiguation rule."""
 
     name: str
     network: TransitionNetwork
     is_graph: bool  # a graph reads our tokens piece by piece too, as Unitex would cut them
     mode: str | None = None  # `merge` or `replace`, where a cascade file says so
     repeated: bool = False  # until nothing changes
+    is_rule: bool = False

@@ -5,12 +5,13 @@ from functools import lru_cache
 from hybridtag.lexicon.entry import Description, Entry
 from hybridtag.tagsets.dela import CodedEntry, codes_need_word, msds_need_word, to_codes, to_msds
 from hybridtag.tagsets.dela_export import is_animate
-from hybridtag.tagsets.msd import is_valid, unit_pos
+from hybridtag.tagsets.msd import is_valid, letters, unit_pos
 from hybridtag.text import fold
 
 _Names = tuple[str, ...]
 
 _MSD_MARKER = "MSD="  # carries through a DELAF a tag that no code expresses
+_CLITICS = frozenset(["me", "mi", "te", "ti", "ga", "mu", "je", "ju", "joj", "ih", "im", "se", "si"])
 
 
 def has_msds_only(entry: Entry) -> bool:
@@ -40,6 +41,37 @@ def describe(entry: Entry, family: str | None) -> tuple[str, Description]:
         carried = tuple(marker.removeprefix(_MSD_MARKER) for marker in markers if marker.startswith(_MSD_MARKER))
         lemma, msds = (lemma, carried) if carried else to_msds(form, lemma, pos, markers, codes, family)
     return lemma, Description(pos, _distinct(markers), _distinct(codes), _distinct(msds))
+
+
+def one_reading(form: str, lemma: str, msd: str, source: Description | None, family: str | None) -> Description:
+    """The description of a word that has one tag. `source` is its dictionary entry, which may have other tags too."""
+    if family is None or not is_valid(msd, family):
+        return source or Description(msd, (), (), ())
+    if not (msd[0] == "P" or codes_need_word(msd, family)):
+        form = lemma = ""
+    return _one_reading(form.lower(), lemma, msd, source, family)
+
+
+@lru_cache(maxsize=1 << 14)
+def _one_reading(form: str, lemma: str, msd: str, source: Description | None, family: str) -> Description:
+    _, markers, codes, msds = source or Description("", (), (), ())
+    implied = {marker for line in to_codes(form, lemma, msds, family) for marker in line.markers}
+    own = tuple(marker for marker in markers if marker not in implied)
+    result = describe(Entry(form, lemma, "", own, (), (msd,)), family)[1]
+    if msd[0] == "N" and msd[2:] != "msan" and any("v" in code for code in codes):
+        return result._replace(codes=tuple(code.replace("q", "v") for code in result.codes))
+    return _belgrade_pronoun(form, msd, result) if family == "hbs" and msd[0] == "P" else result
+
+
+def _belgrade_pronoun(form: str, msd: str, description: Description) -> Description:
+    """Belgrade's graphs also tell kinds of pronoun apart, and clitics from stressed forms."""
+    has, (_, markers, codes, _) = letters(msd, "hbs"), description
+    kinds = ["ProA" if "Gender" in has and msd[1] != "p" and "ProN" not in markers else "ProN"]
+    if msd[1] == "p":
+        kinds.append("Prs" + "MJ"[has.get("Number") == "s"] + "BG"[has.get("Person") == "3"])
+    if msd[1] in "px" and kinds[0] == "ProN":
+        codes = tuple(code + "ri"[form in _CLITICS and has.get("Case", "a") in "gda"] for code in codes)
+    return description._replace(markers=_distinct((*markers, *kinds)), codes=codes)
 
 
 def _with_msd_for_pos(entry: Entry, family: str | None) -> Entry:

@@ -18,8 +18,10 @@ from hybridtag.text.tokenizer import Tokenizer
 
 
 class TextDictionary(NamedTuple):
-    simple: set[Entry]
-    compound: set[Entry]
+    """Each entry comes with the words of the text that it was found for."""
+
+    simple: list[tuple[Entry, str]]
+    compound: list[tuple[Entry, str]]
     unknown: set[str]
 
 
@@ -54,7 +56,11 @@ def apply_dictionaries(
     simple, compound = found[: len(words)], found[len(words) :]
     unknown -= {word for word, entries in zip(words, simple, strict=True) if entries}
     unknown -= {token for run, entries in zip(runs, compound, strict=True) if entries for token in seen.runs[run]}
-    return TextDictionary(set().union(*simple), set().union(*compound), unknown)
+    return TextDictionary(_paired(simple, words), _paired(compound, runs), unknown)
+
+
+def _paired(entries: list[list[Entry]], words: list[str]) -> list[tuple[Entry, str]]:
+    return [(entry, word) for own, word in zip(entries, words, strict=True) for entry in own]
 
 
 def _scan(text: str, dictionaries: Dictionaries, cutter: Tokenizer | Alphabet, seen: _Seen) -> None:

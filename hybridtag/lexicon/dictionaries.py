@@ -12,7 +12,7 @@ from hybridtag.lexicon import compound_filter
 from hybridtag.lexicon.entry import CompoundHits, Description, Entry, Hits, Match, Priority
 from hybridtag.lexicon.store import Lexicon, Query
 
-OPEN_CLASSES, GRAMMARS = "open_classes", "grammars"  # the names of a lexicon's extras
+OPEN_CLASSES, GRAMMARS, RULES = "open_classes", "grammars", "rules"  # the names of a lexicon's extras
 
 _INEXACT = np.uint8(Match.CASE | Match.DIACRITICS)
 _NONE = np.zeros(0, np.int32)
@@ -141,7 +141,7 @@ class Dictionaries:
         for word, lexicon, entry in generated:
             number = self._generated_numbers.get(entry[2:])
             if number is None:
-                number = self._number(describe(entry, self.family)[1])
+                number = self.number(describe(entry, self.family)[1])
                 if not depends_on_word(entry, self.family):
                     self._generated_numbers[entry[2:]] = number
             rows.append((word, self._origin(lexicon), number, len(lemmas)))
@@ -159,11 +159,12 @@ class Dictionaries:
         numbers: Array = described.take(records)
         if -1 in numbers.tolist():
             for record in dict.fromkeys(records[numbers < 0].tolist()):
-                described[record] = self._number(lexicon.description(record))
+                described[record] = self.number(lexicon.description(record))
             numbers = described[records]
         return numbers
 
-    def _number(self, description: Description) -> int:
+    def number(self, description: Description) -> int:
+        """Its index in `descriptions`."""
         with self._lock:
             number = self._numbers.setdefault(description, len(self.descriptions))
             if number == len(self.descriptions):

@@ -61,6 +61,22 @@ class Hits(NamedTuple):
         rows = range(self.bounds[word], self.bounds[word + 1])
         return [(self.lemmas[row], self.descriptions[self.description[row]], self.match.item(row)) for row in rows]
 
+    def entry_of(self, word: int, lemma: str, tag: str) -> Description | None:
+        """The word's reading with this lemma and tag, or else with this lemma and the tag's word class."""
+        rows = range(self.bounds.item(word), self.bounds.item(word + 1))
+        own = [self.descriptions[self.description.item(row)] for row in rows if self.lemmas[row] == lemma]
+        fitting = [each for each in own if tag in (each.msds or (each.pos,))]
+        fitting = fitting or [each for each in own if each.msds and each.msds[0][0] == tag[0]]
+        if len(fitting) > 1:  # a user's entry may add markers to ours
+            return fitting[0]._replace(markers=tuple(dict.fromkeys(m for each in fitting for m in each.markers)))
+        return fitting[0] if fitting else None
+
+
+def best_fitting(readings: list[tuple[str, Description, int]]) -> list[tuple[str, Description]]:
+    """The readings that need no capital which the word lacks, and diacritics only if all of them do."""
+    cased = [each for each in readings if not each[2] & Match.CASE]
+    return [each[:2] for each in [each for each in cased if not each[2] & Match.DIACRITICS] or cased]
+
 
 class CompoundHits(NamedTuple):
     """The readings of entries that span several tokens, ordered by start, then by end."""

@@ -3,9 +3,9 @@
 import json
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from itertools import islice, product, repeat
+from itertools import compress, islice, product, repeat
 from typing import Any, NamedTuple
 
 import marisa_trie
@@ -16,7 +16,7 @@ from hybridtag.core.arrays import Array, code_points
 from hybridtag.core.files import StrPath
 from hybridtag.lexicon.edits import AS_STORED, RARE_CLASS, ReadingTables, decode_readings
 from hybridtag.lexicon.entry import Description, Entry, Priority
-from hybridtag.lexicon.keys import LETTERS, decode, key_points
+from hybridtag.lexicon.keys import LETTERS, decode, key_of, key_points
 from hybridtag.text import fold
 
 KIND, VERSION = "lexicon", 1
@@ -158,6 +158,22 @@ class Lexicon:
             for _, _, level, entry in self.find_entries(Query.of(chunk, respell=False)):
                 if priority is None or level == priority:
                     yield entry
+
+    def forms(self, lemmas: Container[str]) -> Iterator[str]:
+        """Those of some lemmas, all in Latin script. A form may start with any letters, so every key is read."""
+        keys = self._trie.iterkeys()
+        while chunk := list(islice(keys, 1 << 14)):
+            yield from self._forms_among(chunk, lemmas)
+
+    def compound_forms(self, lemma: str) -> list[str]:
+        """A quicker `forms`, which finds those whose first word keeps all but the end of the lemma's."""
+        first = key_of(lemma).split()[0]
+        keys = [key for key in self._trie.iterkeys(first[: max(len(first) - 3, 1)]) if " " in key]
+        return self._forms_among(keys, [lemma])
+
+    def _forms_among(self, keys: list[str], lemmas: Container[str]) -> list[str]:
+        texts = self._decode(Query.of(keys, respell=False), with_forms=True)[2]
+        return list(compress(texts[::2], map(lemmas.__contains__, texts[1::2])))
 
     def _decode(self, query: Query, with_forms: bool) -> tuple[Array, Array, list[str]]:
         """The bounds, rows and lemmas of `decode_readings`."""

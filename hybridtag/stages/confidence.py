@@ -10,7 +10,7 @@ from hybridtag.core.kernels import kernel
 from hybridtag.crf.lattice import Lattice
 
 _READINGS = 3
-_MIN_PROBABILITY = 0.001
+MIN_SHOWN = 0.001  # a runner-up's least probability
 
 
 def likeliest_readings(
@@ -33,7 +33,7 @@ def _rank(bounds: Array, path: Array, marginals: Array, ranked: Array) -> None:
         best = ranked[token]
         best[0] = path[token]
         for candidate in range(bounds[token], bounds[token + 1]):
-            at = _READINGS if candidate != path[token] and marginals[candidate] >= _MIN_PROBABILITY else 0
+            at = _READINGS if candidate != path[token] and marginals[candidate] >= MIN_SHOWN else 0
             while at > 1 and (best[at - 1] < 0 or marginals[best[at - 1]] < marginals[candidate]):
                 at -= 1
                 if at + 1 < _READINGS:

@@ -13,8 +13,8 @@ from hybridtag.stages import Annotation, Stage
 from hybridtag.templates.scorer import Scorer
 from hybridtag.units.amendments import amend
 from hybridtag.units.labels import UnitLabels, add_unit_features
+from hybridtag.units.user_names import UserNames
 from hybridtag.units.users import apply_markup, apply_user_units
-from hybridtag.words.word_types import WordTypes
 
 _UNITS = ("entities", "compounds")
 _OPENER_MARGIN = 6.5  # enough for the labels that open a unit, unless a network's scores are still to be added
@@ -58,7 +58,7 @@ class GrammarUnits:
 class UserUnits:
     """The names, compounds and grammar matches of a user's resources, whose recognizers follow the model's."""
 
-    types: WordTypes
+    names: UserNames
     model_grammars: int
 
     needs, adds = (), _UNITS
@@ -70,7 +70,7 @@ class UserUnits:
             annotation.compounds,
             observation,
             observation.matches[self.model_grammars :],
-            self.types,
+            self.names,
         )
 
 

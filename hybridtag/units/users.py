@@ -10,28 +10,24 @@ from hybridtag.core.spans import LabelledRun, flat_entities, listed, outside, pa
 from hybridtag.features.segmentation import Observation, name_type
 from hybridtag.lexicon.entry import Match
 from hybridtag.units.labels import COMPOUND_POS
-from hybridtag.words.word_types import WordTypes
+from hybridtag.units.user_names import UserNames
 
 
 def apply_user_units(
-    entities: Spans, compounds: Spans, observation: Observation, matches: Sequence[Spans], types: WordTypes
+    entities: Spans, compounds: Spans, observation: Observation, matches: Sequence[Spans], user_names: UserNames
 ) -> tuple[Spans, Spans]:
     """A user's grammar always has its way. A user's entry does too, unless it lies inside a longer entity."""
     ours = listed(entities)
     fixed = without_overlaps(span for each in matches for span in flat_entities(each))
     hits, names, others = observation.compounds, [], []
     for row in np.flatnonzero((hits.match & (Match.USER | Match.CASE)) == Match.USER).tolist():
-        description = types.analyser.dictionaries.descriptions[hits.description[row]]
+        description = user_names.dictionaries.descriptions[hits.description[row]]
         start, end = int(hits.starts[row]), int(hits.ends[row])
         if kind := name_type(description):
             names.append((start, end, kind))
         elif description.pos in COMPOUND_POS:
             others.append((start, end, description.pos))
-    for token in np.flatnonzero(types.decided.view[observation.context.types[:-1]]).tolist():
-        readings = types.hits.readings(observation.context.types[token])
-        kinds = {name_type(each) for _, each, match in readings if match & Match.USER}
-        if len(kinds) == 1 and (kind := kinds.pop()) and kind != "MISC":
-            names.append((token, token + 1, kind))
+    names += user_names.find(observation, entities)
     holder = {token: span for span in ours for token in range(span[0], span[1])}
 
     def is_free(span: LabelledRun) -> bool:

@@ -146,7 +146,8 @@ def test_the_same_sources_give_the_same_bytes_without_pynini(tmp_path):
 def test_the_entries_of_a_text(run):
     write("text.txt", "Куће иза Novog", "Sada nema, a Sada je.")
     lines = exported(run, write("a.dic", *DELAF, "Nema,.N"), "--text", "text.txt")
-    assert lines == ["/ dlf", *sorted(DELAF[1:3]), DELAF[4], "/ dlc", DELAF[0], "/ err", "/a", "/nema", "/иза"]
+    dlf = ["je,jesam.V+Aux:Pzsi", "куће,кућа.N+Conc:fp4q", "куће,кућа.N+Conc:fs2q:fp1q"]
+    assert lines == ["/ dlf", *dlf, "/ dlc", DELAF[0], "/ err", "/a", "/nema", "/иза"]
 
 
 def test_an_alphabet_decides_letters_and_case(run):
@@ -179,3 +180,25 @@ def test_lookup_falls_back_on_the_guesser(run):
     rows = [line.split("\t") for line in run("lookup", "reda voznje", "blorkovima").stdout.splitlines()]
     assert rows[0][:4] == ["reda voznje", "red vožnje", "Ncmsg", "bundled, with diacritics"]
     assert {row[3].split(",")[0] for row in rows if row[0] == "blorkovima"} == {"guessed"}
+
+
+def test_a_paradigm_has_every_form_in_the_order_of_a_table(run):
+    mine = write("mine.dic", "zorb,.N:ms1q", "ljudozorbi,zorb.N:mp1q", "zorba,zorb.N:ms2q", "zorba,.N:fs1q", "Čep,.INT")
+    result = run("lookup", "--paradigm", "зорб", "cep", "nema", "--lexicon", mine, "--no-bundled")
+    assert [line.split("\t")[:3] for line in result.stdout.splitlines()] == [
+        ["зорб", "зорб", "Ncmsn"],
+        ["зорба", "зорб", "Ncmsg"],
+        ["људозорби", "зорб", "Ncmpn"],
+        ["Čep", "Čep", "I"],
+        ["nema", "_", "_"],
+    ]
+
+
+def test_export_in_one_script(run):
+    mine = write("mine.dic", "injekciju,injekcija.N:fs4q", "kuća,.N:fs1q", "кућа,.N:fs1q", "II,.RN", "web,.N:ms1q")
+    cyrillic = {"инјекцију,инјекција.N:fs4q", "кућа,.N:fs1q", "II,.RN", "web,.N:ms1q"}
+    assert sorted(exported(run, mine, "--script", "cyrillic")) == sorted(cyrillic)
+    assert exported(run, mine, "--script", "latin").count("kuća,.N:fs1q") == 1
+    text = write("text.txt", "Инјекцију, kuća.")
+    assert exported(run, mine, "--text", text)[1:3] == ["kuća,.N:fs1q", "инјекцију,инјекција.N:fs4q"]
+    assert "injekciju,injekcija.N:fs4q" in exported(run, mine, "--text", text, "--script", "latin")

@@ -68,7 +68,7 @@ def spans(dictionaries, write):
     def find(grammar, text):
         if not isinstance(grammar, Recognizer):
             path = write("main.grammar", grammar) if isinstance(grammar, str) else grammar
-            grammar = Recognizer(compile_grammars([path]), dictionaries)
+            grammar = Recognizer(compile_grammars([path])["grammars"], dictionaries)
         starts, ends, sentences = Tokenizer("hbs").cut(text)
         numbers = {}
         types = np.array([numbers.setdefault(text[a:b], len(numbers)) for a, b in zip(starts, ends, strict=True)], "i4")

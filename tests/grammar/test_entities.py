@@ -64,7 +64,7 @@ def annotate(tmp_path_factory):
         source = tmp_path_factory.mktemp(family) / "needed.delas"
         source.write_text("\n".join(lines), "utf-8")
         dictionaries = Dictionaries(compile_sources([source, GRAMMARS / family / "words.open"], family), (), family)
-        engines[family] = dictionaries, Recognizer(compile_grammars([GRAMMARS / family]), dictionaries)
+        engines[family] = dictionaries, Recognizer(compile_grammars([GRAMMARS / family])["grammars"], dictionaries)
 
     def annotate(family, text):
         dictionaries, recognizer = engines[family]

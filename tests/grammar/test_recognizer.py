@@ -112,7 +112,7 @@ def test_a_unitex_cascade_gives_nested_labels(spans, graph, write):
 
 
 def test_saved_and_pickled(spans, graph, dictionaries, tmp_path):
-    compile_grammars([graph("5. maja")]).save(tmp_path / "saved", "grammar", 1)
+    compile_grammars([graph("5. maja")])["grammars"].save(tmp_path / "saved", "grammar", 1)
     recognizer = Recognizer(Archive.load(tmp_path / "saved", "grammar", 1), dictionaries)
     assert spans(pickle.loads(pickle.dumps(recognizer)), "od 5. маја") == [("5. маја", "MAIN")]
     assert spans(recognizer, "") == []

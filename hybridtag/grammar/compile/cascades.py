@@ -8,6 +8,7 @@ from pathlib import Path, PureWindowsPath
 from hybridtag.core.files import StrPath, plain_name, read_lines, suffix_of
 from hybridtag.errors import GrammarError
 from hybridtag.grammar.compile.boxes import GraphReader, find_graph
+from hybridtag.grammar.compile.elag import ElagReader, is_elag
 from hybridtag.grammar.compile.notation import TextReader
 from hybridtag.grammar.masks import Syntax
 from hybridtag.grammar.symbols import CascadePass, Place
@@ -19,7 +20,7 @@ _CASCADE_LINE = re.compile(
 
 
 def read_stages(paths: Iterable[StrPath], syntax: Syntax) -> list[CascadePass]:
-    """The stages of files and folders, in order. A file that another one uses is no grammar of its own."""
+    """The stages and rules of files and folders, in order. A file that another one uses is no grammar of its own."""
     named = [file for path in paths for file in _files(Path(path))]
     used: set[Path] = set()
     readers: dict[Path, TextReader | list[CascadePass]] = {}
@@ -56,7 +57,9 @@ def _read(path: Path, syntax: Syntax, used: set[Path]) -> TextReader | list[Casc
         used.update(stage.network.place.path.resolve() for stage in stages)
     elif is_graph(path):
         graph = _drawn_graph(path.name, Place(path)) if suffix == ".fst2" else path
-        stages = [CascadePass(plain_name(path).stem, graphs.read(graph), is_graph=True)]
+        if is_rule := is_elag(graph, syntax.encoding):
+            graphs = ElagReader(syntax)
+        stages = [CascadePass(plain_name(path).stem, graphs.read(graph), is_graph=True, is_rule=is_rule)]
     elif suffix in (".lex", ".bin"):
         raise GrammarError(f"a compiled lexicon is no grammar source: name a {', '.join(GRAMMAR_SUFFIXES)} file", path)
     else:

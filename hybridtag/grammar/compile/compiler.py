@@ -10,16 +10,23 @@ from hybridtag.grammar.compile.automata import Optimizer
 from hybridtag.grammar.compile.cascades import read_stages
 from hybridtag.grammar.compile.matcher_tables import Exporter, check_loops
 from hybridtag.grammar.compile.morphemes import describe_region, token_network
+from hybridtag.grammar.compile.rules import compile_rules
 from hybridtag.grammar.masks import Syntax
 from hybridtag.grammar.symbols import Action, CascadePass, Do, Is, Nested, Place, Symbol, TransitionNetwork, Use
+from hybridtag.lexicon.dictionaries import GRAMMARS, RULES
 
 _WRITES = (Do.WRITE, Do.WRITE_AHEAD)
 _STRUCTURE = (Do.GLUE, Do.SPACE, Do.NEWLINE, Do.LEFT, Do.WEIGHT, Do.OPEN, Do.CLOSE)
 
 
-def compile_grammars(paths: Iterable[StrPath], encoding: str = "utf-8") -> Archive:
-    """Files and folders as one cascade that labels spans, for a `Recognizer`."""
-    return compile_stages(read_stages(paths, Syntax(encoding)), for_spans=True)
+def compile_grammars(paths: Iterable[StrPath], encoding: str = "utf-8") -> dict[str, Archive]:
+    """Files and folders as a lexicon's extras: one cascade that labels spans, and the disambiguation rules."""
+    passes, archives = read_stages(paths, Syntax(encoding)), {}
+    if stages := [each for each in passes if not each.is_rule]:
+        archives[GRAMMARS] = compile_stages(stages, for_spans=True)
+    if rules := [each for each in passes if each.is_rule]:
+        archives[RULES] = compile_rules(rules)
+    return archives
 
 
 def compile_stages(stages: Sequence[CascadePass], for_spans: bool, allow_empty: bool = False) -> Archive:
@@ -55,6 +62,8 @@ class _Compiler:
                 if atom.kind == Is.LABEL:
                     self._check_label(atom.text, place)
             return [symbol]
+        if isinstance(symbol, Nested) and symbol.kind in (Use.HAS, Use.HAS_NOT):
+            raise place.error("[word = <mask>] belongs in a disambiguation rule: write 'disambiguate' for 'stage'")
         if isinstance(symbol, Nested):
             return [Nested(Use.CALL, self._region(symbol.network))] if symbol.kind == Use.MORPHEMES else [symbol]
         if not self._for_spans or symbol.kind in _STRUCTURE:

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 from hybridtag.core.files import StrPath
@@ -24,7 +25,7 @@ from hybridtag.grammar.symbols import (
     TransitionNetwork,
     Use,
 )
-from hybridtag.lexicon.descriptions import describe
+from hybridtag.lexicon.descriptions import describe, one_reading
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Description
 from hybridtag.lexicon.formats.grf import reachable
@@ -33,6 +34,7 @@ from hybridtag.text import fold
 
 _MAX_SEARCHED = 50_000  # entries in a user's lexicon; a larger one is taken to have any lemma
 _SHOWN = 5
+_PRONOUN_FORMS = ("me", "mene")  # a clitic and a stressed one, which have different codes
 _ANY_VERB = "-ti"  # no mask names this lemma, and it lets a passive participle count as a verb
 
 
@@ -41,10 +43,12 @@ def check_masks(
     dictionaries: Collection[Dictionaries],
     strict: bool,
     writers: Sequence[CascadePass] = (),
+    tagged: bool = False,
 ) -> None:
     """Log a warning of dead masks. If they leave the grammar nothing to match, `strict` makes it an error.
 
     A grammar that is shared between dictionaries often has some dead alternatives. `writers` are dictionary graphs.
+    In `tagged` text, as in disambiguation rules, masks see one reading at a time.
     """
     places = {
         atom: arc.place
@@ -56,7 +60,7 @@ def check_masks(
     texts = [arc.symbol.text for arc in _arcs([*stages, *writers]) if isinstance(arc.symbol, Action)]
     written = {*re.findall(r"[\w=-]+", " ".join(texts)), *(stage.name.upper() for stage in stages[:-1])}
     masks = [mask for mask in places if written.isdisjoint([mask.text, mask.lemma, *mask.required])]
-    if not masks or not (dead := _dead(masks, dictionaries)):
+    if not masks or not (dead := _dead(masks, dictionaries, tagged or any(s.is_rule for s in stages))):
         return
     shown = " ".join(list(dict.fromkeys(map(_spelled, dead)))[:_SHOWN]) + " ..." * (len(dead) > _SHOWN)
     error = places[dead[0]].error(
@@ -85,15 +89,18 @@ def _arcs(stages: Sequence[CascadePass]) -> Iterator[Arc]:
                 networks.append(arc.symbol.network)
 
 
-def _dead(masks: list[Atom], dictionaries: Collection[Dictionaries]) -> list[Atom]:
+def _dead(masks: list[Atom], dictionaries: Collection[Dictionaries], one_by_one: bool) -> list[Atom]:
     any_lemma = any(len(lexicon) > _MAX_SEARCHED for each in dictionaries for lexicon in each.users)
     patterns = Patterns()
     for bit, mask in enumerate(masks, 1):
         patterns.add(mask._replace(text="", lemma="") if any_lemma else mask, 1 << bit)
     lemmas = [lemma for mask in masks if (lemma := mask.text or mask.lemma)]
     passed, wanted = 0, (2 << len(masks)) - 2
-    for lemma, description in (reading for each in dictionaries for reading in _readings(each, lemmas)):
+    readings = ((each.family, *reading) for each in dictionaries for reading in _readings(each, lemmas))
+    for family, lemma, description in readings:
         passed |= patterns.of_reading(description, lemma) | patterns.of_reading(description, lemma, is_compound=True)
+        for form, msd in product(_PRONOUN_FORMS, description.msds) if one_by_one and description.pos == "PRO" else ():
+            passed |= patterns.of_reading(one_reading(form, lemma, msd, description, family), lemma)
         if passed & wanted == wanted:
             break
     return [mask for bit, mask in enumerate(masks, 1) if not passed >> bit & 1]

@@ -28,11 +28,12 @@ _LABEL = r"[\w%]+(?:[.-][\w%]+)*"
 _WORD = re.compile(
     rf"""\s+|\#.*|(?P<word>\(\?<?[=!]|{ANGLES}|"(?:\\.|[^\\"])+"|'(?:\\.|[^\\'])+'|[@\[]{_LABEL}"""
     rf"""|:[\w%][\w%-]*(?:\([\w%+~=:,\s]*\))?|\{{S\}}|\{{\d{{1,9}}(?:,\d{{0,9}})?\}}"""
-    rf"""|[^\W_](?:[^\W_]|[-.'’\u0300-\u036f])*|[]()|?*+~_])|(?P<stray>.)"""
+    rf"""|\[|!?=|[^\W_](?:[^\W_]|[-.'’\u0300-\u036f])*|[]()|?*+~_])|(?P<stray>.)"""
 )
 _REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
 _MARKS: dict[str, Atom | Action] = {"~": Action(Do.GLUE), "_": Action(Do.SPACE), "{S}": SENTENCE}
 _CONTEXTS = {"(?=": Use.AHEAD, "(?!": Use.NOT_AHEAD, "(?<!": Use.NOT_BEHIND}
+_DEMANDS = {"=": Use.HAS, "!=": Use.HAS_NOT}
 _RUN = re.compile(r"[^\W\d_]+|\d+|.")
 
 
@@ -57,12 +58,14 @@ class Expression:
 
     def __init__(self, words: list[Word], network: TransitionNetwork, rule: Rules, syntax: Syntax) -> None:
         self._network, self._rule, self._syntax = network, rule, syntax
-        self._words = [*words, Word("", words[-1].place)]
+        self._words = [*_parted(words), Word("", words[-1].place)]
         self._at = self._depth = 0
 
     def parse(self) -> list[int]:
         """Add each alternative from `ENTRY`, and return their last states."""
         ends = self._alternatives(ENTRY)
+        if self._next.text in _DEMANDS:
+            raise self._next.place.error(f"unexpected {self._next.text}: quote it, or write [word = <mask>]")
         if self._next.text:
             raise self._next.place.error(f"{self._next.text} closes nothing")
         return ends
@@ -90,7 +93,7 @@ class Expression:
 
     def _sequence(self, source: int) -> int:
         first = self._at
-        while self._next.text not in ("", "|", ")", "]"):
+        while self._next.text not in ("", "|", ")", "]", *_DEMANDS):
             source = self._repeated(source)
         if self._at == first:
             raise self._next.place.error("an alternative is empty: write <E> for the empty sequence")
@@ -154,6 +157,8 @@ class Expression:
             return self._group(source, word)
         if text[0] == "(":
             return self._context(source, word)
+        if text == "[":
+            return self._demand(source, word)
         if text[0] == "[":
             inside = self._group(self._step(source, [Action(Do.OPEN, text[1:])], place), word)
             return self._step(inside, [Action(Do.CLOSE, text[1:])], place)
@@ -175,6 +180,27 @@ class Expression:
             return self._step(source, [_MARKS[text]], place)
         literal = unescape(text[1:-1]) if text[0] in "\"'" else text
         return self._literal(source, literal, Is.EXACT if text[0] == '"' else Is.LITERAL, place)
+
+    def _demand(self, source: int, opener: Word) -> int:
+        """`[word = reading]` or `[word != reading]`, in a disambiguation rule."""
+        if self._depth >= MAX_DEPTH:
+            raise opener.place.error(f"brackets may nest {MAX_DEPTH} deep at most")
+        word, sign = self._side()
+        if sign not in _DEMANDS:
+            raise opener.place.error("write [LABEL words] with no space after [, or in a rule [word = <mask>]")
+        reading, closer = self._side()
+        if closer != "]":
+            raise opener.place.error("[ is never closed")
+        return self._step(source, [Nested(_DEMANDS[sign], reading), Nested(Use.WORD, word)], opener.place)
+
+    def _side(self) -> tuple[TransitionNetwork, str]:
+        """One side of a demand, and the sign after it."""
+        side = self._apart()
+        side._depth += 1
+        for end in side._alternatives(ENTRY):
+            side._network.add(end, [], EXIT, self._next.place)
+        self._at = side._at + bool(side._next.text)
+        return side._network, side._next.text
 
     def _context(self, source: int, opener: Word) -> int:
         place = opener.place
@@ -198,6 +224,19 @@ class Expression:
                     self._network.add(states[start], [Atom(kind, "".join(pieces[start:end]))], states[end], place)
             source = states[-1]
         return source
+
+
+def _parted(words: list[Word]) -> list[Word]:
+    """In `[gore = <gora.N>]`, what was cut as a label is a literal."""
+    parted, opener = list[Word](), None
+    for word in words:
+        if word.text in _DEMANDS and opener is not None:
+            text, place = parted[opener]
+            parted[opener : opener + 1] = [Word("[", place), Word(text[1:], place)]
+        if word.text[0] in "[]" or word.text in _DEMANDS:
+            opener = len(parted) if word.text[0] == "[" != word.text else None
+        parted.append(word)
+    return parted
 
 
 def _is_repeat(text: str) -> bool:

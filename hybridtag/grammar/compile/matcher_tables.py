@@ -61,26 +61,7 @@ class Exporter:
         self._descriptions.append({"exhaustive": exhaustive, "labelled": not unlabelled})
 
     def archive(self, regions: list[Any]) -> Archive:
-        bits: dict[Atom, int] = defaultdict(int)
-        guards = graphs = 0
-        for (atoms, is_guard, is_graph), number in self._tests.items():
-            guards |= is_guard << number
-            graphs |= is_graph << number
-            for atom in atoms:
-                bits[atom] |= 1 << number
-        literals: dict[str, list[str]] = defaultdict(list)
-        others = []
-        for atom in sorted(bits):
-            if atom.kind in (Is.LITERAL, Is.EXACT):
-                literals[f"{atom.kind} {bits[atom]:x}"].append(atom.text)
-            else:
-                others.append([f"{bits[atom]:x}", *atom])
-        meta = {
-            "tests": at.FLAGS + len(self._tests),
-            "guards": f"{guards:x}",
-            "graphs": f"{graphs:x}",
-            "literals": dict(literals),
-            "atoms": others,
+        meta = describe_tests(self._tests) | {
             "regions": regions,
             "actions": list(self._actions),
             "labels": list(self._labels),
@@ -135,10 +116,10 @@ class Exporter:
         if isinstance(symbol, Nested):
             context = self._optimizer.automaton(symbol.network)
             if symbol.kind == Use.NOT_BEHIND:
-                return test, at.NOT_BEHIND, self._test(_one_token(context, place)), 0
-            if _is_one_token(context):  # a guard speaks for all units at a position, so it decides alone
+                return test, at.NOT_BEHIND, self._test(one_token(context, place)), 0
+            if is_one_token(context):  # a guard speaks for all units at a position, so it decides alone
                 kind = at.IF if symbol.kind == Use.AHEAD else at.UNLESS
-                return test, kind, self._test(_one_token(context, place), guard=True), 0
+                return test, kind, self._test(one_token(context, place), guard=True), 0
             if symbol.network not in self._contexts:
                 self._contexts[symbol.network] = self._export(context, at.ALWAYS) if context.arcs else -1
             return test, _CONTEXTS[symbol.kind], self._contexts[symbol.network], 0
@@ -193,6 +174,31 @@ class Exporter:
         return None if any(atom.kind == Is.SHAPE and not atom.filters for atom in first or ()) else first
 
 
+def describe_tests(tests: dict[tuple[Test, bool, bool], int]) -> dict[str, Any]:
+    """What a `Describer` needs, from each test's bit."""
+    bits: dict[Atom, int] = defaultdict(int)
+    guards = graphs = 0
+    for (atoms, is_guard, is_graph), number in tests.items():
+        guards |= is_guard << number
+        graphs |= is_graph << number
+        for atom in atoms:
+            bits[atom] |= 1 << number
+    literals: dict[str, list[str]] = defaultdict(list)
+    others = []
+    for atom in sorted(bits):
+        if atom.kind in (Is.LITERAL, Is.EXACT):
+            literals[f"{atom.kind} {bits[atom]:x}"].append(atom.text)
+        else:
+            others.append([f"{bits[atom]:x}", *atom])
+    return {
+        "tests": at.FLAGS + len(tests),
+        "guards": f"{guards:x}",
+        "graphs": f"{graphs:x}",
+        "literals": dict(literals),
+        "atoms": others,
+    }
+
+
 def check_loops(automaton: Automaton, places: dict[Symbol, Place]) -> None:
     silent = {
         state: {target: s for s, target in leaving if not isinstance(s, frozenset)}
@@ -213,19 +219,19 @@ def _silent_closure(automaton: Automaton, state: int) -> set[int]:
     return reachable([state], silent)
 
 
-def _is_one_token(context: Automaton) -> bool:
+def is_one_token(context: Automaton) -> bool:
     if not context.arcs or 0 in context.finals:
         return False
     return all(isinstance(symbol, frozenset) and target in context.finals for symbol, target in context.arcs[0])
 
 
-def _one_token(context: Automaton, place: Place) -> Test:
+def one_token(context: Automaton, place: Place, limit: str = "(?<! ) looks at one token") -> Test:
     atoms: set[Atom] = set()
     for symbol, target in context.arcs[0] if context.arcs else ():
         if isinstance(symbol, frozenset) and target in context.finals:
             atoms |= symbol
     if context.arcs and not atoms:
-        raise place.error("(?<! ) looks at one token: give it single words or masks")
+        raise place.error(f"{limit}: give it single words or masks")
     return frozenset(atoms)
 
 

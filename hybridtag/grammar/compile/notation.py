@@ -9,7 +9,7 @@ from hybridtag.grammar.compile.expressions import Expression, Word, cut_words
 from hybridtag.grammar.masks import Syntax
 from hybridtag.grammar.symbols import EXIT, MAX_DEPTH, Action, CascadePass, Do, Nested, Place, TransitionNetwork
 
-_HEAD = re.compile(r"(stage\s+)?(\w[\w-]*)(?:\((\w+)\))?\s*(\|?=)")
+_HEAD = re.compile(r"(?:(stage|disambiguate)\s+)?(\w[\w-]*)(?:\((\w+)\))?\s*(\|?=)")
 _INCLUDE = re.compile(r"""include\s+["']([^"']+)["']\s*(?:#.*)?""")
 
 
@@ -27,7 +27,7 @@ class TextReader:
         self.files: set[Path] = set()
         self._rules: dict[str, Rule] = {}
         self._defined: dict[str, Place] = {}
-        self._stages: list[str] = []
+        self._stages: dict[str, str] = {}  # the keyword of each stage and disambiguation rule
         self._networks: dict[tuple[str, str], TransitionNetwork] = {}
         self._callers: list[str] = []
         self._read(path)
@@ -39,7 +39,10 @@ class TextReader:
             if not rule.parameter and name not in self._stages:
                 self._network(name, "", rule.place)  # a fault in an unused rule is still a fault
         networks = {name: self._network(name, "", self._rules[name].place) for name in self._stages}
-        return [CascadePass(name, network, is_graph=False) for name, network in networks.items()]
+        return [
+            CascadePass(name, network, False, is_rule=self._stages[name] != "stage")
+            for name, network in networks.items()
+        ]
 
     def _network(self, name: str, value: str, caller: Place) -> TransitionNetwork:
         rule = self._rules.get(name)
@@ -59,7 +62,7 @@ class TextReader:
                 words = [word._replace(text=word.text.replace(f"%{rule.parameter}", value)) for word in body]
                 ends += Expression(words, network, self._network, self._syntax).parse()
             # The earlier alternative of a stage wins, which matters only if they differ in labels.
-            is_ranked = name in self._stages and len(ends) > 1 and _has_label(network, set())
+            is_ranked = self._stages.get(name) == "stage" and len(ends) > 1 and _has_label(network, set())
             for rank, end in enumerate(reversed(ends)):
                 network.add(end, [Action(Do.WEIGHT, str(rank))] if is_ranked else [], EXIT, network.place)
             self._networks[name, value] = network
@@ -89,7 +92,7 @@ class TextReader:
             self._read(path)
 
     def _declare(self, head: re.Match[str], place: Place) -> list[Word]:
-        is_stage, name, parameter, sign = head.groups()
+        keyword, name, parameter, sign = head.groups()
         rule = self._rules.setdefault(name, Rule(place, parameter, []))
         if rule.parameter != parameter:
             raise place.error(f"'{name}' has another parameter at {rule.place.path}:{rule.place.line}")
@@ -97,7 +100,7 @@ class TextReader:
             if first := self._defined.get(name):
                 raise place.error(f"'{name}' is already defined at {first.path}:{first.line}: extend it with |=")
             self._defined[name] = place
-            self._stages += [name] if is_stage else []
+            self._stages |= {name: keyword} if keyword else {}
         rule.bodies.append([])
         return rule.bodies[-1]
 

@@ -54,6 +54,14 @@ class Describer:
         """The bits of a `{S}` that is written in the text."""
         return self.sentence | self._any_token
 
+    def readings(self, readings: Sequence[tuple[str, Description, bool]]) -> list[int]:
+        """The results of `patterns` for words with one reading each. One that no dictionary has is no `<DIC>`."""
+        of_reading = self.patterns.of_reading
+        unlisted = ~of_reading(Description("", (), (), ()), "")
+        return [
+            of_reading(each, lemma, "-" in lemma) & (-1 if listed else unlisted) for lemma, each, listed in readings
+        ]
+
     def tokens(self, words: Sequence[str], readings: Sequence[int]) -> list[int]:
         """`readings` holds each word's result from `patterns`."""
         shapes = list(map(self._letters.shape, words))
