@@ -118,7 +118,7 @@ class Mention(NamedTuple):
     type: str
     text: str  # in Latin script
     base_forms: tuple[BaseForm, ...]  # the likeliest first
-    is_typed: bool = False  # a dictionary knows it as something other than a person
+    is_typed: bool = False  # it is known as something other than a person
     is_place: bool = False  # it is tagged as a place, and follows a preposition of place
     in_brackets: bool = False  # right after the mention before it
     id: str = ""  # from a watch-list

@@ -34,7 +34,7 @@ class _EndingRule(NamedTuple):
     cost: float
 
 
-class Declension:
+class NameEndings:
     """All words are in small Latin letters."""
 
     def __init__(self, lines: Iterable[str]) -> None:
@@ -55,12 +55,14 @@ class Declension:
         self._agreement = "|".join(each.strip("-") for each in lists["agreement"])
         self._possessive = re.compile(f"({'|'.join(self._genitives)})(?:{self._agreement})$")
         endings = {ending for table in self._tables.values() for _, ending in table if ending}
-        self._hyphenated = re.compile(f"(?<=\\w)-j?(?:{'|'.join(sorted(endings))}|(?:ov|ev|in)(?:{self._agreement}))$")
+        closed = [each for each in (*endings, *self._genitives) if each[-1] not in "aeiou"]
+        self._closed_ending = re.compile(f"(?:{'|'.join(sorted(closed))})$")
+        self._hyphenated = re.compile(f"(?<=\\w)-j?(?:{'|'.join(sorted(endings))}|(?:o?v|ev|in)(?:{self._agreement}))$")
 
     @staticmethod
     @cache
-    def of(family: str) -> "Declension":
-        return Declension((DATA / f"{family}.endings").read_text("utf-8").splitlines())
+    def of(family: str) -> "NameEndings":
+        return NameEndings((DATA / f"{family}.endings").read_text("utf-8").splitlines())
 
     def _add(self, gender: str, table: str, cost: str, condition: str, *rewrites: str) -> None:
         for lemma_ending, stem_ending in (rewrite.split(">") for rewrite in rewrites):
@@ -85,6 +87,23 @@ class Declension:
                 if origin.cases & GENITIVE and origin.gender in ("m", "f", "n"):
                     yield Origin(origin.lemma, POSSESSIVE, ANY_CASE, origin.cost)
             found = self._possessive.search(word, found.start() + 1)
+
+    def rewrites(self) -> Iterator[tuple[str, str]]:
+        """Every ending of a case or a possessive, with each ending that its lemma may have."""
+        for ending, rules in self._rules.items():
+            for rule, cases in rules.items():
+                yield ending, rule.lemma_ending
+                for suffix, genitive in self._genitives.items() if cases & GENITIVE and len(rule.gender) == 1 else ():
+                    if ending.endswith(genitive):
+                        stem, lemma_ending = ending.removesuffix(genitive), rule.lemma_ending
+                    elif genitive.endswith(ending):
+                        stem, lemma_ending = "", genitive.removesuffix(ending) + rule.lemma_ending
+                    else:
+                        continue
+                    yield from ((stem + suffix + each, lemma_ending) for each in self._agreement.split("|"))
+
+    def may_be_declined(self, word: str) -> bool:
+        return word[-1:] in "aeiou" or self._closed_ending.search(word) is not None
 
     def without_hyphenated_ending(self, word: str) -> str:
         """`NATO` for `NATO-a` and `NATO-ovog`. The word may have any capitals."""

@@ -11,18 +11,20 @@ _WITNESSES = 4  # kept for each word
 _MAX_WORDS = 40_000
 
 
-class Evidence:
+class NameEvidence:
     """Serves one document. Past a bound, it forgets the words that it met first."""
 
     def __init__(self) -> None:
         self._support: dict[str, dict[str, float]] = {}  # for each word: the texts that may hold it, and how surely
 
-    def choose(self, mentions: Iterable[Mention]) -> dict[int, BaseForm]:
-        """Learn from these mentions, and give the best base form of each, by its `id()`."""
+    def choose(self, mentions: Iterable[Mention], is_last: bool) -> dict[int, BaseForm]:
+        """Learn from these mentions, and give the best base form of each, by its `id()`. No more follow the last."""
         distinct = {id(each): each for each in mentions}
+        if is_last and all([len(each.base_forms) == 1 for each in distinct.values()]):  # noqa: C419
+            return {key: mention.base_forms[0] for key, mention in distinct.items()}
         if len(self._support) > _MAX_WORDS:
             self._support = dict(list(self._support.items())[-_MAX_WORDS // 2 :])
-        for mention in distinct.values() if len(distinct) > 1 else ():
+        for mention in distinct.values():
             self._learn(mention)
         return {key: self._best(mention) for key, mention in distinct.items()}
 

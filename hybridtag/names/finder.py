@@ -7,20 +7,23 @@ these are looked up in a tree of the listed names' words.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import chain
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
 
 from hybridtag.core.arrays import Array, Growing
-from hybridtag.names.declension import ANY_CASE, POSSESSIVE, UNCHANGED, Declension, Origin
+from hybridtag.names.declension import ANY_CASE, POSSESSIVE, UNCHANGED, NameEndings, Origin
 from hybridtag.names.watch_list import Watched
 from hybridtag.text import fold
 from hybridtag.words.word_types import WordTypes
 
 _WORD = re.compile(r"\w+|[&+]")
 _SKIPPED = frozenset("-–.'\"„“”«»/!")  # between the words of a name
-_SHORT_ACRONYM = 4
+_SHORT_ACRONYM, _LONGEST_ENDING = 4, 8
+_NO_FIT = float("inf")
 
 
 @dataclass(slots=True)
@@ -29,13 +32,7 @@ class _Branch:
 
     children: dict[str, "_Branch"] = field(default_factory=dict)
     names: list[Watched] = field(default_factory=list)  # those that end here
-
-
-class _Step(NamedTuple):
-    """A word of the text on a path through the tree, with its origins that lead there."""
-
-    word: str
-    origins: list[Origin]
+    has_comma: bool = False  # in a name that leads through here
 
 
 class Sighting(NamedTuple):
@@ -49,39 +46,83 @@ class NameTree:
     """A watch-list, ready for search in one family of languages."""
 
     def __init__(self, names: Iterable[Watched], family: str | None) -> None:
-        self.root, self._declension = _Branch(), Declension.of(family) if family else None
-        self.stems: set[str] = set()  # what the first word of a name starts with, in any case
-        self.has_small_letters = False  # whether a name may start with one
+        self.root, self._declension = _Branch(), NameEndings.of(family) if family else None
+        self._vocabulary: set[str] = set()
         names = list(names)
         for name, key in zip(names, fold.each(_key, [name.latin for name in names]), strict=True):
             branch, words = self.root, _WORD.findall(key)
             for word in words:
                 branch = branch.children.get(word) or branch.children.setdefault(word, _Branch())
+                branch.has_comma |= "," in key
             branch.names.append(name)
-            self.stems.update(word[: _stem_length(word)] for word in words[:1])
-            self.has_small_letters |= not name.latin[0].isupper()
-        self.steps = lru_cache(1 << 14)(self._steps)
+            self._vocabulary.update(words)
+        self.has_small_letters = any(not name.latin[0].isupper() for name in names)  # at the start of a name
+        self._stems = {word[: _stem_length(word)] for word in self._vocabulary}
+        # The endings of lemmas by those of forms. They ignore the rules' conditions, which `fit` then checks.
+        self._endings: dict[str, set[str]] = {"": {""}}
+        for ending, lemma_ending in self._declension.rewrites() if self._declension else ():
+            self._endings.setdefault(_key(ending), set()).add(_key(lemma_ending))
+        self.fit = lru_cache(1 << 14)(self._fit)
 
-    def may_start(self, token: str) -> bool:
-        key, stems = _key(token[:5]), self.stems
-        if not (key[:4] in stems or key[:3] in stems or key[:2] in stems or key[:1] in stems):
-            return False
-        return any(key in self.root.children for steps in self.steps(token)[:1] for key in steps)
+    def words(self, token: str) -> list[str]:
+        if token.isalpha():
+            return [token]
+        return _WORD.findall(self._declension.without_hyphenated_ending(token) if self._declension else token)
 
-    def _steps(self, token: str) -> list[dict[str, _Step]]:
-        """For each word of a token, the keys that it may have."""
-        bare = self._declension.without_hyphenated_ending(token) if self._declension else token
-        found = []
-        for word in _WORD.findall(bare):
-            lower, steps = word.lower(), dict[str, _Step]()
-            origins = [Origin(lower, UNCHANGED, ANY_CASE, 0)]
-            if self._declension:
-                origins += [*self._declension.origins(lower), *self._declension.owners(lower)]
-            for origin in origins:
-                key = origin.lemma if lower.isascii() and origin.lemma.isascii() else _key(origin.lemma)
-                (steps.get(key) or steps.setdefault(key, _Step(word, []))).origins.append(origin)
-            found.append(steps)
-        return found
+    def keys(self, word: str) -> list[str]:
+        """The listed words that one of the text may be a form of. All are in small letters and without diacritics."""
+        stems, endings, vocabulary = self._stems, self._endings, self._vocabulary
+        if not (word[:4] in stems or word[:3] in stems or word[:2] in stems or word in vocabulary):
+            return []
+        found = [
+            lemma
+            for cut in range(max(len(word) - _LONGEST_ENDING, 1), len(word) + 1)
+            for ending in endings.get(word[cut:], ())
+            if (lemma := word[:cut] + ending) in vocabulary
+        ]
+        return sorted(set(found)) if len(found) > 1 else found
+
+    def _fit(self, name: Watched, tokens: tuple[str, ...]) -> float | None:
+        """How unlike the listed name these tokens are, or None if they cannot be that name."""
+        listed, words = _WORD.findall(name.latin), [word for token in tokens for word in self.words(token)]
+        if listed == words:
+            return 0
+        if len(listed) != len(words) or (listed[0][0].isupper() and not words[0][0].isupper()):
+            return None
+        is_short = len(words) == 1 and len(listed[0]) <= _SHORT_ACRONYM
+        if is_short and len(listed[0]) < _SHORT_ACRONYM and listed[0].isupper() and not words[0].startswith(listed[0]):
+            return None  # `Sad` is not `SAD`.
+        cost, cases, genders, declined = 0.0, ANY_CASE, {"m", "f"}, list[set[str]]()
+        for place, (own, word) in enumerate(zip(map(str.lower, listed), words, strict=True)):
+            origins = self._origins(own, word.lower(), may_be_possessive=place == len(words) - 1)
+            if not any(each.lemma == own for each in origins):
+                # Either side may be typed without diacritics, but one short word is too little to tell.
+                if not origins or (is_short and (word.isupper() or own.isascii())):
+                    return None
+                if not (word.isascii() or own.isascii()):
+                    return None
+                cost += 1
+            declined.append({each.gender for each in origins} - {UNCHANGED})
+            if declined[-1]:
+                cost, cases = cost + 0.1, cases & reduce(or_, [each.cases for each in origins])
+                genders &= genders if POSSESSIVE in declined[-1] else declined[-1]
+        if name.type == "PER" and len(words) > 1 and any(declined):
+            # `Ivana Petrović` is not a case of `Ivan Petrović`, nor `Ivana Petrovića` of `Ivana Petrović`.
+            if not declined[-1] and "f" not in genders and len(listed[-1]) > 2:
+                return None
+            if not declined[0] and listed[0][-1] in "aA" and POSSESSIVE not in declined[-1]:
+                return None
+        return cost if cases else None
+
+    def _origins(self, lemma: str, word: str, may_be_possessive: bool) -> list[Origin]:
+        """The ways in which a word is a form of this lemma, with or without diacritics."""
+        key = _key(lemma)
+        if _key(word) == key:
+            return [Origin(word, UNCHANGED, ANY_CASE, 0)]
+        if not self._declension:
+            return []
+        origins = chain(self._declension.origins(word), self._declension.owners(word) if may_be_possessive else ())
+        return [each for each in origins if each.lemma == lemma or _key(each.lemma) == key]
 
 
 class NameFinder:
@@ -90,35 +131,48 @@ class NameFinder:
     def __init__(self, tree: NameTree, types: WordTypes) -> None:
         self._tree, self._types = tree, types
         self._may_start = Growing(np.bool_)  # [types]
+        self._keys: dict[int, list[list[str]]] = {}  # by type: the keys of each of its words
 
     def __call__(self, token_types: Array, sentences: Array) -> Iterator[Sighting]:
         """The longest name that starts at each token."""
+        self._learn()
         tree, words = self._tree, self._types.words
-        new, small = words[len(self._may_start) :], tree.has_small_letters
-        self._may_start.extend(np.array([(small or not w.islower()) and tree.may_start(w) for w in new], np.bool_))
         starts = np.flatnonzero(self._may_start.view.take(token_types))
         limits = sentences[sentences.searchsorted(starts, "right")]
         for start, limit in zip(starts.tolist(), limits.tolist(), strict=True):
-            paths, longest = [(tree.root, tuple[_Step, ...]())], None
+            branches, tokens, longest = [tree.root], tuple[str, ...](), None
             for token in range(start, limit):
-                word = words[token_types.item(token)]
-                if word in _SKIPPED or (word == "," and any("," in name.latin for name in _below(paths))):
+                word = words[number := token_types.item(token)]
+                if word in _SKIPPED or (word == "," and any(each.has_comma for each in branches)):
                     continue
-                for steps in tree.steps(word) or [{}]:
-                    paths = [
-                        (branch.children[key], (*path, step))
-                        for branch, path in paths
-                        for key, step in steps.items()
-                        if key in branch.children
-                    ]
-                fits = [(cost, name) for branch, path in paths for name in branch.names for cost in _fit(name, path)]
-                if fits:
-                    cost, name = min(fits)
-                    longest = Sighting(start, token + 1, name, cost > 0)
-                if not any(branch.children for branch, _ in paths):
+                for keys in self._keys.get(number) or self._keys_of(number):
+                    branches = [each.children[key] for each in branches for key in keys if key in each.children]
+                tokens, best = (*tokens, word), _NO_FIT
+                for name in [name for each in branches for name in each.names]:
+                    cost = tree.fit(name, tokens)
+                    if cost is not None and cost < best:
+                        best, longest = cost, Sighting(start, token + 1, name, cost > 0)
+                branches = [each for each in branches if each.children]
+                if not branches:
                     break
             if longest:
                 yield longest
+
+    def _learn(self) -> None:
+        """Mark the new types that a name may start with."""
+        tree, known, words = self._tree, len(self._may_start), self._types.words
+        marks, firsts = np.zeros(len(words) - known, np.bool_), tree.root.children.keys()
+        new = [at for at in range(known, len(words)) if tree.has_small_letters or not words[at].islower()]
+        for number, key in zip(new, fold.each(_key, [words[at] for at in new]), strict=True):
+            keys = [tree.keys(key)] if key.isalpha() else self._keys_of(number)
+            if not firsts.isdisjoint(keys[0]):
+                marks[number - known], self._keys[number] = True, keys
+        self._may_start.extend(marks)
+
+    def _keys_of(self, number: int) -> list[list[str]]:
+        keys = [self._tree.keys(_key(word)) for word in self._tree.words(self._types.words[number])] or [[]]
+        self._keys[number] = keys
+        return keys
 
 
 def _key(text: str) -> str:
@@ -127,47 +181,4 @@ def _key(text: str) -> str:
 
 def _stem_length(word: str) -> int:
     """Declining a word changes at most its last two letters, or three in a long one."""
-    return min(len(word), 2 if len(word) < 5 else 3 if len(word) < 7 else 4)
-
-
-def _below(paths: list[tuple[_Branch, tuple[_Step, ...]]]) -> Iterator[Watched]:
-    """The names that these paths may still lead to."""
-    branches = [child for branch, _ in paths for child in branch.children.values()]
-    while branches:
-        branch = branches.pop()
-        yield from branch.names
-        branches += branch.children.values()
-
-
-def _fit(name: Watched, path: tuple[_Step, ...]) -> list[float]:
-    """How unlike the listed name the text is, or nothing if it cannot be that name."""
-    listed, first = _WORD.findall(name.latin), path[0].word
-    if len(listed) != len(path) or (listed[0][0].isupper() and not first[0].isupper()):
-        return []
-    if len(path) == 1 and len(listed[0]) < _SHORT_ACRONYM and listed[0].isupper() and not first.startswith(listed[0]):
-        return []  # `Sad` is not `SAD`.
-    cost, cases, genders, declined = 0.0, ANY_CASE, {"m", "f"}, []
-    for place, (own, (word, origins)) in enumerate(zip(listed, path, strict=True)):
-        exact = [each for each in origins if each.lemma == own.lower()]
-        if not exact:
-            # Either side may be typed without diacritics, but one short word is too little to tell.
-            is_short = len(path) == 1 and (len(own) <= _SHORT_ACRONYM and (word.isupper() or own.isascii()))
-            if is_short or not (word.isascii() or own.isascii()):
-                return []
-            cost += 1
-        origins = exact or origins
-        declined.append(origins[0].gender != UNCHANGED)
-        if declined[-1]:
-            origins = [each for each in origins if each.gender != POSSESSIVE or place == len(path) - 1]
-            own_cases = 0
-            for each in origins:
-                own_cases |= each.cases
-            cost, cases = cost + 0.1, cases & own_cases
-            genders &= {gender for each in origins for gender in ("mf" if each.gender == POSSESSIVE else each.gender)}
-    if name.type == "PER" and len(path) > 1 and any(declined):
-        # `Ivana Petrović` is not a case of `Ivan Petrović`, nor `Ivana Petrovića` of `Ivana Petrović`.
-        if not declined[-1] and "f" not in genders and len(listed[-1]) > 2:
-            return []
-        if not declined[0] and listed[0][-1] in "aA" and not any(o.gender == POSSESSIVE for o in path[-1].origins):
-            return []
-    return [cost] if cases else []
+    return 2 if len(word) < 6 else 3 if len(word) < 7 else 4

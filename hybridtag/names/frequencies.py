@@ -8,7 +8,7 @@ scripts/count_names.py makes it.
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from math import log
 
 import marisa_trie
@@ -35,17 +35,26 @@ class NameFrequencies:
 
     def __init__(self, family: str) -> None:
         self._trie = marisa_trie.BytesTrie().mmap(str(DATA / f"{family}.trie"))
+        self.log_probability = lru_cache(1 << 14)(self._log_probability)
 
     @staticmethod
     @cache
     def of(family: str) -> "NameFrequencies":
         return NameFrequencies(family)
 
-    def log_probability(self, role: str, word: str) -> float:
+    def _log_probability(self, role: str, word: str) -> float:
         key = role + word[::-1] + _START
         known: str = self._trie.prefixes(key)[-1]
         stored: int = self._trie[known][0][0]
         return -stored / _STEPS - _LETTER_COST * (len(key) - len(known))
+
+    def is_impersonal(self, word: str) -> bool:
+        """Whether the word has been met as a place or an organisation, and more often so than as a surname."""
+        key = word[::-1] + _START
+        costs = [
+            found[0][0] if (found := self._trie.get(role + key)) else 256 for role in (SURNAME, PLACE, ORGANISATION)
+        ]
+        return bool(min(costs[1:]) < costs[0])
 
     def affinity(self, first_name: str, surname: str) -> float:
         """The log of how much likelier the first name is before a surname of this background."""

@@ -13,9 +13,10 @@ from hybridtag.lemmas.base_forms import BaseForms, entry_lemmas
 from hybridtag.lemmas.script import in_script
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import CompoundHits
-from hybridtag.names.evidence import Evidence
-from hybridtag.names.frequencies import ORGANISATION, PLACE
-from hybridtag.names.nominatives import MARGIN, SEPARATORS, Guess, Nominatives, setting_of
+from hybridtag.names.declension import NOMINATIVE, NameEndings
+from hybridtag.names.evidence import NameEvidence
+from hybridtag.names.frequencies import ORGANISATION, SURNAME, NameFrequencies
+from hybridtag.names.nominatives import MARGIN, SEPARATORS, Guess, Nominatives, case_of, setting_of
 from hybridtag.names.watch_list import Watched
 from hybridtag.names.words import NameWords
 from hybridtag.text import fold
@@ -23,6 +24,8 @@ from hybridtag.units.labels import MEASURES
 
 _MAX_REMEMBERED = 20_000
 _LONGEST_NAME = 16  # tokens; a longer span is no name whose words could be weighed
+_SHORTEST_WORD = 5  # letters; a shorter name in capitals is an acronym
+_FAMOUS = -9.5  # a log probability
 _BRACKET = re.compile(r"[\s\"“”«»']*\(\s*")
 _PLACE_PREPOSITIONS = frozenset(("u", "v", "iz", "у", "из"))
 _WOMANS_SURNAME = tuple(suffix + ending for suffix in ("ov", "ev") for ending in ("a", "e", "i", "o", "u", "oj", "om"))
@@ -65,10 +68,10 @@ class MentionMaker:
             before = "" if opens else table.tags[table.tag[row]].msd
             if before[:1] == "S":
                 before += "!" * (table.form[row].lower() in _PLACE_PREPOSITIONS)
-            elif before[:2] != "Nc":
-                before = ""
+            else:
+                before = "N---" + before[4:5] if before[:2] == "Nc" else ""  # Only its case matters.
             keys.append(key := (run[2].partition(".")[0], text[start:end], word[run[0] : run[1]].tobytes(), before))
-            if key not in known:
+            if key not in known and key not in new:
                 new[key] = run
         if new:
             known.update(self._make(batch, new))
@@ -87,43 +90,109 @@ class MentionMaker:
 
     def _make(self, batch: TaggedText, new: dict[_MentionKey, LabelledRun]) -> dict[_MentionKey, Mention]:
         latin = dict(zip(new, fold.each(fold.latin, [_one_line(key[1]) for key in new]), strict=True))
-        plain = {key: run for key, run in new.items() if self._is_plain(batch, key, run)}
-        made = {}
+        made, plain, weighed = {}, [], []
+        nominatives = self._nominatives = self._nominatives or self._open_nominatives()
+        for key, run in new.items():
+            rows = batch.word[run[0] : run[1]].tolist()
+            is_name = key[0] not in MEASURES and len(rows) <= _LONGEST_NAME and key[1].lower() != key[1].upper()
+            if not (nominatives and is_name) or (len(rows) > 1 and entry_lemmas(batch.compounds, run[0], run[1])):
+                plain.append(key)
+            elif self._is_nominative(nominatives.words.declension, key, rows, latin[key]):
+                gender = self._gender(rows[0]) if key[0] == "PER" and len(rows) > 1 else ""
+                made[key] = self._sure(key, latin[key], _one_line(key[1]), latin[key], gender)
+            elif lemma := self._famous(nominatives.words.frequencies, key, rows):
+                made[key] = self._sure(key, latin[key], lemma, fold.latin(lemma), self._gender(rows[0]))
+            else:
+                (plain if self._is_settled_by_lemma(key, rows) else weighed).append(key)
         if plain:
-            ordered = sorted(plain, key=lambda key: (plain[key][0], -plain[key][1]))
-            spans = packed([(*plain[key][:2], key[0]) for key in ordered])
+            spans = packed([(*new[key][:2], key[0]) for key in plain])
             lemmas = self.base_forms(batch.text, batch.tokens, batch.word, batch.compounds, spans)
-            for key, lemma in zip(ordered, lemmas, strict=True):
-                made[key] = Mention(key[0], latin[key], (_certain(lemma, key[0]),), is_typed=True)
-        if len(made) < len(new):
-            assert self._family
-            nominatives = self._nominatives or Nominatives(NameWords(self._dictionaries, self._family))
-            self._nominatives, weighed = nominatives, [key for key in new if key not in made]
+            plain.sort(key=lambda key: new[key][0])
+            for key, lemma, own in zip(plain, lemmas, fold.each(fold.latin, lemmas), strict=True):
+                made[key] = self._sure(key, latin[key], lemma, own)
+        if nominatives and weighed:
             nominatives.words.learn([word for key in weighed for word in _words_to_weigh(latin[key], key[0])])
             made |= {key: self._weigh(nominatives, batch, key, new[key], latin[key]) for key in weighed}
         return made
 
-    def _is_plain(self, batch: TaggedText, key: _MentionKey, run: LabelledRun) -> bool:
+    def _open_nominatives(self) -> Nominatives | None:
+        return Nominatives(NameWords(self._dictionaries, self._family)) if self._family else None
+
+    def _is_nominative(self, declension: NameEndings, key: _MentionKey, rows: list[int], latin: str) -> bool:
+        """Whether a name is plainly its own base form, as most are. This only spares the weighing."""
+        table, words = self._table, latin.split()
+        if self._script or len(words) != len(rows) or not all(map(str.isalpha, words)) or words[0].islower():
+            return False
+        if latin.isupper():
+            return len(latin) < _SHORTEST_WORD and key[0] == "ORG"
+        for place, (row, word) in enumerate(zip(rows, words, strict=True)):
+            msd, is_known = table.tags[table.tag[row]].msd, table.lemma_known[row]
+            if word.isupper() and key[0] == "PER":
+                return False
+            if is_known and msd[0] == "N" and table.lemma[row].lower() != table.form[row].lower():
+                return False
+            is_tagged_so = case_of(msd) == NOMINATIVE and key[3][:1] != "S"
+            if key[0] == "PER" and len(rows) == 1 and word[-1] == "a":
+                return False  # `Ivana` is a woman's nominative and a man's genitive.
+            if not (is_tagged_so and is_known and msd[:2] != "As" and (place or msd[0] in "NA")):
+                is_bare_plural = self._family == "sl" and not is_tagged_so and key[0] != "PER"  # `iz Jesenic`
+                if is_bare_plural or declension.may_be_declined(word):
+                    return False
+        return True
+
+    def _famous(self, frequencies: NameFrequencies, key: _MentionKey, rows: list[int]) -> str:
+        """A declined name's lemmas, if they make a name that is common in the news. This too spares the weighing."""
+        table, kind = self._table, key[0]
+        if kind not in ("PER", "ORG") or len(rows) > 1 + (kind == "PER") or not key[1].istitle():
+            return ""
+        if not all([table.lemma_known[row] and table.tags[table.tag[row]].msd[:2] == "Np" for row in rows]):  # noqa: C419
+            return ""
+        lemma = " ".join([table.lemma[row] for row in rows])
+        name = fold.latin(lemma).lower()
+        if len(rows) > 1:
+            return lemma if frequencies.count(name) > 1 else ""
+        # One word must hold all of its lemma, since `Marka` may be from `Marko` or `Mark`.
+        is_regular = key[1].startswith(lemma) and key[1] != lemma
+        role = SURNAME if kind == "PER" else ORGANISATION
+        return lemma if is_regular and frequencies.log_probability(role, name) > _FAMOUS else ""
+
+    def _gender(self, row: int) -> str:
+        msd = self._table.tags[self._table.tag[row]].msd
+        return msd[2] if self._table.lemma_known[row] and msd[:3] in ("Npm", "Npf") else ""
+
+    def _is_settled_by_lemma(self, key: _MentionKey, rows: list[int]) -> bool:
         """Whether the dictionary and the tags leave nothing to weigh."""
-        (first, last, _), kind, table = run, key[0], self._table
-        if not self._family or kind in MEASURES or last - first > _LONGEST_NAME or not any(map(str.isalpha, key[1])):
+        table, kind, row = self._table, key[0], rows[-1]
+        msd = table.tags[table.tag[row]].msd
+        if not table.lemma_known[row] or msd[0] != "N":
+            return False
+        if (msd[:2] == "Nc" or len(rows) == 1) and key[1].islower():
             return True
-        row = batch.word.item(last - 1)
-        msd, is_known = table.tags[table.tag[row]].msd, table.lemma_known[row]
-        if is_known and msd[:2] == "Nc" and key[1].islower():
-            return True
-        if last - first > 1:
-            return bool(entry_lemmas(batch.compounds, first, last))
+        if len(rows) > 1:
+            return False
+        if kind == "LOC":  # But `na Hrvaškem` is in `Hrvaška`.
+            return msd[:2] == "Np" and key[1].istitle() and key[1].isalpha() and not key[1].endswith("kem")
         # These are mostly peoples and parties, which stay plurals.
-        is_group = msd[3:4] == "p" and (kind == "PER" or msd[1:2] == "c") and kind != "LOC"
-        return is_known and msd[0] == "N" and (kind == "MISC" or is_group)
+        return kind == "MISC" or (msd[3:4] == "p" and (kind == "PER" or msd[1:2] == "c"))
+
+    def _sure(self, key: _MentionKey, text: str, lemma: str, latin: str, gender: str = "") -> Mention:
+        return self._mention(key, text, (_certain(lemma, latin, key[0], gender),))
+
+    def _mention(self, key: _MentionKey, text: str, base_forms: tuple[BaseForm, ...]) -> Mention:
+        kind, latin = key[0], base_forms[0].latin
+        is_typed = (
+            kind != "PER"
+            and " " not in latin
+            and bool(latin and self._nominatives and self._nominatives.words.frequencies.is_impersonal(latin.lower()))
+        )
+        return Mention(kind, text, base_forms, is_typed, kind == "LOC" and key[3][-1:] == "!")
 
     def _weigh(
         self, nominatives: Nominatives, batch: TaggedText, key: _MentionKey, run: LabelledRun, latin: str
     ) -> Mention:
         (kind, text, _, before), table, rows = key, self._table, batch.word[run[0] : run[1]].tolist()
         tags, forms = [table.tags[table.tag[row]] for row in rows], [table.form[row] for row in rows]
-        setting, gaps, is_typed = setting_of(tags, before), [""] * len(rows), False
+        setting, gaps = setting_of(tags, before), [""] * len(rows)
         if kind == "PER":
             name = nominatives.words.declension.without_hyphenated_ending(latin)
             guesses = nominatives.of_person(name, setting)
@@ -132,8 +201,6 @@ class MentionMaker:
             gaps = [""] * len(forms)
         elif len(rows) == 1:
             guesses = nominatives.of_word(latin, kind, setting)
-            word, lemma = nominatives.words[latin], guesses[0].clues[0][0]
-            is_typed = word.is_listed(lemma, PLACE) or word.is_listed(lemma, ORGANISATION)
         else:
             words = fold.each(fold.latin, forms)
             lemmas, known = fold.each(fold.latin, [table.lemma[r] for r in rows]), [table.lemma_known[r] for r in rows]
@@ -151,8 +218,7 @@ class MentionMaker:
             for each in guesses
             if each.score > guesses[0].score - MARGIN
         ]
-        is_place = kind == "LOC" and before[-1:] == "!"
-        return Mention(kind, latin, tuple(base_forms), is_typed, is_place)
+        return self._mention(key, latin, tuple(base_forms))
 
     def _written(self, guess: Guess, forms: Sequence[str], gaps: list[str], best: float) -> BaseForm:
         lemma = latin = "".join(map(str.__add__, gaps, guess.pieces))
@@ -162,8 +228,7 @@ class MentionMaker:
 
     def _watched(self, entry: Watched, text: str, kind: str) -> Mention:
         (lemma,) = in_script([entry.latin], [text], self._script)
-        base_form = _certain(lemma, kind)._replace(latin=entry.latin)
-        return Mention(kind, fold.latin(text), (base_form,), is_typed=True, id=entry.id)
+        return Mention(kind, fold.latin(text), (_certain(lemma, entry.latin, kind),), is_typed=True, id=entry.id)
 
 
 class BatchNames:
@@ -205,17 +270,16 @@ class BatchNames:
         lemmas = []
         for first, last in pairwise(self._batch.entities.starts.searchsorted(self._batch.blocks).tolist()):
             mentions = self._mentions[first:last]
-            chosen = Evidence().choose(mentions)
+            chosen = NameEvidence().choose(mentions, is_last=True)
             lemmas += [chosen[id(each)].lemma for each in mentions]
         return dict(zip(self._types, lemmas, strict=True))
 
 
-def _certain(lemma: str, kind: str) -> BaseForm:
+def _certain(lemma: str, latin: str, kind: str, gender: str = "") -> BaseForm:
     if kind in MEASURES:
         return BaseForm(lemma, "", 0, ())
-    latin = fold.latin(lemma)
     clues = SEPARATORS.split(latin.lower())[::2] if kind == "PER" else [latin.lower()]
-    return BaseForm(lemma, latin, 0, tuple([(clue, 0.0) for clue in clues]))
+    return BaseForm(lemma, latin, 0, tuple([(clue, 0.0) for clue in clues]), gender)
 
 
 def _as_woman(mention: Mention) -> Mention:

@@ -12,7 +12,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from hybridtag.core.batch import Tag
-from hybridtag.names.declension import ACCUSATIVE, ANY_CASE, CASES, GENITIVE, POSSESSIVE, UNCHANGED
+from hybridtag.names.declension import ACCUSATIVE, ANY_CASE, CASES, GENITIVE, NOMINATIVE, POSSESSIVE, UNCHANGED
 from hybridtag.names.frequencies import FEMALE, MALE, ORGANISATION, PLACE, SURNAME
 from hybridtag.names.words import NameWord, NameWords
 
@@ -22,6 +22,7 @@ _BEAM = 8
 _NOT_DECLINED = re.compile(r"\W*|.|.*[\d.]|[IVX]+")  # marks, initials and numbers
 _EPITHET = re.compile("mla[đj]š?i|stari?e?jš?i")
 _ADJECTIVE_ENDINGS = {"m": "i", "f": "a", "n": "o", "mp": "i", "fp": "e", "np": "a"}
+_QUOTES = frozenset('"„“”«»')
 _PHRASE_LOG_PROBABILITY = -12.0
 _DATIVE_OR_LOCATIVE = CASES["d"] | CASES["l"]
 
@@ -73,7 +74,11 @@ def _case_score(cases: int, tagged: int, governed: int) -> float:
     scores = []
     for letter, case in CASES.items():
         if case & cases:
-            score = 0.0 if case & (tagged | governed) else {"n": -1.5, "v": -7.0}.get(letter, -2.5)
+            score = (
+                0.0
+                if case & (tagged | governed)
+                else {"n": -1.5, "v": -7.0}.get(letter, -3.5 if tagged == NOMINATIVE else -2.5)
+            )
             scores.append(score - (0 if not governed or case == governed else 4.0 if letter in "nv" else 1.5))
     return max(scores)
 
@@ -176,27 +181,32 @@ class Nominatives:
             agrees = usual[head].lower() in self.words.declension.classifiers or head_case != GENITIVE
             offer(usual[: head + 1] + declined(head + 1), 1 if agrees else -2)
         rest = forms[last + 1 :]
-        is_plain = not any(tag.pos in ("PREP", "CONJ") and forms[at].islower() for at, tag in enumerate(tags[:last]))
+        is_plain = not any(
+            form in _QUOTES or (tag.pos in ("PREP", "CONJ") and form.islower())
+            for form, tag in zip(forms[:last], tags, strict=False)
+        )
         if is_plain and head == last and not is_common:
             word, choices = self.words[forms[last]], self._in_setting(forms[last], kind, setting)
             for each in choices:
-                ending, score = [word.spelled(each.lemma, is_person=False), *rest], each.score - choices[0].score
-                gender = next((own.gender for own in word.origins[1:] if own.lemma == each.lemma), "")
-                adjectives = [_agreeing(usual[place], tags[place], gender) for place in range(last)]
+                ending, score = [word.spelled_in_phrase(each.lemma), *rest], each.score - choices[0].score
+                gender = _gender(word, each.lemma)
+                adjectives = [
+                    _agreeing(usual[at], tags[at], gender) if tags[at].pos == "A" else forms[at] for at in range(last)
+                ]
                 offer(adjectives + ending, score + 0.5)
                 offer([*forms[:last], *ending], score + (-1 if known[0] else 1))
-        elif is_plain and head < last and not (known[last] and tags[last].msd[:2] + tags[last].msd[4:5] == "Ncn"):
+        elif is_plain and head < last and _may_be_head(tags[: last + 1], known[last]):
             word, choices = self.words[forms[last]], self._in_setting(forms[last], kind, setting)
             for each in choices:
                 score = 0.5 + each.score - choices[0].score
-                if is_changed and (known[head] or each.lemma == forms[last].lower()):
+                if is_changed and (known[head] or tags[head].msd[:2] == "Nc" or each.lemma == forms[last].lower()):
                     score -= 2.5
                 elif each.cases & GENITIVE and setting.governed in (0, ACCUSATIVE):
                     # The genitive may be part of the name: `Vlada Srbije`, `Telekom Slovenije`.
                     score -= 3.0 * (is_common or word.is_listed(each.lemma, PLACE))
                 if is_common and (last - head > 1 or not forms[last][0].isupper()) and each.cases & GENITIVE:
                     score -= 3
-                offer([*forms[:last], word.spelled(each.lemma, is_person=False), *rest], score)
+                offer([*forms[:last], word.spelled_in_phrase(each.lemma), *rest], score)
         guesses = []
         for pieces, score in scores.items():
             name = " ".join(pieces).lower()
@@ -232,9 +242,12 @@ class Nominatives:
         key = (form, "", kind, setting.is_possessive)
         if key not in self._choices:
             word, options = self.words[form], []
+            is_listed = any(word.is_listed(lemma, PLACE) or word.is_listed(lemma, ORGANISATION) for lemma in word.roles)
             for lemma, gender, cases, cost in word.origins:
+                cost += 3.0 * (is_listed and lemma not in word.roles)
                 if gender == POSSESSIVE:
-                    options.append((lemma, cases, cost + (0.5 if setting.is_possessive else 5)))
+                    if setting.is_possessive or kind != "LOC":
+                        options.append((lemma, cases, cost + (0.5 if setting.is_possessive else 5)))
                 elif gender == UNCHANGED:
                     fixed = 0.0 if word.form.isupper() or word.form != form else 3.0
                     options += [(lemma, cases | ACCUSATIVE * (lemma[-1:] != "a"), 0), (lemma, ANY_CASE, fixed)]
@@ -299,9 +312,25 @@ def _fixed_cost(lemma: str, gender: str, position: str) -> float:
     return {"joined": 0.5, "inner": 2.0, "first": 3.5}.get(position, 5.0)
 
 
+def _may_be_head(tags: Sequence[Tag], is_known: bool) -> bool:
+    """Whether the last word may be the one that declines. It is not in `Savez Crne Gore` or `Delta auto`."""
+    before, last = tags[-2:]
+    if last.pos == "A" or (before.pos == "A" and case_of(before.msd) != NOMINATIVE):
+        return False
+    return not (is_known and last.msd[:2] == "Nc" and case_of(last.msd) == NOMINATIVE and last.msd[2:4] != "fp")
+
+
+def _gender(word: NameWord, lemma: str) -> str:
+    """Of a place or a thing. Unlike a person, one that ends in a vowel is seldom masculine."""
+    genders = [each.gender for each in word.origins[1:] if each.lemma == lemma]
+    if genders and lemma in word.roles:
+        return genders[0]
+    return next((each for each in ("f", "n", "fp", "mp", "m") if each in genders), "")
+
+
 def _agreeing(nominative: str, tag: Tag, gender: str) -> str:
     """An adjective in the gender of its noun, where the tagger took it for another."""
     own = tag.msd[3:4] + "p" * (tag.msd[4:5] == "p")
-    if tag.pos != "A" or gender not in _ADJECTIVE_ENDINGS or own == gender or nominative[-1] not in "aeio":
+    if gender not in _ADJECTIVE_ENDINGS or own == gender or nominative[-1] not in "aeio":
         return nominative
     return nominative[:-1] + ("e" if gender == "n" and nominative[-2] in "jčćđšž" else _ADJECTIVE_ENDINGS[gender])

@@ -5,14 +5,13 @@ A short name belongs to a fuller one that holds it: `Andrić` to `Ivo Andrić`, 
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
 from hybridtag.core.batch import BaseForm, Mention
-from hybridtag.names.evidence import Evidence
+from hybridtag.names.evidence import NameEvidence
 from hybridtag.text import fold
 
 WINDOW = 2_000  # A mention sees at least so many of those after it.
@@ -21,7 +20,8 @@ _MAX_RIVALS = 16  # fuller names kept for one short name
 _MODEL_TYPES = ("PER", "LOC", "ORG", "MISC")
 _WORD = re.compile(r"\w+")
 _GENERATION = re.compile(r"jr|sr|ml|st|mladji|mlajsi|stariji|starejsi|junior|senior|[ivx]{2,}")
-_STATE_FORMS = ("republika", "kraljevina", "knezevina", "grad")
+_STATE_FORMS = ("republika", "grad")
+_PARTIES = frozenset(("stranka", "partija"))
 _ACRONYM = re.compile(r"(?:[^\W\d_]?[A-ZČĆĐŠŽ]){2,7}")
 
 
@@ -34,17 +34,17 @@ class Resolved(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class _Name:
+class _NameGroup:
     """The mentions that have one base form, whatever their script, capitals and diacritics."""
 
     words: tuple[str, ...]
     base_form: BaseForm
-    votes: Counter[str] = field(default_factory=Counter)  # for its type
+    votes: dict[str, int] = field(default_factory=dict)  # for its type
     id: str = ""
     is_typed: bool = False
     gender: str = ""
     type: str = ""  # once it has been given out, it stays
-    stands_for: "_Name | None" = None  # the name after which it stood in brackets
+    stands_for: "_NameGroup | None" = None  # the name after which it stood in brackets
     mentioned: int = 0  # where it was last, or minus where it will first be
 
     @property
@@ -58,9 +58,9 @@ class Referents:
     def __init__(self) -> None:
         self._waiting: list[Mention] = []
         self._answered = self._learned = 0  # mentions
-        self._evidence = Evidence()
-        self._names: dict[tuple[str, ...], _Name] = {}
-        self._fuller: dict[tuple[str, ...], list[_Name]] = {}  # by a short name that they hold
+        self._evidence = NameEvidence()
+        self._names: dict[tuple[str, ...], _NameGroup] = {}
+        self._fuller: dict[tuple[str, ...], list[_NameGroup]] = {}  # by a short name that they hold
 
     def feed(self, mentions: Iterable[Mention]) -> list[Resolved]:
         """The answers for the earliest waiting mentions, as far as later text can no longer change them."""
@@ -81,8 +81,10 @@ class Referents:
         """Learn from the mentions in view, and answer the first `count`."""
         if len(self._names) > _MAX_NAMES:
             self._forget()
-        chosen = self._evidence.choose(view)
-        names = [self._name(mention, chosen[id(mention)]) for mention in view]
+        chosen = self._evidence.choose(view, is_last=count == len(view))
+        named = {id(mention): mention for mention in view}
+        by_id = {key: self._name(mention, chosen[key]) for key, mention in named.items()}
+        names = [by_id[id(mention)] for mention in view]
         previous = None
         for place, (mention, name) in enumerate(zip(view, names, strict=True), self._answered):
             if name and place >= self._learned:
@@ -93,7 +95,7 @@ class Referents:
             if not name.votes:  # Later evidence has changed a waiting mention's base form.
                 self._learn(name, view[names.index(name)], self._learned, None)
 
-        answers, fullest = [], dict[_Name, list[_Name]]()
+        answers, fullest = [], dict[_NameGroup, list[_NameGroup]]()
         for mention, name in zip(view[:count], names, strict=False):
             base_form = chosen[id(mention)]
             self._answered += 1
@@ -111,45 +113,47 @@ class Referents:
                 answers.append(Resolved(referent.type, base_form.lemma, referent.id or referent.base_form.lemma))
         return answers
 
-    def _name(self, mention: Mention, base_form: BaseForm) -> _Name | None:
+    def _name(self, mention: Mention, base_form: BaseForm) -> _NameGroup | None:
         if not base_form.latin:
             return None
         # A user's own types stay apart from ours.
         words = _words(base_form.latin)
         key = words if mention.type in _MODEL_TYPES or mention.id else (mention.type, *words)
+        if len(base_form.latin) < 4 and base_form.latin.isupper():
+            key = ("acronym", *key)  # `NIS` is not `Niš`.
         name = self._names.get(key)
         if name is None:
-            name = self._names[key] = _Name(words, base_form)
+            name = self._names[key] = _NameGroup(words, base_form)
         elif name.base_form.latin != base_form.latin and not name.type and _care(base_form) > _care(name.base_form):
             name.base_form = base_form
         name.gender = name.gender or base_form.gender
         return name
 
-    def _learn(self, name: _Name, mention: Mention, place: int, previous: _Name | None) -> None:
+    def _learn(self, name: _NameGroup, mention: Mention, place: int, previous: _NameGroup | None) -> None:
         if mention.id and not name.id:
             name.id, name.type = mention.id, mention.type
         name.is_typed |= mention.is_typed
         name.mentioned = name.mentioned or -place - 1
         if mention.type not in name.votes and len(name.words) > 1:
-            for short in dict.fromkeys(_short_names(name, mention.type)):
+            for short in _short_names(name.base_form.latin, mention.type, bool(name.id)):
                 fuller = self._fuller.setdefault(short, [])
                 if name not in fuller:
                     fuller.append(name)
                 if len(fuller) > _MAX_RIVALS:
                     fuller.remove(min(fuller, key=lambda each: abs(each.mentioned)))
-        name.votes[mention.type] += 1
+        name.votes[mention.type] = name.votes.get(mention.type, 0) + 1
         is_acronym = mention.in_brackets and mention.type != "LOC" and _ACRONYM.fullmatch(name.base_form.latin)
         if is_acronym and previous and len(previous.words) > 1 and previous.likeliest_type in ("ORG", "MISC"):
             name.stands_for = previous
 
-    def _fullest(self, name: _Name, known: dict[_Name, list[_Name]]) -> list[_Name]:
+    def _fullest(self, name: _NameGroup, known: dict[_NameGroup, list[_NameGroup]]) -> list[_NameGroup]:
         """The names that this one may be short for, and that are not themselves short for another."""
         if name not in known:
             tops = [top for each in self._fuller_than(name) for top in self._fullest(each, known) or [each]]
             known[name] = list(dict.fromkeys(tops))
         return known[name]
 
-    def _fuller_than(self, name: _Name) -> list[_Name]:
+    def _fuller_than(self, name: _NameGroup) -> list[_NameGroup]:
         if name.id or (kind := name.likeliest_type) not in _MODEL_TYPES:
             return []
         if name.stands_for:
@@ -185,6 +189,7 @@ def resolve(mentions: Iterable[Mention]) -> list[Resolved]:
 
 @lru_cache(1 << 14)
 def _words(name: str) -> tuple[str, ...]:
+    """In small letters and without diacritics."""
     return tuple(_WORD.findall(fold.bare(name).lower())) or (name,)
 
 
@@ -193,19 +198,24 @@ def _care(base_form: BaseForm) -> tuple[bool, bool]:
     return base_form.latin[0].isupper() and not base_form.latin.isupper(), not base_form.latin.isascii()
 
 
-def _rank(name: _Name) -> tuple[bool, int, int, int]:
+def _rank(name: _NameGroup) -> tuple[bool, int, int, int]:
     """A name can only be short for one of a higher rank. Of two orders of the same words, one is higher."""
     return bool(name.id), len(name.words), sum(map(len, name.words)), name.words[0] < name.words[-1]
 
 
-def _short_names(name: _Name, kind: str) -> Iterator[tuple[str, ...]]:
+@lru_cache(1 << 13)
+def _short_names(name: str, kind: str, is_watched: bool) -> set[tuple[str, ...]]:
     """The keys under which shorter names look for this one."""
-    words = name.words
+    return set(_shorten(name, kind, is_watched))
+
+
+def _shorten(name: str, kind: str, is_watched: bool) -> Iterator[tuple[str, ...]]:
+    words = _words(name)
     if kind not in _MODEL_TYPES[1:]:
-        yield from (("PER", word) for word in words if len(word) > 1 and (kind == "PER" or name.id))
+        yield from (("PER", word) for word in words if len(word) > 1 and (kind == "PER" or is_watched))
         if kind == "PER":
             return
-    spelled = _WORD.findall(name.base_form.latin)
+    spelled = _WORD.findall(name)
     if len(spelled) != len(words):
         return
     # An acronym may skip the small words, and the place at a name's end: `MUP` for `Ministarstvo ... poslova Srbije`.
@@ -216,14 +226,15 @@ def _short_names(name: _Name, kind: str) -> Iterator[tuple[str, ...]]:
     if kind == "LOC" and words[0] in _STATE_FORMS:
         yield kind, *words[1:]
     elif kind == "ORG" or kind not in _MODEL_TYPES:
-        for cut in range(1, min(len(words), 8)):
+        # A party with a country added to its name is another party.
+        for cut in range(1, min(len(words), 8)) if _PARTIES.isdisjoint(words) else ():
             if spelled[cut][0].isupper() or words[cut:] in (("d", "o", "o"), ("d", "d"), ("a", "d"), ("doo",)):
                 yield from [("ORG", *words[:cut])] if cut > 1 or not spelled[0].isupper() else []
         if len(words) == 2 or spelled[0].isupper():
             yield from [("ORG", *words[1:])] if not spelled[-1].isupper() else []
 
 
-def _is_short_for(short: _Name, full: _Name) -> bool:
+def _is_short_for(short: _NameGroup, full: _NameGroup) -> bool:
     """Whether each word of a person's name is in the other, in any order and perhaps as an initial."""
     rest = list(full.words)
     for word in sorted(short.words, key=len, reverse=True):
@@ -234,7 +245,7 @@ def _is_short_for(short: _Name, full: _Name) -> bool:
     return len(short.words) == 1 or not any(map(_GENERATION.fullmatch, rest))
 
 
-def _nearest(rivals: list[_Name], gender: str) -> _Name | None:
+def _nearest(rivals: list[_NameGroup], gender: str) -> _NameGroup | None:
     """Of those whose gender fits, the one mentioned last, or else the first to come."""
     if gender:
         rivals = [each for each in rivals if each.gender in ("", gender)]

@@ -1,5 +1,6 @@
 """What the dictionary, the endings and the frequencies of names together say of one word of a name."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from os.path import commonprefix
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Description, Match
-from hybridtag.names.declension import CASES, NOMINATIVE, UNCHANGED, Declension, Origin
+from hybridtag.names.declension import CASES, NOMINATIVE, UNCHANGED, NameEndings, Origin
 from hybridtag.names.frequencies import FEMALE, MALE, ORGANISATION, PLACE, SURNAME, NameFrequencies
 
 _COMMON, _USERS = "c", "u"  # in place of a role
@@ -16,6 +17,8 @@ _MARKED_ROLES = {"Last": SURNAME, "Top": PLACE, "Org": ORGANISATION}
 _USERS_FLOOR, _ROLE_FLOOR, _NAME_FLOOR, _COMMON_FLOOR = -5.0, -11.5, -14.5, -15.0
 _DIACRITICS_COST = 1.0
 _LONGEST_ACRONYM = 5
+_SMALL_DIGRAPH = re.compile("(?<=[LN])j|(?<=D)ž")  # as in `LjUBLjANA`
+_OUR_LETTERS = re.compile("[a-zčćđšž]+")
 _CASE, _DIACRITICS, _USER = int(Match.CASE), int(Match.DIACRITICS), int(Match.USER)
 
 
@@ -30,14 +33,20 @@ class NameWord(NamedTuple):
     def spelled(self, lemma: str, is_person: bool) -> str:
         """The lemma with the word's own capitals, unless the word has only one size of letters."""
         form, lower = self.form, self.form.lower()
-        if form.isupper() or form == lower:
-            if lemma in self.spellings:
-                return self.spellings[lemma]
-            return lemma.title() if is_person else lemma if form == lower else lemma.upper()
+        if form == lower:
+            return self.spellings.get(lemma) or (lemma.title() if is_person else lemma)
+        if _SMALL_DIGRAPH.sub("", form).isupper():
+            if not is_person and lemma == lower and len(form) < _LONGEST_ACRONYM and not self.is_listed(lemma, PLACE):
+                return form
+            return self.spellings.get(lemma) or (lemma.title() if is_person else lemma.upper())
         if lemma == lower:
             return form
         kept = len(commonprefix((lower, lemma))) if len(lower) == len(form) else 0  # noqa: RUF071
         return form[:kept] + lemma[kept:] if kept else lemma.capitalize()
+
+    def spelled_in_phrase(self, lemma: str) -> str:
+        """After the first word of a name, small letters are as meant: `Erste banka`."""
+        return lemma if self.form.islower() else self.spelled(lemma, is_person=False)
 
     def is_listed(self, lemma: str, role: str) -> bool:
         return role in self.roles.get(lemma, "")
@@ -48,7 +57,7 @@ class NameWords:
 
     def __init__(self, dictionaries: Dictionaries, family: str) -> None:
         self._dictionaries = dictionaries
-        self.declension, self.frequencies = Declension.of(family), NameFrequencies.of(family)
+        self.declension, self.frequencies = NameEndings.of(family), NameFrequencies.of(family)
         self._words: dict[str, NameWord] = {}
 
     def __getitem__(self, word: str) -> NameWord:
@@ -79,7 +88,9 @@ class NameWords:
         is_acronym = form.isupper() and len(form) <= _LONGEST_ACRONYM
         for spelling, description, match in readings:
             roles, cells = _nominal(description)
-            if not cells or (match & _DIACRITICS and (is_acronym or roles == _COMMON)):
+            if not cells or (
+                match & _DIACRITICS and (is_acronym or roles == _COMMON or not _OUR_LETTERS.fullmatch(spelling.lower()))
+            ):
                 continue
             lemma, cost = spelling.lower(), _DIACRITICS_COST * bool(match & _DIACRITICS)
             word.roles[lemma] = word.roles.get(lemma, "") + roles + _USERS * bool(match & _USER and roles != _COMMON)

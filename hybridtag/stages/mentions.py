@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hybridtag.core.arrays import Array, Growing
-from hybridtag.core.batch import Tag
+from hybridtag.core.arrays import Array, Growing, ranges
+from hybridtag.core.batch import Spans, Tag
 from hybridtag.core.kernels import kernel
-from hybridtag.core.spans import LabelledRun, listed, packed, without_overlaps
+from hybridtag.core.spans import LabelledRun, outside, packed
 from hybridtag.lexicon.entry import Description, Match
 from hybridtag.names.finder import NameFinder, NameTree, Sighting
 from hybridtag.stages import Annotation
@@ -35,18 +35,22 @@ class WatchedNames:
         sightings = list(self._finder(observation.context.types[:-1], observation.sentences))
         if not sightings:
             return
-        entities = listed(annotation.entities)
-        places = annotation.entities.starts.searchsorted([each.start for each in sightings], "right").tolist()
-        names = {}
-        for each, place in zip(sightings, places, strict=True):
-            around = entities[place - 1] if place and entities[place - 1][1] > each.start else None
-            if not _is_part(each, around) and (each.end - each.start > 1 or self._is_name(annotation, each, around)):
-                names[each.start, each.end] = each.name
-        found = without_overlaps((*extent, name.type) for extent, name in names.items())
+        starts, ends, labels, kinds = entities = annotation.entities
+        places = starts.searchsorted([each.start for each in sightings], "right") - 1
+        watched, found, reached = {}, [], 0
+        for each, place in zip(sightings, places.tolist(), strict=True):
+            is_inside = place >= 0 and ends.item(place) > each.start
+            around = (starts.item(place), ends.item(place), kinds[labels.item(place)]) if is_inside else None
+            if each.start < reached or _is_part(each, around):
+                continue
+            if each.end - each.start > 1 or self._is_name(annotation, each, around):
+                watched[each.start, each.end], reached = each.name, each.end
+                found.append((each.start, each.end, each.name.type))
         if found:
-            annotation.watched = {run[:2]: names[run[:2]] for run in found}
-            annotation.entities = packed(found + without_overlaps(entities, found))
-            annotation.compounds = packed(without_overlaps(listed(annotation.compounds), found))
+            names = packed(found)
+            tokens = ranges(names.starts, names.ends)
+            annotation.watched, annotation.compounds = watched, outside(annotation.compounds, tokens)
+            annotation.entities = _merged(outside(entities, tokens), names)
 
     def _is_name(self, annotation: Annotation, sighting: Sighting, around: LabelledRun | None) -> bool:
         """Whether a single word is the listed name, and not an ordinary word or another name that looks like it."""
@@ -55,16 +59,22 @@ class WatchedNames:
             return True
         word = self._types.words[context.types[token]]
         readings = [each for each in self._types.hits.readings(context.types[token]) if not each[2] & Match.DIACRITICS]
-        lemmas = {lemma.lower() for lemma, _, _ in readings}
         if around:
             # `Bora` is a man, though it could be a case of the town `Bor`.
             return not (sighting.is_declined and any(lemma == word for lemma, _, _ in readings))
         if not any(lemma.islower() for lemma, _, _ in readings) or name.latin.islower():
             return True
-        if sighting.is_declined and name.latin.lower() not in lemmas and not word[0].isupper():
-            return False
         has_telling_capital = context.values[token, Value.opening] == AFTER_WORD and not word.isupper()
         return bool(has_telling_capital or (name.latin.isupper() and word.startswith(name.latin)))
+
+
+def _merged(some: Spans, others: Spans) -> Spans:
+    """Two layers whose spans do not overlap, as one."""
+    names = tuple(dict.fromkeys([*some.names, *others.names]))
+    labels = [np.array([*map(names.index, each.names)], np.int32)[each.labels] for each in (some, others)]
+    starts = np.concatenate([some.starts, others.starts])
+    order = starts.argsort()
+    return Spans(starts[order], np.concatenate([some.ends, others.ends])[order], np.concatenate(labels)[order], names)
 
 
 def _is_part(sighting: Sighting, around: LabelledRun | None) -> bool:

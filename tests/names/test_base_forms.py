@@ -1,6 +1,6 @@
 import pytest
 
-from hybridtag.names.declension import Declension
+from hybridtag.names.declension import NameEndings
 
 
 @pytest.mark.parametrize(
@@ -61,6 +61,6 @@ def test_a_womans_surname_has_the_case_of_her_first_name(tagger_of, text, tag):
 
 
 def test_endings_alone_give_every_origin():
-    lemmas = {origin.lemma for origin in Declension.of("hbs").origins("džeku")}
+    lemmas = {origin.lemma for origin in NameEndings.of("hbs").origins("džeku")}
     assert {"džek", "džeko", "džeka"} <= lemmas
-    assert "biden" in {origin.lemma for origin in Declension.of("sl").owners("bidnovega")}
+    assert "biden" in {origin.lemma for origin in NameEndings.of("sl").owners("bidnovega")}

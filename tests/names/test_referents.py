@@ -1,3 +1,4 @@
+import json
 import pickle
 import random
 
@@ -75,3 +76,11 @@ def test_memory_is_bounded(monkeypatch):
         one.feed([Mention("PER", name, (BaseForm(name, name, 0, ()),))])
         sizes += [len(pickle.dumps(one))] if number % 500 == 499 else []
     assert max(sizes) < 2.5 * min(sizes)
+
+
+def test_a_full_name_reaches_across_batches_in_the_command_and_the_api(run, tagger_of, tmp_path):
+    text = "Pisac Ivo Andrić je rođen u Travniku.\n\n" + "Kiša je padala celog dana i niko nije izlazio.\n\n" * 5000
+    text += "Kasnije je Andrić dobio nagradu."
+    (tmp_path / "a.txt").write_text(text, "utf-8")
+    written = json.loads(run("tag", "-l", "sr", tmp_path / "a.txt", "--to", "jsonl").stdout)["entities"]
+    assert written[-1]["entity"] == tagger_of("sr")(text).entities[-1].entity == "Ivo Andrić"
