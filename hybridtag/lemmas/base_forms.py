@@ -93,7 +93,13 @@ def _cased(lemmas: list[str], text: str, kind: str) -> str:
     lemma = max(lemmas, key=lambda each: each[0].isupper() == is_name)
     if kind == "LOC" and text[:1].islower() and not text.islower():
         return lemma[0].lower() + lemma[1:]  # `zahodna Evropa`
-    return lemma[0].upper() + lemma[1:] if is_name else lemma
+    if not is_name:
+        return lemma
+    # It also keeps those of its later words: `Hrvatski Telekom`.
+    words, written = lemma.split(" "), text.split()
+    capitals = [each.istitle() for each in written] if len(written) == len(words) else [False] * len(words)
+    pairs = zip(words, [True, *capitals[1:]], strict=True)
+    return " ".join([word[:1].upper() + word[1:] if has_capital else word for word, has_capital in pairs])
 
 
 def entry_lemmas(compounds: CompoundHits, first: int, last: int) -> list[str]:

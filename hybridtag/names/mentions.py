@@ -284,7 +284,10 @@ def _certain(lemma: str, latin: str, kind: str, gender: str = "") -> BaseForm:
 
 def _as_woman(mention: Mention) -> Mention:
     """A possessive with no noun after it is a woman's surname: `Petrovićeva`."""
-    base_forms = [each if each.gender else each._replace(gender="f") for each in mention.base_forms]
+    base_forms = [
+        each if each.gender or each.latin[-2:] in ("ov", "ev") else each._replace(gender="f")
+        for each in mention.base_forms
+    ]
     return mention._replace(base_forms=tuple(base_forms)) if mention.type == "PER" else mention
 
 
