@@ -27,7 +27,7 @@ from hybridtag.words.vocabulary import Clusters, Gazetteer, TagCounts, Vocabular
 
 FORMAT = 2
 MANIFEST, CARD, LEXICON, NETWORK = "model.json", "CARD.md", "lexicon.lex", "network.bin"
-_WORDS, _BILSTM = "words.bin", "bilstm.bin"
+_WORDS, _BILSTM, _SPELLING = "words.bin", "bilstm.bin", "spelling.bin"
 _LAYERS = ("guesser", "morphology", "units", "auxiliaries")
 STRATEGIES = ("joint", "pos-seg", "seg-pos")
 
@@ -59,6 +59,7 @@ class Model:
     temperature: float = 1.0  # divides the scores behind a confidence
     network: Archive | None = None
     bilstm: Archive | None = None  # the JSI tagger
+    spelling: Archive | None = None  # what standard spelling needs beside the dictionary
     card: str = field(default="", repr=False)
     own_language: Language | None = None  # a model that has none goes by its family's bundled one
 
@@ -119,6 +120,8 @@ class Model:
             self.network.save(folder / NETWORK, "network", FORMAT)
         if self.bilstm:
             self.bilstm.save(folder / _BILSTM, "BiLSTM", FORMAT)
+        if self.spelling:
+            self.spelling.save(folder / _SPELLING, "spelling table", FORMAT)
         meta: dict[str, Any] = {key: getattr(self, key) for key in _PLAIN_FIELDS}
         meta["varieties"] = {lang: [each.corpus, each.dialect] for lang, each in self.varieties.items()}
         meta["lemmatiser"] = {
@@ -173,6 +176,7 @@ class Model:
             lexicon=Lexicon.open(folder / LEXICON) if LEXICON in files else None,
             network=Archive.load(folder / NETWORK, "network", FORMAT) if network and NETWORK in files else None,
             bilstm=Archive.load(folder / _BILSTM, "BiLSTM", FORMAT) if _BILSTM in files else None,
+            spelling=Archive.load(folder / _SPELLING, "spelling table", FORMAT) if _SPELLING in files else None,
             card="".join(read_chunks(folder / CARD, errors="replace")) if (folder / CARD).exists() else "",
             **fields,
         )
@@ -217,7 +221,7 @@ def check_target(folder: Path) -> None:
         raise OutputError("cannot write: its parent folder does not exist", folder)
     if not os.access(folder.absolute().parent, os.W_OK):
         raise OutputError("cannot write: its parent folder is read-only", folder)
-    ours = {MANIFEST, CARD, LEXICON, NETWORK, _WORDS, _BILSTM, *(f"{layer}.bin" for layer in _LAYERS)}
+    ours = {MANIFEST, CARD, LEXICON, NETWORK, _WORDS, _BILSTM, _SPELLING, *(f"{layer}.bin" for layer in _LAYERS)}
     if folder.exists():
         names = {file.name for file in folder.iterdir()} if folder.is_dir() else {""}
         if names and not {MANIFEST, _WORDS} <= names <= ours:

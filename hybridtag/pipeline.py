@@ -22,6 +22,7 @@ from hybridtag.names.finder import NameTree
 from hybridtag.names.mentions import BatchNames, MentionMaker, TaggedText
 from hybridtag.names.watch_list import Watched
 from hybridtag.neural import Network
+from hybridtag.spelling.normaliser import Normaliser
 from hybridtag.stages import Annotation, Stage, Stages
 from hybridtag.stages.entries import EntryDemands
 from hybridtag.stages.lemmas import Lemmas
@@ -29,6 +30,7 @@ from hybridtag.stages.mentions import NameAgreement, WatchedNames
 from hybridtag.stages.network import NetworkScoring
 from hybridtag.stages.readings import WordReadings
 from hybridtag.stages.rules import Disambiguation
+from hybridtag.stages.spelling import Normalising
 from hybridtag.stages.tags import MainVerbs, NetworkTags, TagDecoding, TagFeatures, TagScoring
 from hybridtag.stages.trees import Parsing, TreeVerbs
 from hybridtag.stages.units import EditorUnits, GrammarUnits, NamesAgainstTags, UnitDecoding, UnitFeatures, UserUnits
@@ -50,6 +52,7 @@ class Settings:
     confidence: bool = False
     rescore: bool = False
     parse: bool = False
+    normalise: bool = False
 
 
 def decoding_stages(
@@ -98,6 +101,10 @@ class Pipeline:
         usual = next(iter(model.lemmatiser.exceptions), "")
         varieties = model.language.varieties | model.varieties
         self.dialects = {lang: asked or each.dialect or usual for lang, each in varieties.items()}
+        self._normaliser = None
+        if settings.normalise:
+            msds = [tag.msd for tag in model.tags]
+            self._normaliser = Normaliser(model.spelling, msds, self.dictionaries, model.vocabulary.counts)
         self.budget = MemoryBudget(settings.rescore, settings.confidence)
         self.forget()
 
@@ -110,10 +117,12 @@ class Pipeline:
         self._mentions = MentionMaker(self.table.words, base_forms, self.dictionaries, script, model.family)
         self._senses = SenseFinder(self.table.words, self.types, model.family)
         stages = self._list_stages()
-        self._stages = Stages(stages)
+        spelling = [Normalising(self._normaliser, self.table, self.types, model.language)] if self._normaliser else []
+        self._stages = Stages([*stages, *spelling])
         self._caches: list[Cache] = [
             self.types,
             self.table,
+            *spelling,
             *(s.scorer for s in stages if isinstance(s, TagScoring | UnitDecoding)),
             *(s for s in stages if isinstance(s, Disambiguation)),
         ]
@@ -162,7 +171,7 @@ class Pipeline:
             variety = lang if lang in self.model.varieties else self.model.language.varieties[lang].follows
             set_origin(observation, own, self.model.varieties[variety].corpus, variety)
 
-        annotation = self._stages(Annotation(observation, given))
+        annotation = self._stages(Annotation(observation, given, blocks))
 
         # Nested spans and base forms are worked out only if a writer asks for them.
         matches = (
@@ -190,6 +199,7 @@ class Pipeline:
             family=self.model.family,
             confidence=annotation.confidence,
             trees=annotation.trees,
+            normalised=self._settings.normalise,
         )
 
 

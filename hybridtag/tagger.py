@@ -55,6 +55,7 @@ class LoadOptions:
     encoding: str
     parse: bool = False
     names: tuple[Path, ...] = ()
+    normalise: bool = False
 
 
 def load(
@@ -68,6 +69,7 @@ def load(
     lemma_script: str | None = None,
     rescore: bool = False,
     parse: bool = False,
+    normalise: bool = False,
     confidence: bool = False,
     encoding: str = "utf-8",
 ) -> "Tagger":
@@ -76,15 +78,12 @@ def load(
     With `auto`, each text is tagged in the language that its words show.
     `lexicons` and `grammars` are your own, as sources or compiled; `encoding` is that of the sources.
     `names` are watch-lists: spreadsheets saved as CSV, with the columns `name`, `type` and perhaps `id`.
-    `parse` adds dependency trees, and implies `rescore`.
+    `parse` adds dependency trees, and implies `rescore`. `normalise` adds each word's standard spelling.
     """
     folder = None if model is None else Path(model).absolute()
     paths = (_paths(lexicons), _paths(grammars))
-    return Tagger(
-        LoadOptions(
-            lang, folder, *paths, dialect, lemma_script, rescore or parse, confidence, encoding, parse, _paths(names)
-        )
-    )
+    others = (rescore or parse, confidence, encoding, parse, _paths(names), normalise)
+    return Tagger(LoadOptions(lang, folder, *paths, dialect, lemma_script, *others))
 
 
 class Tagger:
@@ -271,7 +270,13 @@ class Tagger:
             if language not in self._pipelines:
                 model = self._model or _bundled_model(lang, options.rescore)
                 settings = Settings(
-                    lang, options.dialect, options.lemma_script, options.confidence, options.rescore, options.parse
+                    lang,
+                    options.dialect,
+                    options.lemma_script,
+                    options.confidence,
+                    options.rescore,
+                    options.parse,
+                    options.normalise,
                 )
                 self._pipelines[language] = Pipeline(
                     model, self._user_lexicons.of(model.family), settings, self._watched

@@ -255,6 +255,22 @@ def _as_conllu(records: Iterable[Record]) -> Iterator[str]:
         yield record.text
 
 
+def _as_spellings(records: Iterable[Record]) -> Iterator[str]:
+    """Each token with its standard form. That of a multiword token is its words'."""
+    for record in records:
+        (sentence,) = conllu.parse(record.text)
+        standard = {each["id"]: (each["misc"] or {}).get("CorrectForm") or each["form"] for each in sentence}
+        last = 0
+        for token in sentence:
+            if isinstance(number := token["id"], int):
+                if number > last:
+                    yield f"{token['form']}\t{standard[number]}\n"
+            elif number[1] == "-":
+                last = number[2]
+                yield f"{token['form']}\t{' '.join(standard[word] for word in range(number[0], last + 1))}\n"
+        yield "\n"
+
+
 def _paragraphs(source: Source, downloads: Path) -> Iterator[str]:
     is_empty = True
     for path in find_files(downloads / source.folder, source.files, source.origin):
@@ -296,6 +312,8 @@ def prepare(sources: list[Source], downloads: Path, data: Path) -> None:
         if split == "train":
             kept = [record for record in records if record.key not in held_out]
             _write(data / "corpora" / name / "train.conllu.gz", _as_conllu(kept))
+            if any(source.name == name and "spelling" in source.layers for source in sources):
+                _write(data / "corpora" / f"{name.partition('-')[0]}-spelling" / "train.tsv.gz", _as_spellings(kept))
             click.echo(f"{name}: {len(kept):,} training sentences, without {len(records) - len(kept):,} of dev or test")
     for source in sources:
         if source.format == "tei":

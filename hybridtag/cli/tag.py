@@ -43,6 +43,7 @@ from hybridtag.languages.language import SCRIPTS
 @click.option("--dialect", type=BundledChoice(DIALECTS), help="For lemmas whose word shows none.")
 @click.option("--rescore", is_flag=True, help="Add the neural stage: more accurate, and slower.")
 @click.option("--parse", is_flag=True, help="Add dependency trees. It implies --rescore.")
+@click.option("--normalise", is_flag=True, help="Add each word's standard spelling, where it differs.")
 @click.option("-j", "--jobs", type=click.IntRange(1, 1024), default=1, metavar="N", help="Worker processes.")
 @click.option("--scheduler", metavar="ADDRESS", help="Use the workers of a Dask cluster.")
 @click.option("--resume", is_flag=True, help="Continue a stopped run of the same command.")

@@ -65,14 +65,14 @@ def command(
         raise click.UsageError("give either one recipe, or --train FILE... with --dev, --lang and --parse as needed")
     recipe = replace(recipe, **{key: value for key, value in overrides.items() if value not in (None, ())})
     folder = Path(data or ".")
-    for path in (*(folder / name for name in recipe.files()), *map(Path, recipe.lexicon)):
+    for path in (*(folder / name for name in recipe.files(spelling=True)), *map(Path, recipe.lexicon)):
         note_read(path)
     shares_folder = _check_folder(output, destination.force)
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X", force=True)
     logging.getLogger("hybridtag").setLevel(logging.INFO)
 
     # A fault that only scoring would meet must not cost the trained model.
-    for path in (folder / name for name in recipe.files()):
+    for path in (folder / name for name in recipe.files(spelling=True)):
         if not path.is_file():
             raise InputError("no such file: correct the recipe, or give its folder with --data", path)
     for path in (folder / corpus.dev for corpus in recipe.corpus if corpus.dev):

@@ -50,6 +50,7 @@ def _commands(folder: Path) -> Iterator[list[object]]:
                 yield ["tag", text, "-o", tagged]
             for to in formats.OUTPUTS:
                 yield ["tag", tagged, "--to", to, "--offsets", "--confidence", *quiet]
+        yield ["tag", text, "--normalise", *quiet]
         yield ["tag", text, "--lexicon", dictionary, *quiet]
         yield ["export-lex", "-l", lang, "--text", text, *quiet]
         yield ["lookup", "-l", lang, "red", *quiet]

@@ -1,7 +1,7 @@
-"""From a guessed lemma that is slurred or stretched to the known one: `pozabti` gives `pozabiti`."""
+"""From a guessed lemma to the known one: the slurred `pozabti` gives `pozabiti`, and `Zapater` gives `Zapatero`."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 import marisa_trie
@@ -13,28 +13,58 @@ from hybridtag.text.skeleton import skeleton
 
 _REPEATS = re.compile(r"(.)\1+|'")
 _SHORTEST = 3
+# What the guesses at one name may differ in: a final vowel or glide, or the vowel before the last consonant.
+_NAME_ENDING = re.compile("(?<=..)(?:[aeiou]*j?[aeiou]?|[ae]([^aeiou]))$")
+_HEAD_START = 2  # of the guess over another name, in doublings of their counts
 
 
 class KnownLemmas:
-    """A trie of `word class + consonants + space + lemma`."""
+    """A trie of `word class + consonants + space + lemma`, and of `Np + stem + space + digit + name`.
+
+    The digit is the binary logarithm of the name's count.
+    """
 
     def __init__(self, trie: Array, vowels: str) -> None:
         self.trie, self._vowels = trie, vowels
         self._keys = marisa_trie.Trie().frombytes(trie.tobytes())
 
     @classmethod
-    def learn(cls, lemmas: Iterable[tuple[str, str]], vowels: str) -> "KnownLemmas":
-        """From (tag, lemma) pairs."""
+    def learn(
+        cls, lemmas: Iterable[tuple[str, str]], vowels: str, names: Mapping[str, int] | None = None
+    ) -> "KnownLemmas":
+        """From (tag, lemma) pairs, and from the counts of names in the nominative."""
         plain = [(msd, lemma) for msd, lemma in lemmas if lemma.isalpha() and lemma.islower()]
         msds, words = [msd for msd, _ in plain], [lemma for _, lemma in plain]
         keys = {outline + lemma for outline, lemma in zip(_outlines(msds, words, vowels), words, strict=True)}
+        keys.update(f"{_name_outline(name)}{min(n.bit_length(), 9)}{name}" for name, n in (names or {}).items())
         return cls(np.frombuffer(marisa_trie.Trie(sorted(keys)).tobytes(), np.uint8), vowels)
 
-    def respell(self, msds: Sequence[str], guesses: Sequence[str]) -> list[str]:
-        return list(map(self._respell, msds, guesses, _outlines(msds, guesses, self._vowels)))
+    def respell(self, words: Sequence[str], msds: Sequence[str], guesses: Sequence[str]) -> list[str]:
+        return [
+            self._name(word, msd, guess) if msd[:2] == "Np" else self._respell(msd, guess, outline)
+            for word, msd, guess, outline in zip(
+                words, msds, guesses, _outlines(msds, guesses, self._vowels), strict=True
+            )
+        ]
+
+    def _name(self, word: str, msd: str, guess: str) -> str:
+        """The commonest known name that declines as the guess does, or else the word itself if that is known."""
+        outline = _name_outline(guess)
+        best, most, lower = guess, 0, guess.lower()
+        for key in self._keys.keys(outline):
+            name, merit = key[len(outline) + 1 :], int(key[len(outline)])
+            if name.lower() == lower:
+                name, merit = guess if name.isupper() and word.istitle() else name, merit + _HEAD_START
+            elif name == word:
+                merit -= _HEAD_START
+            elif msd[3:5] == "sn" or (name[-1] == "a") != (lower[-1] == "a"):
+                continue
+            if merit > most:
+                best, most = name, merit
+        return best
 
     def _respell(self, msd: str, guess: str, outline: str) -> str:
-        """The shortest known lemma of this class that holds the guess's letters in order, and only vowels besides."""
+        """The shortest known lemma of this class that holds the guess's letters in order, and inner or final vowels."""
         keys = self._keys.keys(outline) if len(guess) >= _SHORTEST and guess.islower() else ()
         if not keys or outline + guess in keys:
             return guess
@@ -50,6 +80,11 @@ def _outlines(msds: Sequence[str], lemmas: Sequence[str], vowels: str) -> list[s
     return [f"{msd[:3] if msd[0] == 'N' else msd[0]}{consonants.rstrip(vowels)} " for msd, consonants in pairs]
 
 
+def _name_outline(name: str) -> str:
+    stem = _NAME_ENDING.sub(r"\1", name.lower(), count=1)
+    return f"Np{stem} "
+
+
 def _holds(word: str, letters: str) -> bool:
     rest = iter(word)
-    return all(letter in rest for letter in letters)
+    return word.startswith(letters[:1]) and all(letter in rest for letter in letters)

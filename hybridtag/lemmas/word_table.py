@@ -8,7 +8,7 @@ import numpy as np
 
 from hybridtag.core.arrays import Array, pick
 from hybridtag.core.batch import Tag, Words
-from hybridtag.core.hashing import KeyTable
+from hybridtag.core.hashing import KeyTable, word_keys
 from hybridtag.languages.language import Language
 from hybridtag.lemmas.choice import LemmaChooser
 from hybridtag.lemmas.lemmatiser import Lemmatiser
@@ -19,7 +19,8 @@ from hybridtag.words.word_types import WordTypes, string_bytes
 
 _NOT_WORDS = ("X", "PONCT")
 _TAG_ROOM, _VARIETY_ROOM = np.int64(1 << 32), 1 << 24
-_ROW_BYTES = 40  # in the lists of `Words`
+_VARIANT = np.uint64(1 << 63)  # in the keys of rows that are copies of others
+_ROW_BYTES = 48  # in the lists of `Words`
 
 
 class WordTable:
@@ -78,6 +79,28 @@ class WordTable:
         words.lemma += self._written(lemmas, forms, plain, numbers) if self._script or forms != plain else lemmas
         words.lemma_known += known
         words.tag += numbers
+        words.norm += [""] * len(numbers)
+
+    def with_lemmas(self, rows: Array, lemmas: list[str]) -> Array:
+        """Rows like these but for their guessed lemmas, which are given in Latin script."""
+        return self._variants(rows, "lemma", lemmas, self._script)
+
+    def with_norms(self, rows: Array, norms: list[str]) -> Array:
+        """Rows like these but for their standard spellings, which are given in Latin script."""
+        return self._variants(rows, "norm", norms, None)
+
+    def _variants(self, rows: Array, column: str, values: list[str], script: str | None) -> Array:
+        keys = word_keys([f"{row} {column} {value}" for row, value in zip(rows.tolist(), values, strict=True)])
+        numbers, new = self._table.add(keys | _VARIANT)
+        words, rows = self.words, rows.take(new)
+        added = {name: pick(getattr(words, name), rows) for name in ("form", "lemma", "lemma_known", "tag", "norm")}
+        added[column] = in_script(pick(values, new), added["form"], script)
+        if column == "lemma":
+            added["lemma_known"] = [False] * len(new)
+        for name, cells in added.items():
+            getattr(words, name).extend(cells)
+        self._lemma_bytes += string_bytes(added[column])
+        return numbers
 
     def _written(self, lemmas: list[str], forms: list[str], plain: list[str], tags: list[int]) -> list[str]:
         """The lemmas in the wanted script. Marks, links and foreign words are their own lemmas, in whatever script."""

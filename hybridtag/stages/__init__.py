@@ -25,10 +25,11 @@ _NO_SPANS, _NOTHING_GIVEN, _NO_TOKENS = Spans.empty(), Given(), np.zeros(0, np.i
 
 @dataclass(eq=False)
 class Annotation:
-    """One batch on its way through the stages. Every field but the first two is a layer that some stage adds."""
+    """One batch on its way through the stages. Every field but the first three is a layer that some stage adds."""
 
     observation: Observation
     given: Given = _NOTHING_GIVEN
+    blocks: Array = field(default_factory=lambda: _NO_TOKENS)  # int32 [blocks + 1] token bounds
     # These layers may stay empty.
     network_scores: "NetworkScores | None" = None
     entities: Spans = _NO_SPANS

@@ -21,6 +21,7 @@ from hybridtag.training.data.shards import Shard
 from hybridtag.training.learners.auxiliaries import train_auxiliaries
 from hybridtag.training.learners.lemmas import train_lemmatiser
 from hybridtag.training.learners.morphology import train_morphology
+from hybridtag.training.learners.spelling import SpellingTraining, informal_sentences
 from hybridtag.training.learners.units import train_units
 from hybridtag.training.preparation import Preparation
 from hybridtag.training.recipe import Recipe
@@ -44,7 +45,9 @@ class Training:
         bilstm = [*self.bilstm_checkpoints()][-1].to_archive() if recipe.bilstm else None
         log.info("Learning lemmas")
         words = [*text.paths, *(word.capitalize() for word in list(text.paths)[::8])]
-        lemmatiser, nominatives = train_lemmatiser(recipe, text.passages, text.dictionaries, words)
+        counted = zip(text.survey.forms.entries, text.survey.forms.total().tolist(), strict=True)
+        forms = {(form, text.tags[tag].msd): count for (form, tag), count in counted}
+        lemmatiser, nominatives = train_lemmatiser(recipe, text.passages, text.dictionaries, words, forms)
         morphology, units = (None, None) if bilstm else self._crfs()
         model = Model(
             *(recipe.name, recipe.family, recipe.varieties, recipe.strategy, text.tags, text.vocabulary),
@@ -56,6 +59,12 @@ class Training:
         if recipe.auxiliaries:
             log.info("Training the auxiliaries")
             model.auxiliaries = train_auxiliaries(self._shards(text.folds), text.tags, recipe.auxiliaries, recipe)
+        if recipe.family and not bilstm:
+            log.info("Learning standard spellings")
+            tagged = zip(text.survey.tags.entries, text.survey.tags.total().tolist(), strict=True)
+            counts = [(word, text.tags[tag].msd, count) for (word, _, tag), count in tagged]
+            informal = informal_sentences(model, recipe, text.data, text.passages)
+            SpellingTraining(model).learn(counts, informal, text.passages)
         return self._with_teacher(self._with_network(model)) if recipe.network else self._calibrated(model)
 
     def bilstm_checkpoints(self) -> Iterator["JsiNetwork"]:

@@ -41,6 +41,15 @@ class Silver(Corpus):
 
 
 @dataclass(frozen=True)
+class SpellingCorpus:
+    """Lines of a token, a tab and its standard form, with a blank line after each sentence."""
+
+    train: str
+    variety: str | None = None  # default: the first
+    credit: str = ""
+
+
+@dataclass(frozen=True)
 class Mixing:
     """How silver text stands beside the corpora."""
 
@@ -170,6 +179,7 @@ class Recipe:
     sample: PositiveNumber = 1.0  # the share of each corpus to use, for short runs
     licence: str = ""
     silver: tuple[Silver, ...] = ()
+    spelling: tuple[SpellingCorpus, ...] = ()
     mixing: Mixing = field(default_factory=Mixing)
     hide: Hiding = field(default_factory=Hiding)
     clusters: Clustering | None = None
@@ -188,6 +198,9 @@ class Recipe:
         for corpus in (*self.corpus, *self.silver):
             if corpus.variety is not None and corpus.variety not in self.varieties:
                 raise InputError(f"the corpus {corpus.name} names the variety '{corpus.variety}', which is not defined")
+        for each in self.spelling:
+            if each.variety is not None and each.variety not in self.varieties:
+                raise InputError(f"the corpus {each.train} names the variety '{each.variety}', which is not defined")
         for text in self.teacher:
             if text.variety is not None and text.variety not in self.varieties:
                 raise InputError(f"the text {text.path} names the variety '{text.variety}', which is not defined")
@@ -241,9 +254,10 @@ class Recipe:
         for name, value in settled.items():
             object.__setattr__(self, name, value)
 
-    def files(self) -> list[str]:
-        """The corpora and texts that it names, relative to the data folder."""
+    def files(self, spelling: bool = False) -> list[str]:
+        """The corpora and texts that it names, relative to the data folder. No checkpoint depends on `spelling`."""
         named = [path for corpus in (*self.corpus, *self.silver) for path in (corpus.train, corpus.dev)]
+        named += [each.train for each in self.spelling if spelling]
         if self.clusters:
             named += [self.clusters.paths] if self.clusters.paths else self.clusters.texts
         return [path for path in named + [text.path for text in self.teacher] if path]

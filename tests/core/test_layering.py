@@ -11,8 +11,8 @@ PACKAGE = Path(hybridtag.__file__).parent
 # Each part imports only from those before it.
 ORDER = """
     errors core crf languages text tagsets lexicon inflection grammar build templates words features clusters neural
-    units lemmas names stages formats suggest corpus model pipeline doc repertoire tagger __init__ integrations
-    evaluation training jobs cli __main__
+    units lemmas names spelling stages formats suggest corpus model pipeline doc repertoire tagger __init__
+    integrations evaluation training jobs cli __main__
 """.split()  # noqa: SIM905
 # These only give users a name for something that lives elsewhere.
 PUBLIC_NAMES = {"hybridtag.corpus", "hybridtag.lexicon.paradigms"}

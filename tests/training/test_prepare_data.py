@@ -103,7 +103,7 @@ def read(data, name, split="train"):
 
 def test_every_file_of_the_bundled_recipes_is_made(prepared):
     for family in ("hbs", "sl"):
-        for name in read_recipe(ROOT / f"recipes/{family}.toml").files():
+        for name in read_recipe(ROOT / f"recipes/{family}.toml").files(spelling=True):
             assert read_text(prepared / name).strip()
 
 

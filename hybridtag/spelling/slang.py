@@ -1,0 +1,76 @@
+"""What the spelling corpora say of non-standard words: whole words, and rewrites for the words that they lack."""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+import marisa_trie
+
+from hybridtag.core.arrays import Array
+from hybridtag.lemmas.lemmatiser import word_class
+from hybridtag.lemmas.suffix_rules import SuffixRules
+from hybridtag.lexicon.keys import key_of
+
+LONGEST_SOURCE = 5
+_STRETCH = re.compile(r"([^\W\d])\1\1+")
+_LAUGHTER = re.compile(r"[aeh]*h([aei])+h+\1+h[haei]*|a+h+a+h[ah]*|h+a+h+a[ah]+")
+_SINGLE, _PAIRED = 10, 4  # so many of a word's likeliest rewrites are tried alone, and two at a time
+
+
+class Rewrite(NamedTuple):
+    """A change to a run of letters. The run is without diacritics, and `^` and `$` are the word's edges."""
+
+    cost: float  # minus the logarithm of its probability
+    start: int  # of the letters that it replaces, in the run
+    end: int
+    letters: str
+
+
+class SlangEntry(NamedTuple):
+    standard: str  # in lower case; empty for a word that stays
+    anywhere: bool  # edited text never has the word
+    for_tag: bool  # the corpora have the word with this very tag
+
+
+class Slang:
+    def __init__(self, words: Array, rewrites: dict[str, list[Rewrite]], endings: SuffixRules) -> None:
+        """`words` is a trie of `word + tab + variety + space + tag + tab + flag + standard form`. The tag may be a word
+        class, or nothing. The variety is nothing for those that have no corpus. The flag is 1 for `anywhere`.
+        """
+        self._words, self._rewrites, self.endings = marisa_trie.Trie().frombytes(words.tobytes()), rewrites, endings
+
+    def attested(self, word: str, msd: str, variety: str) -> SlangEntry | None:
+        """For a word in lower case."""
+        if keys := self._words.keys(f"{word}\t{variety} "):
+            entries = dict(key.split("\t")[1:] for key in keys)
+            for tag in (msd, word_class(msd), ""):
+                if entry := entries.get(f"{variety} {tag}"):
+                    return SlangEntry(entry[1:], entry[0] == "1", tag == msd)
+        return None
+
+    def candidates(self, word: str) -> Iterator[tuple[str, float]]:
+        """What one or two rewrites make of a word in lower case, and their cost."""
+        padded, runs, found = f"^{word}$", f"^{key_of(word)}$", []
+        for first in range(len(padded) - 1):
+            for last in range(first + 2, min(first + LONGEST_SOURCE, len(padded)) + 1):
+                for cost, start, end, letters in self._rewrites.get(runs[first:last], ()):
+                    found.append((cost, first + start, first + end, letters))
+        cheapest = {each[1:]: each[0] for each in sorted(found, reverse=True)}
+        best = sorted(cheapest, key=cheapest.__getitem__)[:_SINGLE]
+        for start, end, letters in best:
+            yield padded[1:start] + letters + padded[end:-1], cheapest[start, end, letters]
+        for left, right in combinations(sorted(best[:_PAIRED]), 2):
+            if left[1] < right[0]:
+                middle = left[2] + padded[left[1] : right[0]] + right[2]
+                yield padded[1 : left[0]] + middle + padded[right[1] : -1], cheapest[left] + cheapest[right]
+
+
+def unstretched(word: str) -> str:
+    return _STRETCH.sub(r"\1", word)
+
+
+def short_laughter(word: str) -> str:
+    """`haha` for `ahahahah`; nothing for a word that is no laughter."""
+    found = _LAUGHTER.fullmatch(word)
+    return f"h{found[1] or 'a'}" * 2 if found else ""
