@@ -35,6 +35,13 @@ class DenseTrainer:
         self._pairs = Parameters(np.zeros((possible.size, 1)), settings.transition_rate)
         self.parameters = (self.rows, self._pairs)
 
+    def start_from(self, weights: Weights, damping: Array) -> None:
+        """Continue from these weights, before any step. `damping` [features] holds each row near its start."""
+        scale = np.float32(weights.scale / (1 - self._settings.dropout))
+        self.rows = Parameters(padded(weights.rows * scale), self._settings.rate, damping)
+        self._pairs.values[:, 0] = weights.transitions.matrix.ravel() * weights.transitions.scale
+        self.parameters = (self.rows, self._pairs)
+
     def weights(self, labels: list[str], templates: list[str], keys: Array) -> Weights:
         rows = self.rows.values[:, : self._labels] * np.float32(1 - self._settings.dropout)
         return Weights(labels, templates, keys, rows, Transitions(self._pairs.values.reshape(self._barred.shape), 1.0))

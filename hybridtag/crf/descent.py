@@ -10,7 +10,7 @@ from hybridtag.crf.rows import add_rows
 class Parameters:
     """A matrix that is read and updated through picks: int32 [items, k] row numbers, -1 for none."""
 
-    def __init__(self, values: Array, rate: float, damping: float = 1.0) -> None:
+    def __init__(self, values: Array, rate: float, damping: float | Array = 1.0) -> None:
         self.values = np.ascontiguousarray(values, np.float32)
         self._rate, self.pace = rate, 1.0  # the pace scales the rate, so that a schedule can lower it
         self._squares = np.full(len(values), damping, np.float32)

@@ -42,6 +42,12 @@ class Sharing(NamedTuple):
     label_parts: Array  # int32 [labels, k]
     pair_parts: Array  # int32 [labels + 1, labels + 1, k]
 
+    @classmethod
+    def none(cls, labels: int) -> "Sharing":
+        """Each label and each pair has weights of its own."""
+        pairs = np.arange((labels + 1) ** 2, dtype=np.int32).reshape(labels + 1, labels + 1, 1)
+        return cls(np.arange(labels, dtype=np.int32)[:, None], pairs)
+
 
 class FactoredTrainer:
     def __init__(self, sharing: Sharing, features: int, evidence: int, settings: FactoredSettings, seed: int) -> None:
@@ -56,6 +62,14 @@ class FactoredTrainer:
         self._evidence = Parameters(np.zeros((evidence, 1)), settings.transition_rate)
         self._transitions = Transitions(np.zeros(sharing.pair_parts.shape[:2], np.float32), 1.0)
         self.parameters = (self.rows, self._parts, self._pairs, self._evidence)
+
+    def start_from(self, weights: Weights, damping: Array) -> None:
+        """As `DenseTrainer.start_from`. Finished weights have no parts, so the trainer must have `Sharing.none`."""
+        scale = np.float32(weights.scale / (1 - self._settings.dropout))
+        self.rows = Parameters(weights.rows * scale, self._settings.rate, damping)
+        self._parts.values[:], self._evidence.values[:, 0] = weights.label_vectors, weights.evidence
+        self._pairs.values[:, 0] = weights.transitions.matrix.ravel() * weights.transitions.scale
+        self.parameters = (self.rows, *self.parameters[1:])
 
     def weights(self, labels: list[str], templates: list[str], keys: Array) -> Weights:
         pairs = self._sharing.pair_parts

@@ -26,8 +26,8 @@ class Parsing:
         scheme = self._scheme = RelationScheme(parser.relations, bool(language.tagset))
         self._words, self._language, self._scorer = words, language, ArcScorer.of(parser, LONGEST_PART)
         chart = self._chart = ArcChart.with_room(LONGEST_PART, self._scorer.as_heads.shape[1])
-        columns = (np.zeros(LONGEST_PART + 1, dtype) for dtype in (np.int32, np.uint8, np.int32))
-        self._draft = (chart.scores, chart.heads, *columns)
+        relations, traits, kinds = (np.zeros(LONGEST_PART + 1, dtype) for dtype in (np.int32, np.uint8, np.int32))
+        self._draft = (chart.scores, chart.heads, relations, traits, kinds)
         # For each of `words.tags`, which grow.
         self._choices, self._traits = Growing(bool, 3, len(scheme.names)), Growing(np.uint8)
         self._is_word = Growing(bool)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import islice
+from pathlib import Path
 
 from hybridtag.evaluation.report import Report, evaluate
 from hybridtag.formats.corpus import Sentence, read_corpus
@@ -63,6 +64,10 @@ def write_card(model: Model, recipe: Recipe, text: Preparation) -> str:
     if recipe.teacher:
         texts = "; ".join(dict.fromkeys(text.credit or text.path for text in recipe.teacher))
         lines += ["", f"The tags were also learned from text that the rescored model labelled: {texts}."]
+    return "\n".join(lines + scores_section(model, recipe, data)) + "\n"
+
+
+def scores_section(model: Model, recipe: Recipe, data: Path) -> list[str]:
     scores = []
     for corpus in recipe.corpus:
         if corpus.dev:
@@ -70,16 +75,8 @@ def write_card(model: Model, recipe: Recipe, text: Preparation) -> str:
             if model.has_parser and any(sentence.heads for sentence in gold):
                 report["trees"] = score(model, corpus, gold, parse=True).get("trees")
             scores.append([corpus.name, *(_figure(report, keys) for keys in _COLUMNS.values())])
-    if scores:
-        lines += [
-            "",
-            "## Scores",
-            "",
-            "Percentages on each corpus's dev set, with gold tokens. LAS is with `--parse`.",
-            "",
-        ]
-        lines += _table(["Corpus", *_COLUMNS], scores)
-    return "\n".join(lines) + "\n"
+    method = "Percentages on each corpus's dev set, with gold tokens. LAS is with `--parse`."
+    return ["", "## Scores", "", method, "", *_table(["Corpus", *_COLUMNS], scores)] if scores else []
 
 
 def _agreement(model: Model, silver: Silver, text: Preparation) -> list[str]:

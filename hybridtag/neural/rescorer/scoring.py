@@ -33,12 +33,16 @@ class RescorerWeights:
     unit_weight: float = 1.0
     temperature: float = 2.0  # divides the summed scores behind a confidence
     parser: ParserWeights | None = None
+    # In an adapted model, the output that scores each unit label. With -1, a label gets the token's best score.
+    unit_columns: list[int] | None = None
 
     def archive(self) -> Archive:
         inner = self.weights.archive()
         mixing = {"tag_weight": self.tag_weight, "unit_weight": self.unit_weight, "temperature": self.temperature}
         arrays = {**inner.arrays, "candidate_vectors": self.candidate_vectors, "graph": self.graph}
         meta = {"weights": inner.meta, "mixing": mixing}
+        if self.unit_columns:
+            meta["unit_columns"] = self.unit_columns
         if self.parser:
             relations, *matrices = self.parser
             meta["parser"] = {"relations": relations}
@@ -54,7 +58,14 @@ class RescorerWeights:
             matrices = [arrays.pop(f"parser.{name}") for name in ParserWeights._fields[1:]]
             parser = ParserWeights(archive.meta["parser"]["relations"], *matrices)
         weights = Weights.of(Archive(archive.meta["weights"], arrays))
-        return cls(weights, vectors, graph, **archive.meta["mixing"], parser=parser)
+        return cls(
+            weights,
+            vectors,
+            graph,
+            **archive.meta["mixing"],
+            parser=parser,
+            unit_columns=archive.meta.get("unit_columns"),
+        )
 
 
 class Rescorer:
@@ -89,7 +100,12 @@ class Rescorer:
             rest[tokens] = outputs[:, width:]
         units = rest.shape[1] - (self.network.parser.width if self.network.parser else 0)
         mixing = (self.network.tag_weight, self.network.unit_weight)
-        return NetworkScores(lattice, rest[:, :units], *mixing, syntax=rest[:, units:])
+        unit_scores = rest[:, :units]
+        if columns := self.network.unit_columns:
+            unit_scores = np.column_stack([unit_scores, unit_scores.max(axis=1, initial=-1e4 * bool(units))])[
+                :, columns
+            ]
+        return NetworkScores(lattice, unit_scores, *mixing, syntax=rest[:, units:])
 
 
 def _runs(sentences: Array) -> Iterator[tuple[Array, Array]]:

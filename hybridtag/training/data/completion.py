@@ -28,7 +28,7 @@ def complete_tags(fold: Fold, predicted: Array, tags: Sequence[Tag]) -> None:
 
 
 def complete_entities(fold: Fold, predicted: Spans) -> None:
-    spans = _by_sentence(fold, listed(predicted))
+    spans = by_sentence(fold, listed(predicted))
     for sentence, start in _originals(fold):
         if sentence.entities is None:
             sentence.entities = without_overlaps(spans.get(start, []), sentence.compounds or [])
@@ -41,7 +41,7 @@ def complete_from_lexicon(fold: Fold) -> None:
     The fold must have been observed with the whole lexicon, and its entity layer must be complete.
     """
     matches = [span for each in fold.observation.matches for span in flat_entities(each) if span[2] in MEASURES]
-    measures = _by_sentence(fold, matches)
+    measures = by_sentence(fold, matches)
     hits, descriptions = fold.observation.compounds, fold.types.analyser.dictionaries.descriptions
     msds = [msd for sentence in fold.sentences for msd in sentence.msds]
     rows = zip(hits.starts.tolist(), hits.ends.tolist(), hits.description.tolist(), hits.match.tolist(), strict=True)
@@ -50,7 +50,7 @@ def complete_from_lexicon(fold: Fold) -> None:
         for start, end, number, match in rows
         if not match & Match.CASE and _is_compound(descriptions[number], msds[start:end])
     ]
-    compounds = _by_sentence(fold, borne_out)
+    compounds = by_sentence(fold, borne_out)
     for sentence, start in _originals(fold):
         if sentence.entities is None:
             continue
@@ -96,7 +96,7 @@ def _originals(fold: Fold) -> Iterator[tuple[Sentence, int]]:
             yield sentence, start
 
 
-def _by_sentence(fold: Fold, spans: Iterable[LabelledRun]) -> dict[int, list[LabelledRun]]:
+def by_sentence(fold: Fold, spans: Iterable[LabelledRun]) -> dict[int, list[LabelledRun]]:
     """Spans counted from their sentence's start, by that start."""
     edges = fold.observation.sentences.tolist()
     grouped: dict[int, list[LabelledRun]] = {}

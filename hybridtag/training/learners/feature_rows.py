@@ -37,6 +37,11 @@ class FeatureRows:
     def __len__(self) -> int:
         return len(self.keys)
 
+    @property
+    def counts(self) -> Array:
+        """How often each feature occurs."""
+        return np.asarray(self._counts)
+
     def of(self, context: Context, tokens: Array) -> Array:
         """int32 [tokens, templates]: row numbers, or -1."""
         return self._index.find(self.templates.keys(context, tokens))

@@ -71,14 +71,14 @@ class Learner(Protocol):
 
 
 def fit(
-    learner: Learner, features: FeatureRows, minibatches: Sequence[Minibatch], step: Callable[[Minibatch], None]
+    learner: Learner, features: FeatureRows | None, minibatches: Sequence[Minibatch], step: Callable[[Minibatch], None]
 ) -> None:
     """Halfway, the features that do not fit in the model are dropped. The result is a mean over the last quarter."""
     count = len(minibatches)
     snapshots = set(np.linspace(0.75 * count, count, _SNAPSHOTS).astype(int).tolist())
     for done, minibatch in enumerate(minibatches, 1):
         step(minibatch)
-        if done == count // 2:
+        if done == count // 2 and features is not None:
             features.prune(learner.rows)
         for each in learner.parameters if done in snapshots and done > count // 2 else ():
             each.snapshot()

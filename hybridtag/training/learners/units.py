@@ -35,7 +35,7 @@ def train_units(shards: Sequence[Shard], tags: Sequence[Tag], joint: bool, recip
         for variety, kind in options.peoples.items() if shard.is_silver else ():
             _relabel_peoples(shard, own, names, tags, variety, kind)
     weights = [shard.weights_of("units") * (1 if shard.is_silver else options.gold_weight) for shard in shards]
-    features, possible = choose_features(shards, weights, options), _possible(names)
+    features, possible = choose_features(shards, weights, options), possible_transitions(names)
     if options.trainer == "dense":
         labels_of = {id(shard): own for shard, own in zip(shards, labels, strict=True)}
 
@@ -87,7 +87,7 @@ def _label_names(shards: Sequence[Shard], tags: Sequence[Tag], joint: bool) -> l
     return sorted(names)
 
 
-def _possible(names: Sequence[str]) -> Array:
+def possible_transitions(names: Sequence[str]) -> Array:
     """[labels + 1, labels + 1]: `I-X` may follow only `B-X` or `I-X`."""
     labels = [*names, "edge"]
     return np.array([[label[0] != "I" or label[2:] == previous[2:] for label in labels] for previous in labels])
