@@ -36,6 +36,9 @@ zaspati zaspaše/Vma3p
 pisati pišem/Vmr1s pisaše/Vme3s pisaću/Vmf1s pišući/Rr pisan/Appmsnn ! pisavši/Rr
 jesti ješćemo/Vmf1p jeo/Vmp-sm
 pustiti pušten/Appmsnn
+spustiti spušten/Appmsnn ! spušćen/Appmsnn
+podriti podriven/Appmsnn ! podrijen/Appmsnn
+tele teleta/Ncnsg ! teleta/Ncnpn
 vidjeti vidio/Vmp-sm vidjela/Vmp-sf viđen/Appmsnn
 doći došavši/Rr
 biti nisam/Var1s bismo/Vaa1p bejaše/Vae3s
@@ -71,3 +74,7 @@ def test_every_class_in_use_gives_valid_msds(classes):
     msds = {msd for name, lemma in examples.items() for _, msd in paradigms.inflect(lemma, name)}
     assert sorted(msd for msd in msds if not is_valid(msd, "hbs")) == []
     assert len(classes) >= 40_000
+
+
+def test_a_name_keeps_its_final_accented_vowel():
+    assert ("Joséa", "Ncmsay") in Paradigms.load("hbs").inflect("José", "Nmv-anim-sg")
