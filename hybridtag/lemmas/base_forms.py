@@ -65,6 +65,8 @@ class BaseForms:
         for index, tag in enumerate(tags):
             if tag.pos == "PREP" and index and kind not in COMPOUND_POS and kind != "PER":
                 break
+            if tag.pos == "A" and pieces[index + 1 : index + 2] == ["-"] and pieces[index][-1:] == "o":
+                continue  # the first half of `obalno-kraške`
             if inflects and tag.pos in ("N", "A", "NUM", "PRO"):
                 # The lemma of a place such as `Vinkovci` is a plural. That of a people is not, and `Srbi` stays one.
                 has_own_lemma = len(tags) == 1 and kind not in ("PER", "MISC")

@@ -26,6 +26,8 @@ _MAX_REMEMBERED = 20_000
 _LONGEST_NAME = 16  # tokens; a longer span is no name whose words could be weighed
 _SHORTEST_WORD = 5  # letters; a shorter name in capitals is an acronym
 _FAMOUS = -9.5  # a log probability
+_ONE_NAME = re.compile("Np.s")
+_MEMBER = ("an", "ec", "ac", "ist")  # how the nouns for members of peoples and parties end
 _BRACKET = re.compile(r"[\s\"“”«»']*\(\s*")
 _PLACE_PREPOSITIONS = frozenset(("u", "v", "iz", "у", "из"))
 _WOMANS_SURNAME = tuple(suffix + ending for suffix in ("ov", "ev") for ending in ("a", "e", "i", "o", "u", "oj", "om"))
@@ -145,7 +147,7 @@ class MentionMaker:
         table, kind = self._table, key[0]
         if kind not in ("PER", "ORG") or len(rows) > 1 + (kind == "PER") or not key[1].istitle():
             return ""
-        if not all([table.lemma_known[row] and table.tags[table.tag[row]].msd[:2] == "Np" for row in rows]):  # noqa: C419
+        if not all(table.lemma_known[row] and _ONE_NAME.match(table.tags[table.tag[row]].msd) for row in rows):
             return ""
         lemma = " ".join([table.lemma[row] for row in rows])
         name = fold.latin(lemma).lower()
@@ -164,6 +166,9 @@ class MentionMaker:
         """Whether the dictionary and the tags leave nothing to weigh."""
         table, kind, row = self._table, key[0], rows[-1]
         msd = table.tags[table.tag[row]].msd
+        is_plural = msd[0] == "N" and msd[3:4] == "p"
+        if is_plural and kind != "LOC" and len(rows) == 1 and fold.latin(table.lemma[row]).endswith(_MEMBER):
+            return True
         if not table.lemma_known[row] or msd[0] != "N":
             return False
         if (msd[:2] == "Nc" or len(rows) == 1) and key[1].islower():
@@ -173,13 +178,15 @@ class MentionMaker:
         if kind == "LOC":  # But `na Hrvaškem` is in `Hrvaška`.
             return msd[:2] == "Np" and key[1].istitle() and key[1].isalpha() and not key[1].endswith("kem")
         # These are mostly peoples and parties, which stay plurals.
-        return kind == "MISC" or (msd[3:4] == "p" and (kind == "PER" or msd[1:2] == "c"))
+        return kind == "MISC" or (is_plural and (kind == "PER" or msd[1:2] == "c"))
 
     def _sure(self, key: _MentionKey, text: str, lemma: str, latin: str, gender: str = "") -> Mention:
         return self._mention(key, text, (_certain(lemma, latin, key[0], gender),))
 
     def _mention(self, key: _MentionKey, text: str, base_forms: tuple[BaseForm, ...]) -> Mention:
         kind, latin = key[0], base_forms[0].latin
+        if "’" in key[1]:
+            base_forms = tuple(each._replace(lemma=each.lemma.replace("'", "’")) for each in base_forms)
         is_typed = (
             kind != "PER"
             and " " not in latin
