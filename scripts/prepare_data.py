@@ -41,9 +41,10 @@ class Source(msgspec.Struct, forbid_unknown_fields=True):
     format: Literal["conllu", "brat", "table", "tei"] = "conllu"
     files: tuple[str, ...] = (r"\.conllup$", r"^(?!.*not-to-release).*\.conllu$")
     entities_folder: str | None = None  # UniversalNER's files for the same sentences
-    layers: tuple[Literal["msd", "upos", "lemma", "entities", "spelling"], ...] = ()
+    layers: tuple[Literal["msd", "upos", "lemma", "entities", "spelling", "trees"], ...] = ()
     splits: Literal["published", "train", "held-out"] = "published"
     dev: str | None = None
+    second_part: float = 0.0
 
 
 class Record(NamedTuple):
@@ -240,7 +241,7 @@ def _split(source: Source, document: str, marks: str) -> str:
 
 
 def _layers(sentence: conllu.TokenList) -> set[str]:
-    cells = {"msd": "xpos", "upos": "upos", "lemma": "lemma"}
+    cells = {"msd": "xpos", "upos": "upos", "lemma": "lemma", "trees": "head"}
     keys = {"entities": "NER", "spelling": "CorrectForm"}
     found = {layer for layer, name in cells.items() if any(token[name] not in (None, "_") for token in sentence)}
     return found | {layer for layer, key in keys.items() if any(key in token["misc"] for token in sentence)}
@@ -297,6 +298,17 @@ def _write(path: Path, texts: Iterable[str]) -> None:
         draft.unlink(missing_ok=True)
 
 
+def _write_training(sources: list[Source], records: list[Record], corpora: Path) -> None:
+    """Write the training text of the sources that share one name, with its second part and its spellings."""
+    name, second_part = sources[0].name, max(source.second_part for source in sources)
+    cut = len(records) - int(second_part * len(records))
+    _write(corpora / name / "train.conllu.gz", _as_conllu(records[:cut]))
+    if second_part:
+        _write(corpora / f"{name}-2" / "train.conllu.gz", _as_conllu(records[cut:]))
+    if any("spelling" in source.layers for source in sources):
+        _write(corpora / f"{name.partition('-')[0]}-spelling" / "train.tsv.gz", _as_spellings(records))
+
+
 def prepare(sources: list[Source], downloads: Path, data: Path) -> None:
     corpora: dict[tuple[str, str], list[Record]] = defaultdict(list)
     for source in sources:
@@ -311,9 +323,7 @@ def prepare(sources: list[Source], downloads: Path, data: Path) -> None:
     for (name, split), records in corpora.items():
         if split == "train":
             kept = [record for record in records if record.key not in held_out]
-            _write(data / "corpora" / name / "train.conllu.gz", _as_conllu(kept))
-            if any(source.name == name and "spelling" in source.layers for source in sources):
-                _write(data / "corpora" / f"{name.partition('-')[0]}-spelling" / "train.tsv.gz", _as_spellings(kept))
+            _write_training([source for source in sources if source.name == name], kept, data / "corpora")
             click.echo(f"{name}: {len(kept):,} training sentences, without {len(records) - len(kept):,} of dev or test")
     for source in sources:
         if source.format == "tei":

@@ -1,6 +1,7 @@
 """The script that prepares the data folder, on tiny model-written releases."""
 
 import runpy
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -18,11 +19,13 @@ NOVEL = """<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><p>Header</p></te
   kući.<!-- comment --></p><l>Stih<lb/>dva</l></div></body></text></TEI>"""
 
 
-def sentence(text, *comments, misc="_", plus=""):
+def sentence(text, *comments, misc="_", plus="", tree=False):
     """The first word gets `misc`, and the label `plus` in an eleventh column."""
     lines = [f"# {comment}" for comment in comments]
     for number, form in enumerate(text.split(), 1):
         cells = [str(number), form, form.lower(), "NOUN", "Ncfsn", "_", "_", "_", "_", misc if number == 1 else "_"]
+        if tree:
+            cells[6:8] = str(number - 1), "nmod" if number > 1 else "root"
         lines.append("\t".join(cells + ([plus if number == 1 else "O"] if plus else [])))
     return "\n".join(lines) + "\n\n"
 
@@ -42,12 +45,14 @@ def reldi(word):
 
 def releases():
     files = {
-        "UD_Serbian-SET/sr_set-ud-train.conllu": sentence("Niš slavi Božić") + sentence("Sad je zima !"),
+        "UD_Serbian-SET/sr_set-ud-train.conllu": sentence("Niš slavi Božić", tree=True) + sentence("Sad je zima !"),
         "UD_Serbian-SET/sr_set-ud-dev.conllu": sentence("Pada kiša"),
         "UD_Serbian-SET/sr_set-ud-test.conllu": sentence("Sad je zima ."),
         "UNER_Serbian-SET/sr_set-ud-train.iob2": (
             "# sent_id = 1\n1\tNiš\tB-LOC\t-\t-\n2\tslavi\tO\t-\t-\n3\tBožić\tB-OTH\t-\t-\n"
         ),
+        "UD_Croatian-SET/hr_set-ud-train.conllu": sentence("Puše bura", tree=True) + sentence("Anna piše treći"),
+        "UD_Croatian-SET/hr_set-ud-dev.conllu": sentence("Sja sunce", tree=True),
         "hr500k/hr500k.conllup": reldi("piše"),
         "ReLDI-NormTagNER-sr/tweets.conllup": reldi("peva"),
         "ReLDI-NormTagNER-hr/tweets.conllup": reldi("pjeva"),
@@ -57,11 +62,12 @@ def releases():
         "SrpELTeC-gold/SRP18880_b.ann": "T1\tPERS 4 8\tMara\n",
         "SrpKor4Tagging/SrpKor4Tagging.txt": "Psi\tN\tNOUN\tpas\n.\tSENT\tPUNCT\t.\nLaju\tV\tVERB\tlajati\n",
         "SUK/SUK.CoNLL-U/ssj500k-syn.ud.conllu": sentence("Bled spi", misc="NER=B-LOC") + sentence("Sneg pada"),
+        "SUK/SUK.CoNLL-U/ssj500k-tag.ud.conllu": sentence("Ptuj bedi"),
         "SUK/SUK.CoNLL-U/ssj500k-syn.jos.conllu": sentence("Bled spi"),
         "SUK/SUK.CoNLL-U/senticoref.ud.conllu": sentence("Kranj spi"),
-        "UD_Slovenian-SSJ/sl_ssj-ud-train.conllu": sentence("Bled spi"),
+        "UD_Slovenian-SSJ/sl_ssj-ud-train.conllu": sentence("Bled spi", tree=True),
         "UD_Slovenian-SSJ/sl_ssj-ud-dev.conllu": sentence("Sneg pada"),
-        "UD_Slovenian-SST/sl_sst-ud-train.conllu": sentence("no ja"),
+        "UD_Slovenian-SST/sl_sst-ud-train.conllu": sentence("no ja", tree=True),
         "UD_Slovenian-SST/sl_sst-ud-dev.conllu": sentence("a res"),
         "Janes-Tag/janes-tag.ud.conllu": "".join(
             sentence(f"jst {n}", f"newdoc id = t{n}", misc="CorrectForm=jaz") for n in range(60)
@@ -101,16 +107,25 @@ def read(data, name, split="train"):
     return [(" ".join(each.forms), each.entities) for each in read_corpus(data / f"corpora/{name}/{split}.conllu.gz")]
 
 
-def test_every_file_of_the_bundled_recipes_is_made(prepared):
-    for family in ("hbs", "sl"):
-        for name in read_recipe(ROOT / f"recipes/{family}.toml").files(spelling=True):
-            assert read_text(prepared / name).strip()
+def test_every_file_of_the_bundled_recipes_is_made_or_is_silver_with_a_named_origin(prepared):
+    sources = tomllib.loads(read_text(SCRIPT["SOURCES"]))
+    silver = {f"silver/{each['name']}.conllu.xz" for each in sources["silver"] if each["origin"]}
+    recipes = [read_recipe(ROOT / f"recipes/{family}.toml") for family in ("hbs", "sl")]
+    assert silver == {each.train for recipe in recipes for each in recipe.silver}
+    for name in {name for recipe in recipes for name in recipe.files(spelling=True)} - silver:
+        assert read_text(prepared / name).strip()
+
+
+def test_a_treebank_keeps_its_trees_and_loses_what_another_corpus_holds_out(prepared):
+    (tree,) = read_corpus(prepared / "corpora/hr-trees/train.conllu.gz")
+    assert (list(tree.forms), list(tree.heads), list(tree.deprels)) == (["Puše", "bura"], [0, 1], ["root", "nmod"])
 
 
 def test_entities_arrive_and_held_out_sentences_leave(prepared):
     assert read(prepared, "sr-news") == [("Niš slavi Božić", [(0, 1, "LOC"), (2, 3, "MISC")])]
     assert read(prepared, "sr-news", "dev") == [("Pada kiša", None)]
-    assert read(prepared, "hr-news") == [(f"Anna piše {word}", [(0, 1, "DERIV-PER")]) for word in ("prvi", "drugi")]
+    assert read(prepared, "hr-news") == [("Anna piše prvi", [(0, 1, "DERIV-PER")])]
+    assert read(prepared, "hr-news-2") == [("Anna piše drugi", [(0, 1, "DERIV-PER")])]
     assert read(prepared, "sr-legal") == [("Sud rešava vA001", [(0, 1, "COURT")])]
     assert read(prepared, "sr-novels") == [
         ("Sviće .", []),
@@ -140,6 +155,11 @@ def test_tables_and_raw_text(prepared):
         ("hr-news", {"hr500k/a-train.conllu": sentence("Pas laje")}, "not found here: dev, entities"),
         ("hr-news", {"hr500k/a.conllu": "1\tPas\tpas\n"}, "expected ten columns"),
         ("sr-novels", {"SrpELTeC-gold/a.txt": "Ode Mara", "SrpELTeC-gold/a.ann": "T1\tPERS 0 4\tMara"}, "do not fit"),
+        (
+            "hr-trees",
+            {f"UD_Croatian-SET/{split}.conllu": sentence(split) for split in ("train", "dev")},
+            "not found here: trees",
+        ),
         ("hr-novels", {"ELTeC-hrv/level1/a.xml": "<TEI>"}, "a.xml"),
         ("fr-news", {"other/a": ""}, "not one of"),
     ],
