@@ -92,6 +92,7 @@ class Morphology:
     trainer: Literal["factored", "lbfgs", "l2sgd", "ap", "pa", "arow"] = "factored"
     factored: FactoredSettings = field(default_factory=FactoredSettings)
     crfsuite: dict[str, Any] = field(default_factory=dict)
+    gold_weight: Number = 1.0  # multiplies the corpora's weights once more, beside silver text
     min_count: Count = 3
     max_rows: PositiveCount = 60_000
 

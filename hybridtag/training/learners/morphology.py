@@ -17,7 +17,7 @@ from hybridtag.words.guesser import EVIDENCE_KINDS
 
 def train_morphology(shards: Sequence[Shard], tags: Sequence[Tag], recipe: Recipe) -> Weights:
     options, msds = recipe.morphology, [tag.msd for tag in tags]
-    weights = [shard.weights_of("tags") for shard in shards]
+    weights = [shard.weights_of("tags") * (1 if shard.is_silver else options.gold_weight) for shard in shards]
     features = choose_features(shards, weights, options)
     if options.trainer != "factored":
         text = sequences(
