@@ -21,6 +21,7 @@ from hybridtag.text import fold
 from hybridtag.words.word_types import WordTypes
 
 _WORD = re.compile(r"\w+|[&+]")
+_LEGAL_FORM = re.compile(r"(?<=[^, ]),? (?:(?:j\.? ?)?d\.? ?o\.? ?o|d\.? ?d|a\.? ?d|s\. ?p)\.?$", re.IGNORECASE)
 _SKIPPED = frozenset("-–.'\"„“”«»/!")  # between the words of a name
 _SHORT_ACRONYM, _LONGEST_ENDING = 4, 8
 _NO_FIT = float("inf")
@@ -49,6 +50,7 @@ class NameTree:
         self.root, self._declension = _Branch(), NameEndings.of(family) if family else None
         self._vocabulary: set[str] = set()
         names = list(names)
+        names += [variant for name in names for variant in _variants(name)]  # A listed name wins a tie with these.
         for name, key in zip(names, fold.each(_key, [name.latin for name in names]), strict=True):
             branch, words = self.root, _WORD.findall(key)
             for word in words:
@@ -173,6 +175,15 @@ class NameFinder:
         keys = [self._tree.keys(_key(word)) for word in self._tree.words(self._types.words[number])] or [[]]
         self._keys[number] = keys
         return keys
+
+
+def _variants(name: Watched) -> Iterator[Watched]:
+    """Registers write `Žvrk d.o.o.` and `Brmković, Petar`, where texts have `Žvrk` and `Petar Brmković`."""
+    if name.type != "PER":
+        if legal_form := _LEGAL_FORM.search(name.latin, 1):
+            yield Watched(name.latin[: legal_form.start()], name.type, name.id)
+    elif len(parts := name.latin.split(", " if ", " in name.latin else " ")) == 2:
+        yield Watched(f"{parts[1]} {parts[0]}", name.type, name.id)
 
 
 def _key(text: str) -> str:

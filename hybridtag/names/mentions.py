@@ -253,13 +253,20 @@ class BatchNames:
     def base_forms(self, spans: Spans) -> list[str]:
         """Of any spans. That of an entity is weighed against the other names of its block."""
         batch, runs = self._batch, listed(spans)
-        found = [self._lemmas.get(run[:2]) if run[2][0].isupper() and self._is_name(run) else None for run in runs]
-        if None not in found:
-            return found  # type: ignore[return-value]
-        rest = [index for index, lemma in enumerate(found) if lemma is None]
-        others = Spans(spans.starts[rest], spans.ends[rest], spans.labels[rest], spans.names)
-        lemmas = iter(self._maker.base_forms(batch.text, batch.tokens, batch.word, batch.compounds, others))
-        return [next(lemmas) if lemma is None else lemma for lemma in found]
+        lemmas = [self._lemmas[run[:2]] if self._is_name(run) else "" for run in runs]
+        rest, ends = [index for index, lemma in enumerate(lemmas) if not lemma], spans.ends.copy()
+        for index in rest:
+            first, last, label = runs[index]
+            # The name after a role declines with it: `premijera Milana Panića`.
+            names = (at for at in range(first + 1, last) if self._is_name((at, last, "PER")))
+            if label == "pers" and (start := next(names, 0)):
+                lemmas[index], ends[index] = " " + self._lemmas[start, last], start
+        if rest:
+            others = Spans(spans.starts[rest], ends[rest], spans.labels[rest], spans.names)
+            found = self._maker.base_forms(batch.text, batch.tokens, batch.word, batch.compounds, others)
+            for index, lemma in zip(rest, found, strict=True):
+                lemmas[index] = lemma + lemmas[index]
+        return lemmas
 
     def _is_name(self, run: LabelledRun) -> bool:
         return self._types.get(run[:2]) == run[2].partition(".")[0]

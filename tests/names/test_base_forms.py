@@ -64,3 +64,8 @@ def test_endings_alone_give_every_origin():
     lemmas = {origin.lemma for origin in NameEndings.of("hbs").origins("džeku")}
     assert {"džek", "džeko", "džeka"} <= lemmas
     assert "biden" in {origin.lemma for origin in NameEndings.of("sl").owners("bidnovega")}
+
+
+def test_a_name_declines_with_its_role(tagger_of):
+    (person,) = tagger_of("sr")("Razgovarao je sa ministrom Milanom Panićem.").entity_tree
+    assert (person.type, person.lemma) == ("pers", "ministar Milan Panić")

@@ -20,6 +20,8 @@ Sloga,ORG,c4
 ŽTP,ORG,c5
 Donja Žvrka,LOC,l1
 Jean-Luc Brmeau,PER,p3
+Brmtex d.o.o.,ORG,c6
+"Žvrkić, Mila",PER,p4
 """
 
 
@@ -56,6 +58,9 @@ def watched(watch_list):
         ("sr", "Radi u Mrndža Trejdu.", ("ORG", "Mrndža Trejd", "Мрнџа Трејд")),
         ("sr", "Firma Brm, Žvrk i sinovi raste.", ("ORG", "Brm, Žvrk i sinovi", "c3")),
         ("sr", "Radi u Slozi.", ("ORG", "Sloga", "c4")),
+        ("hr", "Radi u Brmtexu.", ("ORG", "Brmtex", "c6")),
+        ("hr", "Radi u Brmtexu d.o.o. od lani.", ("ORG", "Brmtex d.o.o.", "c6")),
+        ("hr", "Radi s Milom Žvrkić.", ("PER", "Mila Žvrkić", "p4")),
         ("hr", "Radi u ŽTP-u.", ("ORG", "ŽTP", "c5")),
         ("hr", "Živi u Donjoj Žvrci.", ("LOC", "Donja Žvrka", "l1")),
         ("hr", "Piše Jean-Lucu Brmeauu.", ("PER", "Jean-Luc Brmeau", "p3")),
