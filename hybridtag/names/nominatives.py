@@ -278,7 +278,7 @@ class Nominatives:
 
 
 # The roles of a person's word, by the person's gender and the word's position, each with its cost.
-_ROLES = {
+_ROLES: dict[str, dict[str, dict[str, float]]] = {
     "m": {
         "alone": {SURNAME: 0, MALE: 1.5},
         "first": {MALE: 0, SURNAME: 3.5},
@@ -331,6 +331,6 @@ def _gender(word: NameWord, lemma: str) -> str:
 def _agreeing(nominative: str, tag: Tag, gender: str) -> str:
     """An adjective in the gender of its noun, where the tagger took it for another."""
     own = tag.msd[3:4] + "p" * (tag.msd[4:5] == "p")
-    if gender not in _ADJECTIVE_ENDINGS or own == gender or nominative[-1] not in "aeio":
+    if gender not in _ADJECTIVE_ENDINGS or own == gender or len(nominative) < 2 or nominative[-1] not in "aeio":
         return nominative
     return nominative[:-1] + ("e" if gender == "n" and nominative[-2] in "jčćđšž" else _ADJECTIVE_ENDINGS[gender])

@@ -61,11 +61,16 @@ class WatchedNames:
         readings = [each for each in self._types.hits.readings(context.types[token]) if not each[2] & Match.DIACRITICS]
         if around:
             # `Bora` is a man, though it could be a case of the town `Bor`.
-            return not (sighting.is_declined and any(lemma == word for lemma, _, _ in readings))
+            return not (sighting.is_declined and any(lemma == word and each.pos == "N" for lemma, each, _ in readings))
         if not any(lemma.islower() for lemma, _, _ in readings) or name.latin.islower():
             return True
-        has_telling_capital = context.values[token, Value.opening] == AFTER_WORD and not word.isupper()
-        return bool(has_telling_capital or (name.latin.isupper() and word.startswith(name.latin)))
+        if word.isupper():
+            return name.latin.isupper() and word.startswith(name.latin)
+        if context.values[token, Value.opening] == AFTER_WORD:
+            return True
+        # Every sentence opens with a capital. `Meta je objavila` has the firm, and `Meta napada` the ordinary word.
+        following = self._types.hits.readings(context.types[token + 1])
+        return not any(each.pos in ("N", "A") and not match for _, each, match in following)
 
 
 def _merged(some: Spans, others: Spans) -> Spans:

@@ -1,6 +1,10 @@
+import random
+
 import pytest
 
+from hybridtag.core.batch import Block
 from hybridtag.names.declension import NameEndings
+from hybridtag.names.referents import resolve
 
 
 @pytest.mark.parametrize(
@@ -69,3 +73,22 @@ def test_endings_alone_give_every_origin():
 def test_a_name_declines_with_its_role(tagger_of):
     (person,) = tagger_of("sr")("Razgovarao je sa ministrom Milanom Panićem.").entity_tree
     assert (person.type, person.lemma) == ("pers", "ministar Milan Panić")
+
+
+@pytest.mark.parametrize("lang", ["sr", "sl"])
+def test_any_span_gets_a_base_form_and_a_referent(tagger_of, lang):
+    pieces = "Ani|Novom|Sadu|Жврку|von|M.|-|-a|(|)|SAD|i|u|5.|İ|ß|\u200b|O’Neala|Za-\ngrebu|ǅaku|a|😀|„|X|ov|,".split(
+        "|"
+    )
+    rng, blocks = random.Random(1), []
+    for _ in range(400):
+        name = "".join(rng.choice(pieces.split("|")) + rng.choice([" ", " ", ""]) for _ in range(rng.randint(1, 5)))
+        blocks.append(Block(f"o {name}", names=[(2, len(name) + 2, rng.choice(["PER", "LOC", "ORG", "MISC"]))]))
+    batch = tagger_of(lang).tag(blocks)
+    answers = resolve(batch.mentions(batch.entities))
+    assert len(answers) == len(batch.base_forms(batch.entities)) > 350
+    assert all(
+        "\n" not in each.lemma and bool(each.entity) >= any(map(str.isalpha, each.lemma))
+        for each in answers
+        if each.type == "PER"
+    )

@@ -6,6 +6,7 @@ import pytest
 
 import hybridtag
 from hybridtag.errors import InputError
+from hybridtag.jobs.journal import Journal
 from hybridtag.names.referents import resolve
 from hybridtag.names.watch_list import Watched, read_watch_lists
 
@@ -61,6 +62,7 @@ def watched(watch_list):
         ("hr", "Radi u Brmtexu.", ("ORG", "Brmtex", "c6")),
         ("hr", "Radi u Brmtexu d.o.o. od lani.", ("ORG", "Brmtex d.o.o.", "c6")),
         ("hr", "Radi s Milom Žvrkić.", ("PER", "Mila Žvrkić", "p4")),
+        ("sr", "Sloga je objavila rezultate.", ("ORG", "Sloga", "c4")),
         ("hr", "Radi u ŽTP-u.", ("ORG", "ŽTP", "c5")),
         ("hr", "Živi u Donjoj Žvrci.", ("LOC", "Donja Žvrka", "l1")),
         ("hr", "Piše Jean-Lucu Brmeauu.", ("PER", "Jean-Luc Brmeau", "p3")),
@@ -73,7 +75,14 @@ def test_a_listed_name_is_found_in_any_case_and_script(watched, lang, text, foun
 
 
 @pytest.mark.parametrize(
-    "text", ["Potrebna nam je sloga.", "Pred nama je zelena dolina.", "Nema Ivana Brmkovića.", "Zelena. Dolina je tu."]
+    "text",
+    [
+        "Potrebna nam je sloga.",
+        "Sloga naroda je važna.",
+        "Pred nama je zelena dolina.",
+        "Nema Ivana Brmkovića.",
+        "Zelena. Dolina je tu.",
+    ],
 )
 def test_look_alikes_are_left_alone(watched, text):
     assert watched("sr", text) == []
@@ -118,6 +127,25 @@ def test_a_bad_list_is_refused_with_its_line(tmp_path, saved, message):
 def test_no_output_replaces_the_list(run, watch_list):
     result = run("tag", "--names", watch_list, "-o", watch_list, "--force", stdin="Radi u Žvrku.")
     assert result.exit_code and watch_list.read_text("utf-8") == LIST
+
+
+def test_a_changed_list_is_not_resumed(run, tmp_path, monkeypatch):
+    names, text = tmp_path / "watch.csv", tmp_path / "a.txt"
+    names.write_text(LIST, "utf-8")
+    text.write_text("Radi u Žvrku.\n\n" * 20_000, "utf-8")
+    command = ("tag", "-l", "sr", "--names", names, text, "-o", tmp_path / "a.conllu")
+    save = Journal.save
+
+    def stop(journal, state):
+        save(journal, state)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr("hybridtag.jobs.run.CHECKPOINT_SECONDS", 0)
+        patch.setattr(Journal, "save", stop)
+        assert run(*command).exit_code
+    names.write_text(LIST + "Brm,ORG,\n", "utf-8")
+    assert "has changed since the stopped run" in run(*command, "--resume").stderr
 
 
 def test_a_list_needs_no_pynini(watch_list):
