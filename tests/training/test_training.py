@@ -54,12 +54,18 @@ def test_the_same_seed_gives_the_same_bytes_in_any_process(train, data):
     assert contents(train("seeded", lines, "--seed", 2))["morphology.bin"] != first["morphology.bin"]
 
 
-@pytest.mark.parametrize("options", [[], ["-l", "sr"]])
+@pytest.mark.parametrize("options", [[], ["-l", "sr", "--no-lexicon-features"]])
 def test_the_short_form(run, data, tmp_path, options):
     corpora = ["--train", data / "news.conllu", data / "tags.conllu", "--dev", data / "dev.conllu"]
     result = run("train", *corpora, "-o", tmp_path / "short", *options)
     assert result.exit_code == 0 and "## Scores" in result.stdout
     assert_learned(tmp_path / "short")
+
+
+def test_the_short_form_takes_the_bundled_dictionary_of_its_language(run, data, tmp_path):
+    assert run("train", "-l", "sr", "--train", data / "news.conllu", "-o", tmp_path / "short").exit_code == 0
+    doc = hybridtag.load(model=tmp_path / "short")("Marko vidi ljude.")
+    assert doc.tokens[2].lemma in ("čovek", "čovjek", "ljudi")
 
 
 @pytest.mark.parametrize("sentences", [1, 3])
