@@ -26,7 +26,7 @@ _OTHER_LEMMA, _WANTED, _UNWANTED = 0.01, 40.0, 80.0
 _ANY_CELL = -1
 
 
-class _Choice(NamedTuple):
+class _Offer(NamedTuple):
     label: int
     score: float
     reading: WordReading
@@ -123,7 +123,7 @@ class Disambiguation:
         sentences: list[int] = (lattice.sentences.searchsorted(tokens, "right") - 1).tolist()
         return sentences
 
-    def _choices(self, annotation: Annotation, tokens: Array, demands: Mapping[int, Demand]) -> list[list[_Choice]]:
+    def _choices(self, annotation: Annotation, tokens: Array, demands: Mapping[int, Demand]) -> list[list[_Offer]]:
         """Each token's candidates in the lattice's order, and then the readings that a rule or entry may need."""
         if not len(tokens):
             return []
@@ -134,7 +134,7 @@ class Disambiguation:
         scored = zip(usual, lattice.scores[rows].tolist(), strict=True)
         columns = []
         for token, count in zip(tokens.tolist(), (ends - starts).tolist(), strict=True):
-            own = [_Choice(each.tag, score, each, is_usual=True) for each, score in islice(scored, count)]
+            own = [_Offer(each.tag, score, each, is_usual=True) for each, score in islice(scored, count)]
             if token in demands:
                 columns.append(_demanded(own, demands[token]))
             else:
@@ -146,7 +146,7 @@ class Disambiguation:
             for token, column, count in zip(tokens.tolist(), tested, (ends - starts).tolist(), strict=True)
         ]
 
-    def _useful(self, choices: list[_Choice], candidates: int) -> list[_Choice]:
+    def _useful(self, choices: list[_Offer], candidates: int) -> list[_Offer]:
         """The candidates, and those other readings that the rules tell from them."""
         kept = choices[:candidates]
         by_tag = {choice.label: choice.tests for choice in kept}
@@ -162,7 +162,7 @@ class Disambiguation:
         self,
         annotation: Annotation,
         sentence: range,
-        choices: Mapping[int, list[_Choice]],
+        choices: Mapping[int, list[_Offer]],
         chosen: Mapping[int, int],
         demands: Mapping[int, Demand],
     ) -> Trellis:
@@ -174,7 +174,7 @@ class Disambiguation:
         def contexts(path: Sequence[int]) -> list[int]:
             return [column[index].tests & rules.contexts for column, index in zip(columns, path, strict=True)]
 
-        def step(state: tuple[int, int], token: int, choice: _Choice) -> tuple[tuple[int, int], int]:
+        def step(state: tuple[int, int], token: int, choice: _Offer) -> tuple[tuple[int, int], int]:
             after, breaches = rules.step(state[0], choice.tests, held[token])
             cells = state[1]
             if demand := owed[token]:
@@ -191,7 +191,7 @@ class Disambiguation:
         return trellis
 
     def _settle_lemmas(
-        self, annotation: Annotation, choices: Mapping[int, list[_Choice]], chosen: Mapping[int, int]
+        self, annotation: Annotation, choices: Mapping[int, list[_Offer]], chosen: Mapping[int, int]
     ) -> None:
         """A token whose lemma is not its tag's usual one gets a word type that has it."""
         unusual = {
@@ -208,15 +208,15 @@ class Disambiguation:
         annotation.observation = annotation.observation._replace(context=context)
 
 
-def _others(candidates: list[_Choice], listed: list[WordReading]) -> list[_Choice]:
+def _others(candidates: list[_Offer], listed: list[WordReading]) -> list[_Offer]:
     """The dictionaries' readings beyond the candidates."""
     scores, taken = {each.label: each.score for each in candidates}, {each.reading for each in candidates}
     floor = min(scores.values()) - _WANTED
     others = (reading for reading in dict.fromkeys(listed) if reading not in taken)
-    return [_Choice(each.tag, scores.get(each.tag, floor) - _OTHER_LEMMA, each) for each in others]
+    return [_Offer(each.tag, scores.get(each.tag, floor) - _OTHER_LEMMA, each) for each in others]
 
 
-def _demanded(candidates: list[_Choice], demand: Demand) -> list[_Choice]:
+def _demanded(candidates: list[_Offer], demand: Demand) -> list[_Offer]:
     """The candidates with the entry's lemma, and further tags for the cells that none of them fills."""
     choices, filled = [], 0
     for choice in candidates:
@@ -228,12 +228,12 @@ def _demanded(candidates: list[_Choice], demand: Demand) -> list[_Choice]:
     for tag in demand.spares:
         if demand.cells[tag] & ~filled:
             lemma = demand.lemma("")
-            choices.append(_Choice(tag, floor, WordReading(word_type, tag, lemma), 0, demand.cells[tag], not lemma))
+            choices.append(_Offer(tag, floor, WordReading(word_type, tag, lemma), 0, demand.cells[tag], not lemma))
     return choices
 
 
 def _with_choices(
-    lattice: Lattice, path: Array, choices: Mapping[int, list[_Choice]], chosen: Mapping[int, int]
+    lattice: Lattice, path: Array, choices: Mapping[int, list[_Offer]], chosen: Mapping[int, int]
 ) -> RuledLattice:
     """The lattice with the tags that were added to it, and the path through it."""
     places, sizes = path - lattice.bounds[:-1], np.diff(lattice.bounds)

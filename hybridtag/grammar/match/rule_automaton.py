@@ -19,7 +19,7 @@ _READS = (RuleArc.READ, RuleArc.READ_OTHER, RuleArc.READ_CONTEXT)
 _STEP_BYTES, _STATE_BYTES = 150, 2000
 
 
-class _Progress(NamedTuple):
+class _OpenRules(NamedTuple):
     """What the readings so far leave open."""
 
     paths: _States  # of all paths that are under way
@@ -46,11 +46,11 @@ class RuleAutomaton:
         self._before_points, thens = self._sides()
         self._wanted, self._unwanted = self._tests_of(RuleArc.READ, thens), self._tests_of(RuleArc.READ_OTHER, thens)
         self._edge = sum(describer.sentence << place for describer, place in self._describers)
-        self._progress: list[_Progress] = []
-        self._numbers: dict[_Progress, int] = {}
+        self._progress: list[_OpenRules] = []
+        self._numbers: dict[_OpenRules, int] = {}
         self.step, self.final_breaches = cache(self._step), cache(self._final_breaches)
         self._step_all = cache(self._step_all_of)
-        self.start, _ = self.step(self._number(_Progress(frozenset(), frozenset(), 0)), self._edge, 0)
+        self.start, _ = self.step(self._number(_OpenRules(frozenset(), frozenset(), 0)), self._edge, 0)
 
     def __bool__(self) -> bool:
         return bool(self._describers)
@@ -115,7 +115,7 @@ class RuleAutomaton:
             elif (has_matched or ifs) and not is_paid:
                 remaining.add((None if has_matched else ifs, thens))
         paths = advance([0, *paths])[0] & self._before_points
-        return self._number(_Progress(paths, frozenset(remaining), reading & self._behind)), breaches
+        return self._number(_OpenRules(paths, frozenset(remaining), reading & self._behind)), breaches
 
     def _open_arcs(self, states: Iterable[int], reading: int, previous: int) -> list[tuple[RuleArc, int, int]]:
         """The arcs of these states, and of those that they lead to without reading a token."""
@@ -129,7 +129,7 @@ class RuleAutomaton:
                     pending.append(target)
         return arcs
 
-    def _number(self, progress: _Progress) -> int:
+    def _number(self, progress: _OpenRules) -> int:
         if progress not in self._numbers:
             self._numbers[progress] = len(self._progress)
             self._progress.append(progress)
