@@ -1,7 +1,7 @@
 """Which dictionary reading gave a word or a span its lemma and tag. It has the markers that the output shows."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -30,6 +30,7 @@ class SenseFinder:
         self._senses, self._numbers = [NO_SENSE], dict[tuple[tuple[int, ...], bool, bool], int]()
         self._chosen = Growing(np.int32)  # for each row and kind: its sense's number, or -1 until that is needed
         words.rendered[__name__] = (self._chosen,)  # where the memory budget counts it
+        self._choices: dict[tuple[int, ...], int] = {}  # most words have the same readings as some earlier one
         self._lock = new_lock()
 
     def of_words(self, word: Array, types: Array, entities: Spans) -> Senses:
@@ -70,14 +71,25 @@ class SenseFinder:
         edges, descriptions, matches = (column.data for column in hits[:3])
         rows, kinds = np.divmod(list(type_of), len(_KINDS))
         lemmas, tags = fold.each(fold.latin, pick(words.lemma, rows)), pick(words.tag, rows)
+        listed_lemmas = hits.lemmas
         for lemma, tag, kind, place in zip(lemmas, tags, kinds.tolist(), type_of.values(), strict=True):
-            found, fits, msd = [], [], words.tags[tag].msd
+            choice: tuple[int, ...] = (tag, kind)
             for row in range(edges[place], edges[place + 1]):
-                if hits.lemmas[row] == lemma and (fit := _fit(self._descriptions[descriptions[row]], msd)):
-                    found.append((descriptions[row], matches[row]))
-                    fits.append(fit)
-            numbers.append(self._best(found, fits, _KINDS[kind]) if found else 0)
+                if listed_lemmas[row] == lemma:
+                    choice += (descriptions[row], matches[row])
+            if (number := self._choices.get(choice)) is None:
+                number = self._choices[choice] = self._choose(*choice)
+            numbers.append(number)
         return numbers
+
+    def _choose(self, tag: int, kind: int, *readings: int) -> int:
+        """`readings` has the description and the match of each that has the word's lemma."""
+        msd, found, fits = self._words.tags[tag].msd, [], []
+        for number, match in zip(readings[::2], readings[1::2], strict=True):
+            if fit := _fit(self._descriptions[number], msd):
+                found.append((number, match))
+                fits.append(fit)
+        return self._best(found, fits, _KINDS[kind]) if found else 0
 
     def _best(self, found: Sequence[_Candidate], fits: list[int], kind: str | None, is_compound: bool = False) -> int:
         """A user's reading goes before ours. Where a user has several equal ones, all their markers count."""
@@ -89,7 +101,7 @@ class SenseFinder:
         if key not in self._numbers:
             first, *others = chosen = [self._descriptions[number] for number in key[0]]
             alike = [each for each in chosen if name_type(each) == name_type(first)] if others else chosen
-            markers = dict.fromkeys([marker for each in alike for marker in self._own_markers(each, is_users)])
+            markers = dict.fromkeys([marker for each in alike for marker in _own_markers(each, is_users, self._family)])
             if is_compound:
                 markers.pop("Comp", None)
             self._numbers[key] = len(self._senses)
@@ -98,18 +110,20 @@ class SenseFinder:
 
     def _merit(self, number: int, match: int, fit: int, kind: str | None) -> tuple[int, ...]:
         description = self._descriptions[number]
-        is_marked = bool(self._own_markers(description, False))
+        is_marked = bool(_own_markers(description, False, self._family))
         is_named_so = kind in _KINDS[1:] and name_type(description) == kind
         return not match & _CASE, is_marked and match & _USER, fit, is_named_so, is_marked, match & _USER
 
-    def _own_markers(self, description: Description, is_users: bool) -> list[str]:
-        """Without those that only restate a tag, such as `Aux` or `p7`, unless a user may have written them."""
-        if not description.markers:
-            return []
-        implied = [_implied(msd, self._family) for msd in description.msds] or [frozenset()]
-        kept = frozenset.intersection(*implied) if is_users else {"NProp"}
-        restated = frozenset.union(*implied) - kept
-        return [marker for marker in description.markers if marker not in restated and not marker.startswith("MSD=")]
+
+@lru_cache(1 << 13)
+def _own_markers(description: Description, is_users: bool, family: str | None) -> list[str]:
+    """Without those that only restate a tag, such as `Aux` or `p7`, unless a user may have written them."""
+    if not description.markers:
+        return []
+    implied = [_implied(msd, family) for msd in description.msds] or [frozenset()]
+    kept = frozenset.intersection(*implied) if is_users else {"NProp"}
+    restated = frozenset.union(*implied) - kept
+    return [marker for marker in description.markers if marker not in restated and not marker.startswith("MSD=")]
 
 
 def _fit(description: Description, msd: str) -> int:

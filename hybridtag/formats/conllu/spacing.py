@@ -17,11 +17,11 @@ def is_plain(sentence: Parsed, glued: list[int], text: str | None) -> bool:
     """
     if sentence.multiwords or text is None:
         return not sentence.multiwords
-    pieces = [" "] * (2 * len(sentence.columns[FORM]))
-    pieces[::2], pieces[-1] = sentence.columns[FORM], ""
-    for word in glued:
-        pieces[2 * word + 1] = ""
-    return text == "".join(pieces)
+    forms = list(sentence.columns[FORM])
+    for word in reversed(glued):
+        if word + 1 < len(forms):
+            forms[word] += forms.pop(word + 1)
+    return text == " ".join(forms)
 
 
 def glued_words(sentence: Parsed) -> list[int]:
