@@ -58,6 +58,7 @@ class ReadOptions(NamedTuple):
     parse: bool = False  # a TEI file's trees are replaced
     normalise: bool = False  # and its words' standard spellings
     tei_profile: str | None = None
+    keeps_tags: bool = False  # a passage's `source` holds the input's own annotation, for `given_tags`
     on_read: OnRead = None
     skip: frozenset[str] = frozenset()  # TEI elements to leave untagged
     text_key: str = "text"  # where JSONL holds the text

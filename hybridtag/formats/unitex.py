@@ -61,15 +61,21 @@ def _simple_word(form: str, lemma: str, tag: Tag, sense: Sense, family: str | No
 def _units(tagged: Tagged, spans: Spans) -> list[str]:
     """Compounds and entities: as their entries have them, or else with the inflection codes of their heads."""
     batch, units, is_compound = tagged.batch, [], spans is tagged.batch.compounds
+    words, senses = batch.words, batch.word_senses()
     found = zip(listed(spans), printable(batch.base_forms(spans)), batch.span_senses(spans), strict=True)
     for (start, end, name), base_form, sense in found:
-        forms = printable([batch.words.form[word] for word in batch.word[start:end].tolist()])
+        forms = printable([words.form[word] for word in batch.word[start:end].tolist()])
         spaced = [form if glued else form + " " for form, glued in zip(forms, tagged.glued[start:end], strict=True)]
-        word, lemma, tag = _head(batch, start, end, name if is_compound else "N")
+        row = batch.word[head := _head(batch, start, end, name if is_compound else "N")]
+        word, lemma, tag = words.form[row], words.lemma[row], words.tags[words.tag[row]]
         if sense.pos and end - start > 1:
             sense = sense._replace(markers=("Comp", *sense.markers))
             entry = _entry(word, lemma, _closest(tag.msd, sense.msds), sense.pos, sense, batch.family)
         else:
+            if name == "PER" and not sense.pos:
+                sense = sense._replace(markers=("Hum",))
+            elif is_compound:  # the head's markers tell whether it is animate
+                sense = senses.table[senses.numbers[head]]
             entry = _entry(word, lemma, tag.msd, tag.pos, sense, batch.family)
             if is_compound:
                 entry = Entry("", "", name, ("Comp",), entry.codes if entry.pos == name else ())
@@ -78,11 +84,10 @@ def _units(tagged: Tagged, spans: Spans) -> list[str]:
     return units
 
 
-def _head(batch: Batch, start: int, end: int, pos: str) -> tuple[str, str, Tag]:
-    """The form, lemma and tag of the first word with this part of speech, or else of the first word."""
-    words, inside = batch.words, batch.word[start:end].tolist()
-    word = next((word for word in inside if words.tags[words.tag[word]].pos == pos), inside[0])
-    return words.form[word], words.lemma[word], words.tags[words.tag[word]]
+def _head(batch: Batch, start: int, end: int, pos: str) -> int:
+    """The first token with this part of speech, or else the first."""
+    words, inside = batch.words, enumerate(batch.word[start:end].tolist(), start)
+    return next((token for token, word in inside if words.tags[words.tag[word]].pos == pos), start)
 
 
 @lru_cache(1 << 12)

@@ -1,6 +1,14 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 import hybridtag
+from hybridtag.core.batch import Trees
+from hybridtag.pipeline import Pipeline
+from hybridtag.text.fold import unbroken
+
+NORMS = {"ces": "ćeš", "Zivi": "Živi", "Djordje": "Đorđe", "neznam": "ne znam", "kuci": "kući", "je": "j%e <#>"}
 
 
 @pytest.fixture(scope="session")
@@ -24,3 +32,20 @@ def tag(run, tagger, tmp_path_factory):
         return result if exit_code else result.stdout_bytes.decode()
 
     return tag
+
+
+@pytest.fixture
+def both(monkeypatch):
+    """A tagger whose words each depend on the one before, and have the spellings of `NORMS`."""
+    run, tagger = Pipeline.run, hybridtag.load("sr")
+
+    def annotated(*arguments):
+        batch = run(*arguments)
+        edges = batch.tokens.sentences
+        heads = (np.arange(edges[-1]) - np.repeat(edges[:-1], np.diff(edges))).astype(np.int32)
+        batch.words.norm[:] = [NORMS.get(unbroken(form), "") for form in batch.words.form]
+        return replace(batch, trees=Trees(heads, heads.clip(0, 1), ("root", "flat:name")), normalised=True)
+
+    monkeypatch.setattr(Pipeline, "run", annotated)
+    monkeypatch.setattr(hybridtag, "load", lambda *_, **__: tagger)
+    return tagger

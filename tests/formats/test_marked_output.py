@@ -131,3 +131,7 @@ def test_unitex_output_agrees_with_export_lex_on_news(run, shared, tmp_path, lan
 
 def test_unitex_output_has_belgrade_s_lemmas_in_the_word_s_script(tagger):
     assert "{је,јесам.V+Aux:Pzsi}" in tagger("Он је дошао.").render("unitex")
+
+
+def test_a_person_is_animate_in_unitex_output(tagger):
+    assert "+Hum+NE+PER:ms1v}" in tagger("Stigao je Ivo Andrić.").render("unitex")

@@ -168,6 +168,22 @@ def test_random_documents_stay_valid_and_whole(run, children, faults, tmp_path):
     assert [name for name in once if once[name] != twice[name]] == []
 
 
+def test_random_documents_stay_valid_with_trees_and_their_links_resolve(run, both, children, faults, tmp_path):
+    (given := tmp_path / "given").mkdir()
+    for seed in range(DOCUMENTS // 2):
+        body = random_element("p", children, random.Random(seed), 3)
+        (given / f"{seed}.xml").write_text(document(body), "utf-8")
+    for name in faults(given):
+        (given / f"{name}.xml").unlink()
+    outputs = tag_folder(run, given, tmp_path / "out", "--parse", "-l", "sr")
+    assert faults(tmp_path / "out") == {}
+    assert sum(each.count("<link ") for each in outputs.values()) > 2 * DOCUMENTS
+    for name, output in outputs.items():
+        root = etree.fromstring(output.encode())
+        targets = {each[1:] for link in root.iter("{*}link") for each in link.get("target").split()}
+        assert targets <= set(root.xpath("//@xml:id")), name
+
+
 HARD_BODIES = [
     "<p>Radi u <orgName>NATO</orgName>-u od <date>1990</date>.</p>",
     "<sp><speaker>Ana</speaker><p>Ne mogu <stage>(plače)</stage> više.</p></sp>",

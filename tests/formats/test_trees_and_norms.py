@@ -2,40 +2,18 @@
 
 import json
 import pickle
-from dataclasses import replace
 
 import conllu
-import numpy as np
 import pytest
 from lxml import etree, html
 
-import hybridtag
-from hybridtag.core.batch import Trees
 from hybridtag.formats.arcs import drawn
-from hybridtag.pipeline import Pipeline
-from hybridtag.text.fold import unbroken
 
-NORMS = {"ces": "ćeš", "Zivi": "Živi", "Djordje": "Đorđe", "neznam": "ne znam", "kuci": "kući"}
+NORMS = {"ces": "ćeš", "Zivi": "Živi"}  # those in TEXT
 TEXT = "Zivi u Novom Sadu. Kad ces doći?\n"
 HEADS, DEPRELS = [0, 1, 2, 3, 4, 0, 1, 2, 3], ["root", *["flat:name"] * 4, "root", *["flat:name"] * 3]
+FLAGS = ("--parse",)
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
-
-
-@pytest.fixture
-def both(monkeypatch):
-    """A tagger whose words each depend on the one before, and have the spellings of `NORMS`."""
-    run, tagger = Pipeline.run, hybridtag.load("sr")
-
-    def annotated(*arguments):
-        batch = run(*arguments)
-        edges = batch.tokens.sentences
-        heads = (np.arange(edges[-1]) - np.repeat(edges[:-1], np.diff(edges))).astype(np.int32)
-        batch.words.norm[:] = [NORMS.get(unbroken(form), "") for form in batch.words.form]
-        return replace(batch, trees=Trees(heads, heads.clip(0, 1), ("root", "flat:name")), normalised=True)
-
-    monkeypatch.setattr(Pipeline, "run", annotated)
-    monkeypatch.setattr(hybridtag, "load", lambda *_, **__: tagger)
-    return tagger
 
 
 @pytest.fixture
@@ -47,9 +25,6 @@ def write(both, run, tmp_path):
         return result.stdout_bytes.decode()
 
     return write
-
-
-FLAGS = ("--parse",)
 
 
 def test_conllu(write):

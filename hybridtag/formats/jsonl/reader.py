@@ -33,10 +33,10 @@ def read(path: StrPath, reading: ReadOptions) -> Iterator[Record]:
         if isinstance(line, BadLine):
             yield failing(line.error)
         elif line := line.strip().lstrip("\ufeff"):
-            yield _document(line, path, name, number, reading.text_key)
+            yield _document(line, path, name, number, reading.text_key, reading.keeps_tags)
 
 
-def _document(line: str, path: StrPath, name: str, number: int, text_key: str) -> Record:
+def _document(line: str, path: StrPath, name: str, number: int, text_key: str, keeps_tags: bool) -> Record:
     try:
         fields = _DECODER.decode(line)
     except (ValueError, RecursionError) as error:
@@ -53,6 +53,9 @@ def _document(line: str, path: StrPath, name: str, number: int, text_key: str) -
     own_id = _scalar(fields.pop("id", None))
     name = f"{name}.{number}" if own_id is None else own_id
     meta = [(key, written) for key, value in fields.items() if (written := _scalar(value)) is not None]
+    if keeps_tags and "sentences" in _our_lists(fields):
+        yield whole_passage(name, Block(text), fields, len(line), meta)
+        return
     if len(text) <= MAX_BLOCK:
         yield whole_passage(name, Block(text), source, len(head), meta)
         return

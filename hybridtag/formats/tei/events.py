@@ -38,6 +38,8 @@ class EventHandler:
         self._profile = profile = profile_named(reading.tei_profile)
         replaced, self._replaced_pointers = profile.replaced(reading.normalise)
         self._replaced = {*replaced, *["cert"] * reading.confidence}  # on given words
+        if reading.keeps_tags:
+            self._replaced, self._replaced_pointers = set(), ()
         self._replaces_ids = reading.parse or profile.has_ids
         self._passages: list[Passage] = []
         self._document, self._documents, self._offset, self._first = document_name(path), 0, 0, True
@@ -288,7 +290,7 @@ class EventHandler:
     def _role(self, element: Element, parent: Element, attributes: Mapping[str, str]) -> ElementRole:
         name, role = element.name, element.role
         if attributes.get("resp") == OURS and name not in ("", "appInfo", "linkGrp") and not self._dropping:
-            return "unwrapped"
+            return role if self._reading.keeps_tags else "unwrapped"
         if self._skipping:
             return "inline"
         if parent.name == "choice":

@@ -62,6 +62,7 @@ class _Stretch:
     def __init__(self, document: _VerticalDocument, in_sentence: bool) -> None:
         self.document = document
         self.words: list[str] = []
+        self.rows: list[str] = []
         self.structure: defaultdict[int, list[str]] = defaultdict(list)
         self.gaps: dict[int, str] = {}
         self.breaks: set[int] = set()
@@ -94,7 +95,8 @@ class _Stretch:
             guessed = np.flatnonzero(likely_sentence_starts(block.tokens.starts, reading.cut(block.text)))
             block = given_block(forms, self.gaps, self.breaks.union(guessed.tolist()))
         structure = {token: "\n".join(lines) + "\n" for token, lines in self.structure.items()}
-        return block, VerticalSource(written, structure), sum(map(len, structure.values()))
+        source = VerticalSource(written, structure, self.rows if reading.keeps_tags else ())
+        return block, source, sum(map(len, structure.values()))
 
 
 def read(path: StrPath, reading: ReadOptions) -> Iterator[Record]:
@@ -116,6 +118,7 @@ def _stretches(path: StrPath, lines: Iterable[str]) -> Iterator[_Stretch]:
                 yield stretch
                 stretch, size = _Stretch(stretch.document, in_sentence), 0
             stretch.words.append(word)
+            stretch.rows.append(line)
             if type(line) is BadLine:
                 stretch.error = stretch.error or line.error
             size, limit = size + len(word) + 1, MAX_BLOCK_SIZE

@@ -1,7 +1,7 @@
 """Vertical files out, for Sketch Engine and CWB: one token a line, between structure lines such as `<s>`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ class VerticalSource(NamedTuple):
 
     words: str  # the first column as it was written, with a newline after each token
     structure: dict[int, str]  # the lines before each token that has some, and those after the last
+    rows: Sequence[str] = ()  # each token's whole line, on request
 
 
 def write(tagged: Tagged) -> list[Draft]:
