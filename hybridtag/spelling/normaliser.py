@@ -27,7 +27,7 @@ CAREFUL, UNSURE, BARE = range(3)
 FORMAL, INFORMAL, FIXED = range(3)
 
 _WORD = re.compile(r"'?[^\W\d_]{2,30}(?:'[^\W\d_]{0,9})?")
-_RESTORABLE = re.compile(r"[\w'-]{1,60}\.?")  # no link, mention or hashtag
+_RESTORABLE = re.compile(r"\w[\w'-]{0,60}\.?")  # no link, mention or hashtag
 _ALIEN = re.compile(r"[qwxy]|([b-df-hk-np-tvz])\1|[cst]h|ck\b", re.IGNORECASE)
 _DIACRITICS = int(Match.DIACRITICS)
 _UNCHANGING = ("Np", "X", "Y", "Z", "Md", "Mr")  # the tags whose words are never guessed to be slang
@@ -75,10 +75,10 @@ class Normaliser:
             if grade == USERS_OWN:
                 continue
             entry = None
-            if (manner.register == INFORMAL or (manner.register == FORMAL and grade < SAME_TAG)) and (
-                msd[:2] != "Np" or word.islower()
-            ):
-                entry = self._slang.attested(word.lower(), msd, variety)
+            if msd[:2] != "Np" or word.islower():
+                is_acronym = len(word) < 5 and word.isupper()
+                if manner.register == INFORMAL or (manner.register == FORMAL and grade < SAME_TAG and not is_acronym):
+                    entry = self._slang.attested(word.lower(), msd, variety)
             if entry and entry.standard:
                 is_slang = entry.for_tag or (grade < SAME_TAG and accented[at] < SAME_TAG and msd[0] != "X")
                 if is_slang and (entry.anywhere or manner.register == INFORMAL):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from hybridtag.lexicon.keys import key_of
 LONGEST_SOURCE = 5
 _STRETCH = re.compile(r"([^\W\d])\1\1+")
 _LAUGHTER = re.compile(r"[aeh]*h([aei])+h+\1+h[haei]*|a+h+a+h[ah]*|h+a+h+a[ah]+")
-_SINGLE, _PAIRED = 10, 4  # so many of a word's likeliest rewrites are tried alone, and two at a time
+_SINGLE, _PAIRED = 7, 3  # so many of a word's likeliest rewrites are tried alone, and two at a time
 
 
 class Rewrite(NamedTuple):
@@ -42,22 +43,27 @@ class Slang:
 
     def attested(self, word: str, msd: str, variety: str) -> SlangEntry | None:
         """For a word in lower case."""
-        if keys := self._words.keys(f"{word}\t{variety} "):
-            entries = dict(key.split("\t")[1:] for key in keys)
-            for tag in (msd, word_class(msd), ""):
-                if entry := entries.get(f"{variety} {tag}"):
-                    return SlangEntry(entry[1:], entry[0] == "1", tag == msd)
+        if keys := self._words.keys(start := f"{word}\t{variety} "):
+            entries = dict([key[len(start) :].split("\t") for key in keys])
+            if entry := entries.get(msd) or entries.get(word_class(msd)) or entries.get(""):
+                return SlangEntry(entry[1:], entry[0] == "1", msd in entries)
         return None
 
     def candidates(self, word: str) -> Iterator[tuple[str, float]]:
         """What one or two rewrites make of a word in lower case, and their cost."""
-        padded, runs, found = f"^{word}$", f"^{key_of(word)}$", []
-        for first in range(len(padded) - 1):
-            for last in range(first + 2, min(first + LONGEST_SOURCE, len(padded)) + 1):
-                for cost, start, end, letters in self._rewrites.get(runs[first:last], ()):
-                    found.append((cost, first + start, first + end, letters))
-        cheapest = {each[1:]: each[0] for each in sorted(found, reverse=True)}
-        best = sorted(cheapest, key=cheapest.__getitem__)[:_SINGLE]
+        padded, runs, rewrites = f"^{word}$", f"^{_without_diacritics(word)}$", self._rewrites
+        found = [
+            (cost, first + start, first + end, letters)
+            for first, last in _runs(len(padded))
+            if (run := runs[first:last]) in rewrites
+            for cost, start, end, letters in rewrites[run]
+        ]
+        cheapest: dict[tuple[int, int, str], float] = {}
+        for each in sorted(found):
+            if len(cheapest) == _SINGLE:
+                break
+            cheapest.setdefault(each[1:], each[0])
+        best = list(cheapest)
         for start, end, letters in best:
             yield padded[1:start] + letters + padded[end:-1], cheapest[start, end, letters]
         for left, right in combinations(sorted(best[:_PAIRED]), 2):
@@ -66,8 +72,17 @@ class Slang:
                 yield padded[1 : left[0]] + middle + padded[right[1] : -1], cheapest[left] + cheapest[right]
 
 
+@cache
+def _runs(length: int) -> list[tuple[int, int]]:
+    return [(at, at + size) for size in range(2, LONGEST_SOURCE + 1) for at in range(length - size + 1)]
+
+
+def _without_diacritics(word: str) -> str:
+    return word if word.isascii() else key_of(word)
+
+
 def unstretched(word: str) -> str:
-    return _STRETCH.sub(r"\1", word)
+    return _STRETCH.sub(r"\1", word) if _STRETCH.search(word) else word
 
 
 def short_laughter(word: str) -> str:

@@ -15,6 +15,7 @@ _RAREST_LETTER = 0.002  # the share of the words that has a letter of the langua
 _LEAK = 0.15  # a word is typed without its diacritics in about this share of the text
 _LISTED = 4  # a spelling that the dictionary has counts so many times
 _FAR_MORE = 5
+_CAUTION = 2  # a letter of an unknown word gets a diacritic only at such odds
 _BACK_OFF = 0.5  # the weight, in tokens, of a word's class beside its tag, and of all its tags beside its class
 
 
@@ -88,7 +89,7 @@ def _letters(examples: list[tuple[str, str, bool]], slots: re.Pattern[str]) -> d
             windows[size] for (windows, letter), guess in zip(rows, guesses, strict=True) if guess == letter
         )
         for (window, letter), count in sorted(votes.items(), key=lambda item: item[1]):
-            if count > right[window] + 1:
+            if count > right[window] * (1 if letter == "." else _CAUTION) + 1:
                 letters[window] = letter
         guesses = [letters.get(windows[size], guess) for (windows, _), guess in zip(rows, guesses, strict=True)]
     return letters

@@ -46,7 +46,9 @@ def learn_words(
         verdicts[""] = {tag: each if all(o[tag] == each for o in others) else "" for tag, each in first.items()}
         changes = sum(count for token, count in own.items() if token.standard)
         classes = {word_class(token.msd) for token in own if token.standard}
-        anywhere = int(4 * sum(edited.get((word, each), 0) for each in classes) < changes)
+        doubt = 4 * sum(edited.get((word, each), 0) for each in classes)
+        doubt += 3 * any(grades[word, token.msd] or token.standard.endswith(".") for token in own)
+        anywhere = int(changes > doubt)
         for variety, standards in verdicts.items():
             for tag, standard in standards.items():
                 is_needed = standard and (tag[:1] == "X" or grades.get((word, tag), 0) >= SAME_TAG)
@@ -110,7 +112,7 @@ def _changes(before: str, after: str) -> Iterator[tuple[str, int, int, str]]:
 
 
 def learn_endings(tokens: Sequence[Respelling]) -> SuffixRules:
-    """From unlisted words: how those with a tag end in the standard language, as `-t` does in `-ti`."""
+    """How the words with a tag end in the standard language, as `-t` does in `-ti`."""
     examples = {(each.msd, key_of(each.word), key_of(each.standard or each.word)) for each in tokens}
     at_end = [(msd, word, to) for msd, word, to in examples if to.isalpha() and word[:-2] == to[: len(word[:-2])]]
     return SuffixRules.learn(sorted(at_end))

@@ -14,7 +14,7 @@ from hybridtag.core.arrays import Array
 from hybridtag.core.files import read_lines
 from hybridtag.errors import InputError
 from hybridtag.formats.corpus import Sentence
-from hybridtag.lemmas.fitting import SAME_CLASS, SAME_TAG
+from hybridtag.lemmas.fitting import SAME_TAG
 from hybridtag.lemmas.lemmatiser import word_class
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.model import Model
@@ -110,7 +110,9 @@ class SpellingTraining:
             if grades[token[:2]] < SAME_TAG and token.word.replace("'", "").isalpha() and token.msd[:2] != "Np"
             if token.msd[0] not in "XYI"
         ]
-        endings = learn_endings([token for token in unlisted if not grades[token[:2]]])
+        endings = learn_endings(
+            [token for token in unlisted if not grades[token[:2]]] + [token for token in tokens if not token.standard]
+        )
         meta = {
             "bases": "".join(sorted({fold.bare(letter)[0] for letter in letters})),
             "letters": windows,
@@ -118,11 +120,14 @@ class SpellingTraining:
             "rewrites": learn_rewrites(sorted({(each.word, each.standard or each.word) for each in unlisted})),
             "edits": endings.edits,
         }
-        slang = learn_words(tokens, grades, _edited_words(passages))
+        edited = _edited_words(passages)
+        slang = learn_words(tokens, grades, edited)
         arrays = {"diacritics": _trie(diacritics), "slang": _trie(slang), "endings": endings.trie}
         self._model.spelling = Archive(meta, arrays | {"choices": endings.choices})
         if tokens:
-            self._add_lemmas(sorted({*pairs, *(pair for pair, (_, grade) in graded.items() if grade < SAME_CLASS)}))
+            rare = {*pairs, *(pair for pair, (_, grade) in graded.items() if grade < SAME_TAG)}
+            rare = {(word, msd) for word, msd in rare if (word, word_class(msd)) not in edited}
+            self._add_lemmas(sorted(rare, key=lambda pair: (-counts[pair], pair)))
 
     def _normaliser(self) -> Normaliser:
         return Normaliser(self._model.spelling, list(self._tags), self._dictionaries, self._model.vocabulary.counts)
@@ -157,25 +162,30 @@ class SpellingTraining:
         return result
 
     def _add_lemmas(self, pairs: list[Pair]) -> None:
-        """A word whose lemma would be a guess takes that of its standard form."""
+        """Each of these words, which edited text lacks, takes the lemma of its standard form.
+
+        The commonest pairs come first, since the first tag of a word speaks for its class.
+        """
         model, normaliser = self._model, self._normaliser()
-        pairs = [(word, msd) for word, msd in pairs if msd[0] not in "XZ" and word.replace("'", "").isalpha()]
+        pairs = [pair for pair in pairs if not pair[1].startswith(("X", "Np")) and pair[0].replace("'", "").isalpha()]
         words, tags = [word for word, _ in pairs], self._numbers(pairs)
-        grades, hits = normaliser.grade(words, tags), self._dictionaries.lookup(words)
+        grades = normaliser.grade(words, tags)
         for dialect, lang in {each.dialect: lang for lang, each in model.varieties.items()}.items():
-            ours, known = lemmas_of(pairs, model.lemmatiser, model.language, dialect, hits)
-            rows = [at for at, (_, msd) in enumerate(pairs) if not known[at] and msd[:2] != "Np"]
-            norms = normaliser.normalise(
-                [words[at] for at in rows], tags[rows], grades[:, rows], Manner(UNSURE, INFORMAL), lang
-            )
-            changed = {at: norm for at, norm in zip(rows, norms, strict=True) if norm != words[at] and " " not in norm}
-            standard = [(norm, pairs[at][1]) for at, norm in changed.items()]
-            found = self._dictionaries.lookup(list(changed.values()))
-            for at, lemma in zip(
-                changed, lemmas_of(standard, model.lemmatiser, model.language, dialect, found)[0], strict=True
-            ):
-                if lemma != ours[at]:
-                    model.lemmatiser.exceptions[dialect][" ".join(pairs[at])] = lemma
+            norms = normaliser.normalise(words, tags, grades, Manner(UNSURE, INFORMAL), lang)
+            rows = [at for at, norm in enumerate(norms) if norm != words[at] and " " not in norm]
+            ours, were_known = self._lemmas([pairs[at] for at in rows], dialect)
+            theirs, known = self._lemmas([(norms[at], pairs[at][1]) for at in rows], dialect)
+            exceptions = model.lemmatiser.exceptions[dialect]
+            for at, old, was_known, lemma, is_known in zip(rows, ours, were_known, theirs, known, strict=True):
+                word, msd = pairs[at]
+                if lemma != old and is_known >= was_known:
+                    is_settled = not was_known and exceptions.setdefault(f"{word} {word_class(msd)}", lemma) == lemma
+                    if not is_settled:
+                        exceptions.setdefault(f"{word} {msd}", lemma)
+
+    def _lemmas(self, pairs: Sequence[Pair], dialect: str) -> tuple[list[str], list[bool]]:
+        hits = self._dictionaries.lookup([word for word, _ in pairs])
+        return lemmas_of(pairs, self._model.lemmatiser, self._model.language, dialect, hits)
 
 
 def _edited_words(passages: Sequence[CorpusPassage]) -> Counter[Pair]:
