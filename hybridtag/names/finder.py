@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, reduce
-from itertools import chain
 from operator import or_
 from typing import NamedTuple
 
@@ -86,6 +85,8 @@ class NameTree:
 
     def _fit(self, name: Watched, tokens: tuple[str, ...]) -> float | None:
         """How unlike the listed name these tokens are, or None if they cannot be that name."""
+        if name.latin == " ".join(tokens):
+            return 0
         listed, words = _WORD.findall(name.latin), [word for token in tokens for word in self.words(token)]
         if listed == words:
             return 0
@@ -118,13 +119,15 @@ class NameTree:
 
     def _origins(self, lemma: str, word: str, may_be_possessive: bool) -> list[Origin]:
         """The ways in which a word is a form of this lemma, with or without diacritics."""
-        key = _key(lemma)
-        if _key(word) == key:
+        if word == lemma or (key := _key(lemma)) == _key(word):
             return [Origin(word, UNCHANGED, ANY_CASE, 0)]
         if not self._declension:
             return []
-        origins = chain(self._declension.origins(word), self._declension.owners(word) if may_be_possessive else ())
-        return [each for each in origins if each.lemma == lemma or _key(each.lemma) == key]
+        origins = list(self._declension.origins(word))
+        if exact := [each for each in origins if each.lemma == lemma]:
+            return exact
+        origins += self._declension.owners(word) if may_be_possessive else ()
+        return [each for each in origins if _key(each.lemma) == key]
 
 
 class NameFinder:

@@ -50,7 +50,7 @@ def _entries(path: StrPath, encoding: str) -> Iterator[tuple[int, Watched]]:
     lines = io.StringIO(read_text(path, encoding), newline=None).readlines()
     start, delimiter, header = _header(lines, path)
     for line, row in _rows(lines, start, delimiter, path):
-        if not any(row) or [cell.lower() for cell in row] == header:
+        if not any(row) or (row[0].lower() == header[0] and [cell.lower() for cell in row] == header):
             continue
         if any(row[len(header) :]):
             raise InputError(

@@ -10,6 +10,7 @@ from hybridtag.core.kernels import kernel
 from hybridtag.core.spans import LabelledRun, outside, packed
 from hybridtag.lexicon.entry import Description, Match
 from hybridtag.names.finder import NameFinder, NameTree, Sighting
+from hybridtag.names.watch_list import Watched
 from hybridtag.stages import Annotation
 from hybridtag.templates.columns import AFTER_WORD, Value
 from hybridtag.words.word_types import WordTypes
@@ -31,13 +32,19 @@ class WatchedNames:
         self._finder, self._types = NameFinder(tree, types), types
 
     def __call__(self, annotation: Annotation) -> None:
-        observation = annotation.observation
+        # A later stage may run this one again, and the names are then the same.
+        annotation.watched = annotation.watched or self._find(annotation)
+        if annotation.watched:
+            names = packed([(start, end, name.type) for (start, end), name in annotation.watched.items()])
+            tokens = ranges(names.starts, names.ends)
+            annotation.entities = _merged(outside(annotation.entities, tokens), names)
+            annotation.compounds = outside(annotation.compounds, tokens)
+
+    def _find(self, annotation: Annotation) -> dict[tuple[int, int], Watched]:
+        observation, (starts, ends, labels, kinds) = annotation.observation, annotation.entities
         sightings = list(self._finder(observation.context.types[:-1], observation.sentences))
-        if not sightings:
-            return
-        starts, ends, labels, kinds = entities = annotation.entities
         places = starts.searchsorted([each.start for each in sightings], "right") - 1
-        watched, found, reached = {}, [], 0
+        watched, reached = {}, 0
         for each, place in zip(sightings, places.tolist(), strict=True):
             is_inside = place >= 0 and ends.item(place) > each.start
             around = (starts.item(place), ends.item(place), kinds[labels.item(place)]) if is_inside else None
@@ -45,12 +52,7 @@ class WatchedNames:
                 continue
             if each.end - each.start > 1 or self._is_name(annotation, each, around):
                 watched[each.start, each.end], reached = each.name, each.end
-                found.append((each.start, each.end, each.name.type))
-        if found:
-            names = packed(found)
-            tokens = ranges(names.starts, names.ends)
-            annotation.watched, annotation.compounds = watched, outside(annotation.compounds, tokens)
-            annotation.entities = _merged(outside(entities, tokens), names)
+        return watched
 
     def _is_name(self, annotation: Annotation, sighting: Sighting, around: LabelledRun | None) -> bool:
         """Whether a single word is the listed name, and not an ordinary word or another name that looks like it."""

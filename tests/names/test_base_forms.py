@@ -77,9 +77,7 @@ def test_a_name_declines_with_its_role(tagger_of):
 
 @pytest.mark.parametrize("lang", ["sr", "sl"])
 def test_any_span_gets_a_base_form_and_a_referent(tagger_of, lang):
-    pieces = "Ani|Novom|Sadu|Жврку|von|M.|-|-a|(|)|SAD|i|u|5.|İ|ß|\u200b|O’Neala|Za-\ngrebu|ǅaku|a|😀|„|X|ov|,".split(
-        "|"
-    )
+    pieces = "Ani|Novom|Sadu|Жврку|von|M.|-|-a|(|)|SAD|i|u|5.|İ|ß|\u200b|O’Neala|Za-\ngrebu|ǅaku|a|😀|„|X|ov|,"
     rng, blocks = random.Random(1), []
     for _ in range(400):
         name = "".join(rng.choice(pieces.split("|")) + rng.choice([" ", " ", ""]) for _ in range(rng.randint(1, 5)))
