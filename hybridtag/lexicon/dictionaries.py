@@ -141,7 +141,7 @@ class Dictionaries:
         for word, lexicon, entry in generated:
             number = self._generated_numbers.get(entry[2:])
             if number is None:
-                number = self.number(describe(entry, self.family)[1])
+                number = self._number(describe(entry, self.family)[1])
                 if not depends_on_word(entry, self.family):
                     self._generated_numbers[entry[2:]] = number
             rows.append((word, self._origin(lexicon), number, len(lemmas)))
@@ -159,12 +159,15 @@ class Dictionaries:
         numbers: Array = described.take(records)
         if -1 in numbers.tolist():
             for record in dict.fromkeys(records[numbers < 0].tolist()):
-                described[record] = self.number(lexicon.description(record))
+                described[record] = self._number(lexicon.description(record))
             numbers = described[records]
         return numbers
 
-    def number(self, description: Description) -> int:
-        """Its index in `descriptions`."""
+    def numbers(self, descriptions: Sequence[Description]) -> Array:
+        """Their indices in `descriptions`."""
+        return np.array(list(map(self._number, descriptions)), np.int32)
+
+    def _number(self, description: Description) -> int:
         with self._lock:
             number = self._numbers.setdefault(description, len(self.descriptions))
             if number == len(self.descriptions):

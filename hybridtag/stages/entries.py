@@ -93,7 +93,7 @@ class EntryDemands:
         if not (cells and base) or len({msd[3:5] for msd in cells if msd[3] == cells[0][3]}) >= _CASES:
             return []
         forms = (each for lexicon in dictionaries.users for each in lexicon.compound_forms(lemma))
-        paradigm = [words for each in forms if (words := _cut(each, len(form)))]
+        paradigm = [cut for each in forms if (cut := _cut(each, len(form)))]
         own = [msd for _, each, _ in dictionaries.lookup([lemma]).readings(0) for msd in each.msds]
         is_plural = bool(own) and not any(msd[3:] == "sn" for msd in own)
         words = inflecting_words(form, base, cells[0][:3] + ("pn" if is_plural else "sn"), paradigm, dictionaries)

@@ -83,7 +83,7 @@ class WordReadings:
             if rest := tuple(msd for msd in description.msds if msd not in msds):
                 rows.append((lemma, description._replace(msds=rest), match))
         lemmas, descriptions, matches = zip(*rows, strict=True)
-        numbers = np.array(list(map(dictionaries.number, descriptions)), np.int32)
+        numbers = dictionaries.numbers(descriptions)
         own = Hits(bounds([len(rows)]), numbers, np.array(matches, np.uint8), list(lemmas), hits.descriptions)
         return self._types.variant(reading.word_type, own)
 
