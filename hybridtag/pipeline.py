@@ -27,6 +27,7 @@ from hybridtag.stages import Annotation, Stage, Stages
 from hybridtag.stages.entries import EntryDemands
 from hybridtag.stages.lemmas import Lemmas
 from hybridtag.stages.mentions import NameAgreement, WatchedNames
+from hybridtag.stages.narrative import Narrative
 from hybridtag.stages.network import NetworkScoring
 from hybridtag.stages.readings import WordReadings
 from hybridtag.stages.rules import Disambiguation
@@ -136,7 +137,9 @@ class Pipeline:
         if self._watched:
             overrides.append(WatchedNames(self._watched, self.types))
         overrides.append(EditorUnits())
-        stages = decoding_stages(model, self.types, self._network, overrides, self._disambiguation())
+        tenses = model.language.narrative_tenses if model.morphology and model.morphology.label_vectors.size else ()
+        before_tags = [*([Narrative(model.tags, tenses, self.types)] if tenses else []), *self._disambiguation()]
+        stages = decoding_stages(model, self.types, self._network, overrides, before_tags)
         if model.family and model.units:
             stages += [NamesAgainstTags(model.tags, overrides), NameAgreement(model.tags, self.types)]
         parsing = []

@@ -26,6 +26,7 @@ class Observation(NamedTuple):
     sentences: Array
     compounds: CompoundHits
     matches: list[Spans]  # of each recognizer
+    blocks: Array  # token bounds
 
 
 @cache
@@ -90,7 +91,7 @@ def observe(types: WordTypes, text: str, tokens: Tokens, blocks: Array, bundled_
         mark_spans(starts, ends, codes[0], values, Value.match)
         mark_spans(starts, ends, codes[1], values, Value.trigger)
     find_mentions(attributes, numbers, blocks, values)
-    return Observation(Context(attributes, numbers, values, positions), sentences, compounds, matches)
+    return Observation(Context(attributes, numbers, values, positions), sentences, compounds, matches, blocks)
 
 
 def set_origin(observation: Observation, tokens: Array | slice, corpus: str, variety: str) -> None:

@@ -55,6 +55,7 @@ class Language:
     variety_markers: tuple[str, ...] = ()  # a lemma with one of these is never replaced by a corpus's other word
     auxiliaries: tuple[AuxiliaryLemma, ...] = ()
     infinitive_endings: tuple[str, ...] = ()
+    narrative_tenses: tuple[str, ...] = ()  # how the MSDs of the tenses begin that stories have and news lacks
     # The contents of the other two files.
     token_rules: str = field(default="", repr=False)
     token_weights: bytes = field(default=b"", repr=False)
