@@ -64,7 +64,7 @@ def command(
         to = _profile_format(tei_profile, to or formats.output_format(destination.output or ""), loading)
     folder = destination.folder(files)
     inputs = find_inputs(files, text, folder)
-    work = plan_tagging(inputs, destination.path, folder, to, loading.get("normalise", False))
+    work = plan_tagging(inputs, destination.path, folder, to, loading["normalise"])
     from hybridtag.jobs.run import RunOptions, run
 
     if not loading["model"]:
@@ -78,7 +78,7 @@ def command(
         offsets=offsets,
         confidence=loading["confidence"],
         parse=loading["parse"],
-        normalise=loading.get("normalise", False),
+        normalise=loading["normalise"],
         tei_profile=tei_profile,
         jobs=jobs,
         scheduler=scheduler,
@@ -98,6 +98,6 @@ def _profile_format(profile: str, to: str | None, loading: dict[str, Any]) -> st
     if to not in (None, "tei"):
         raise click.UsageError(f"--tei-profile is for TEI, and the output is {to}: give --to tei, or leave it out")
     for option in ("parse", "normalise", "confidence"):
-        if profile == "eltec" and loading.get(option):
+        if profile == "eltec" and loading[option]:
             raise click.UsageError(f"ELTeC's schema has no place for what --{option} adds: leave out one of them")
     return "tei"

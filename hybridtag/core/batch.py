@@ -124,6 +124,10 @@ class Mention(NamedTuple):
     id: str = ""  # from a watch-list
 
 
+def _no_values(spans: Spans) -> list[str | None]:
+    return [None] * len(spans.starts)
+
+
 @dataclass
 class Batch:
     """Several tagged blocks. Offsets count code points in `text`; all index arrays are int32."""
@@ -146,7 +150,7 @@ class Batch:
     # On demand: a mention for each of these spans, which are some of `entities`.
     mentions: Callable[[Spans], list[Mention]] = field(default=lambda spans: [], kw_only=True)
     # On demand: the value of each of these entities, such as `2024-05-05`, or None.
-    values: Callable[[Spans], list[str | None]] = field(default=lambda spans: [None] * len(spans.starts), kw_only=True)
+    values: Callable[[Spans], list[str | None]] = field(default=_no_values, kw_only=True)
     # On demand: the dictionary reading of each token, and of each span. `NO_SENSE` stands for none.
     word_senses: Callable[[], Senses] = field(kw_only=True)
     span_senses: Callable[[Spans], list[Sense]] = field(kw_only=True)

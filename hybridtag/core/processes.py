@@ -12,7 +12,9 @@ from typing import Any, TypeVar
 
 from hybridtag.errors import HybridtagError
 
-_Held, _Given, _Answer = TypeVar("_Held"), TypeVar("_Given"), TypeVar("_Answer")
+_Held = TypeVar("_Held")
+_Given = TypeVar("_Given")
+_Answer = TypeVar("_Answer")
 _held: Any = None
 
 

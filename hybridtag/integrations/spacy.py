@@ -70,7 +70,7 @@ def make_component(
         "grammars": grammars,
         "names": [names] if isinstance(names, str) else names,
     }
-    own |= {name: True for name, is_on in (("parse", parse), ("normalise", normalise)) if is_on}
+    own |= {"parse": parse, "normalise": normalise}
     return Component({"lang": lang, **own, "dialect": dialect, "lemma_script": lemma_script, "rescore": rescore})
 
 

@@ -12,7 +12,7 @@ from hybridtag.formats.arcs import drawn
 NORMS = {"ces": "ćeš", "Zivi": "Živi"}  # those in TEXT
 TEXT = "Zivi u Novom Sadu. Kad ces doći?\n"
 HEADS, DEPRELS = [0, 1, 2, 3, 4, 0, 1, 2, 3], ["root", *["flat:name"] * 4, "root", *["flat:name"] * 3]
-FLAGS = ("--parse",)
+FLAGS = ("--parse", "--normalise")
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 
 
@@ -98,6 +98,8 @@ def test_tei_links_its_words(write):
     assert links(output)[:2] == [("ROOT", "Zivi", "ud-syn:root"), ("Zivi", "u", "ud-syn:flat_name")]
     assert [each.getparent().tag[-2:] for each in etree.fromstring(output.encode()).iter("{*}linkGrp")] == ["}s"] * 2
     assert 'norm:ćeš"' in output
+    assert write(output, name="in.xml") == output
+    assert ' norm="ćeš"' in write(TEXT, "--tei-profile", "parlamint")
     corpus = "\n".join([json.dumps({"id": "a", "text": TEXT * 600})] * 7)
     assert len(links(write(corpus, "--to", "tei", name="in.jsonl"))) == 9 * 600 * 7
 
@@ -152,10 +154,11 @@ def test_documents_in_one_text_have_a_blank_line_between_them(write):
     assert write('{"text": "Kad ces?"}\n{"text": "Sad.\\n"}', "--to", "text", name="in.jsonl") == "Kad ćeš?\n\nSad.\n\n"
 
 
-@pytest.mark.parametrize("name", ["a.conllu", "a.vert", "a.jsonl", "a.xml", "a.html", "a.csv"])
+@pytest.mark.parametrize("name", ["a.conllu", "a.vert", "a.jsonl", "a.xml", "a.html", "a.csv", "b.txt"])
 def test_repeating_the_command_needs_no_force(write, tmp_path, name):
     write(TEXT, "-o", tmp_path / name)
     write(TEXT, "-o", tmp_path / name)
+    assert name != "b.txt" or (tmp_path / name).read_text("utf-8") == "Živi u Novom Sadu. Kad ćeš doći?\n"
 
 
 @pytest.mark.parametrize(
