@@ -136,6 +136,7 @@ class NameFinder:
     def __init__(self, tree: NameTree, types: WordTypes) -> None:
         self._tree, self._types = tree, types
         self._may_start = Growing(np.bool_)  # [types]
+        self._whole: set[int] = set()  # the types that may be a whole name
         self._keys: dict[int, list[list[str]]] = {}  # by type: the keys of each of its words
 
     def __call__(self, token_types: Array, sentences: Array) -> Iterator[Sighting]:
@@ -143,6 +144,10 @@ class NameFinder:
         self._learn()
         tree, words = self._tree, self._types.words
         starts = np.flatnonzero(self._may_start.view.take(token_types))
+        # Most of these words only open longer names, and the word after them is in no name.
+        own, following = token_types[starts].tolist(), token_types.take(starts + 1, mode="clip").tolist()
+        goes_on = {number: self._may_go_on(number) for number in set(following)}
+        starts = starts[np.array([a in self._whole or goes_on[b] for a, b in zip(own, following, strict=True)], bool)]
         limits = sentences[sentences.searchsorted(starts, "right")]
         for start, limit in zip(starts.tolist(), limits.tolist(), strict=True):
             branches, tokens, longest = [tree.root], tuple[str, ...](), None
@@ -163,6 +168,10 @@ class NameFinder:
             if longest:
                 yield longest
 
+    def _may_go_on(self, number: int) -> bool:
+        word = self._types.words[number]
+        return word in _SKIPPED or word == "," or bool((self._keys.get(number) or self._keys_of(number))[0])
+
     def _learn(self) -> None:
         """Mark the new types that a name may start with."""
         tree, known, words = self._tree, len(self._may_start), self._types.words
@@ -172,6 +181,8 @@ class NameFinder:
             keys = [tree.keys(key)] if key.isalpha() else self._keys_of(number)
             if not firsts.isdisjoint(keys[0]):
                 marks[number - known], self._keys[number] = True, keys
+                if len(keys) > 1 or any(tree.root.children[each].names for each in keys[0] if each in firsts):
+                    self._whole.add(number)
         self._may_start.extend(marks)
 
     def _keys_of(self, number: int) -> list[list[str]]:
