@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from hybridtag.lemmas.respelling import KnownLemmas
+from hybridtag.lemmas.respelling import KnownLemmas, unstretched
 from hybridtag.lemmas.suffix_rules import SuffixRules
 
 CASINGS: dict[str, Callable[[str], str]] = {"lower": str.lower, "kept": str, "title": str.capitalize}
@@ -39,6 +39,12 @@ class Lemmatiser:
     verbatim: tuple[str, ...] = ()  # the starts of the tags whose lemma is the form itself
 
     def guess(self, words: Sequence[str], msds: Sequence[str]) -> list[str]:
+        if self.verbatim:  # the tags are MSDs, and only interjections and the like rightly repeat a letter
+            pairs = zip(words, msds, strict=True)
+            words = [
+                unstretched(word) if msd[0] in "ANRV" and word[-1:].islower() and "." not in word else word
+                for word, msd in pairs
+            ]
         guesses = [
             self.rules.apply(msd, CASINGS[self.casings.get(casing_key(msd, word), "lower")](word))
             for word, msd in zip(words, msds, strict=True)

@@ -12,6 +12,7 @@ from hybridtag.text import fold
 from hybridtag.text.skeleton import skeleton
 
 _REPEATS = re.compile(r"(.)\1+|'")
+_STRETCH = re.compile(r"([^\W\d])\1\1+")
 _SHORTEST = 3
 # What the guesses at one name may differ in: a final vowel or glide, or the vowel before the last consonant.
 _NAME_ENDING = re.compile("(?<=..)(?:[aeiou]*j?[aeiou]?|[ae]([^aeiou]))$")
@@ -72,6 +73,10 @@ class KnownLemmas:
         letters = _REPEATS.sub(r"\1", fold.bare(guess[:-3] if msd[0] == "V" else guess))
         fitting = [lemma for key in keys if _holds(fold.bare(lemma := key[len(outline) :]), letters)]
         return min(fitting, key=lambda lemma: (len(lemma), lemma), default=guess)
+
+
+def unstretched(word: str) -> str:
+    return _STRETCH.sub(r"\1", word) if _STRETCH.search(word) else word
 
 
 def _outlines(msds: Sequence[str], lemmas: Sequence[str], vowels: str) -> list[str]:

@@ -12,12 +12,13 @@ from hybridtag.core.arrays import Array, pick
 from hybridtag.core.hashing import word_keys
 from hybridtag.lemmas.fitting import OTHER_CLASS, SAME_CLASS, SAME_TAG, UNLISTED, USERS_OWN, Fitting
 from hybridtag.lemmas.lemmatiser import word_class
+from hybridtag.lemmas.respelling import unstretched
 from hybridtag.lemmas.suffix_rules import SuffixRules
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Match
 from hybridtag.lexicon.store import Query
 from hybridtag.spelling.diacritics import CERTAIN, LIKELY, Diacritics, pattern_of, with_pattern
-from hybridtag.spelling.slang import Rewrite, Slang, short_laughter, unstretched
+from hybridtag.spelling.slang import Rewrite, Slang, short_laughter
 from hybridtag.text import fold
 from hybridtag.words.vocabulary import TagCounts
 

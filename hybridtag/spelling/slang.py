@@ -14,7 +14,6 @@ from hybridtag.lemmas.suffix_rules import SuffixRules
 from hybridtag.lexicon.keys import key_of
 
 LONGEST_SOURCE = 5
-_STRETCH = re.compile(r"([^\W\d])\1\1+")
 _LAUGHTER = re.compile(r"[aeh]*h([aei])+h+\1+h[haei]*|a+h+a+h[ah]*|h+a+h+a[ah]+")
 _SINGLE, _PAIRED = 7, 3  # so many of a word's likeliest rewrites are tried alone, and two at a time
 
@@ -79,10 +78,6 @@ def _runs(length: int) -> list[tuple[int, int]]:
 
 def _without_diacritics(word: str) -> str:
     return word if word.isascii() else key_of(word)
-
-
-def unstretched(word: str) -> str:
-    return _STRETCH.sub(r"\1", word) if _STRETCH.search(word) else word
 
 
 def short_laughter(word: str) -> str:

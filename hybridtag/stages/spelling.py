@@ -72,6 +72,8 @@ class Normalising:
         rows, types, tags = _distinct(annotation, tokens)
         table, grades = self._table.words, self._normaliser.fitting.grade(tags, self._types.hits, types)
         forms, words = pick(table.form, rows), pick(self._types.words, types)
+        if elided := [at for at, word in enumerate(words) if "'" in word]:  # their readings are the full words'
+            grades[:, elided] = self._normaliser.grade([words[at] for at in elided], tags[elided])
         signs = np.full(len(rows), _SEEN, np.uint8)
         for at in compress(count(), map(_has_marks, forms)):
             signs[at] |= _MARKED

@@ -11,7 +11,7 @@ from hybridtag.lexicon.entry import Description, Match
 from hybridtag.tagsets.msd import letters
 from hybridtag.text import fold
 from hybridtag.training.data.corpora import UNKNOWN, VERBATIM, CorpusPassage
-from hybridtag.training.learners.lemma_conventions import Lemmatised, learn_conventions, weigh
+from hybridtag.training.learners.lemma_conventions import Lemmatised, learn_conventions
 from hybridtag.training.recipe import Recipe
 
 _Hit = tuple[str, Description, int]
@@ -54,8 +54,7 @@ def train_lemmatiser(
     known = KnownLemmas.learn(lemmas, recipe.language.vowels, _names(forms))
     lemmatiser = Lemmatiser(rules, known, _casings(attested), _common(attested, readings, forms), verbatim=verbatim)
     leading = {variety.corpus for variety in recipe.varieties.values()}
-    for dialect in recipe.language.dialects or [""]:
-        learn_conventions(lemmatiser, recipe.language, dialect, weigh(by_corpus, leading, dialect), dictionaries)
+    learn_conventions(lemmatiser, recipe.language, by_corpus, leading, dictionaries)
     return lemmatiser, SuffixRules.learn(_nominatives(listed, recipe.family) if recipe.family else ())
 
 

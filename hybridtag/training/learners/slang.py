@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from hybridtag.lemmas.fitting import SAME_TAG
 from hybridtag.lemmas.lemmatiser import word_class
+from hybridtag.lemmas.respelling import unstretched
 from hybridtag.lemmas.suffix_rules import SuffixRules
 from hybridtag.lexicon.keys import key_of
-from hybridtag.spelling.slang import LONGEST_SOURCE, Rewrite, unstretched
+from hybridtag.spelling.slang import LONGEST_SOURCE, Rewrite
 
 _OTHER_VARIETY = 0.3  # the vote of a token from another variety's corpus
 _LISTED, _UNLISTED = 1.5, 0.2  # the votes for leaving a word alone, by whether the dictionary has it with its tag
