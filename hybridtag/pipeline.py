@@ -37,6 +37,7 @@ from hybridtag.stages.trees import Parsing, TreeVerbs
 from hybridtag.stages.units import EditorUnits, GrammarUnits, NamesAgainstTags, UnitDecoding, UnitFeatures, UserUnits
 from hybridtag.units.nesting import nest
 from hybridtag.units.user_names import UserNames
+from hybridtag.units.values import ValueFinder
 from hybridtag.words.analyser import Analyser
 from hybridtag.words.budget import Cache, MemoryBudget
 from hybridtag.words.guesser import Guesser
@@ -95,6 +96,7 @@ class Pipeline:
             model.language, model.tags, model.vocabulary, self.dictionaries, grammars, elisions=True
         )
         self._watched = NameTree(watched, model.family) if watched else None
+        self._values = ValueFinder(self.dictionaries)
         self._guesser = Guesser(model.guesser)
         self._network, self._temperature = model.open_network(settings.rescore, settings.parse)
         # A dialect that was asked for holds only in the languages that have it.
@@ -131,7 +133,7 @@ class Pipeline:
     def _list_stages(self) -> list[Stage]:
         model, overrides = self.model, list[Stage]()
         if self._model_grammars:
-            overrides.append(GrammarUnits())
+            overrides.append(GrammarUnits(self.types))
         if self._has_users:
             overrides.append(UserUnits(UserNames(self.types, model.tags), self._model_grammars))
         if self._watched:
@@ -197,6 +199,7 @@ class Pipeline:
             nested=_once(partial(nest, annotation.entities, annotation.compounds, matches)),
             base_forms=names.base_forms,
             mentions=names.mentions,
+            values=partial(self._values.of_spans, text, tokens, matches),
             word_senses=word_senses,
             span_senses=partial(self._senses.of_spans, word_senses, observation.compounds),
             family=self.model.family,

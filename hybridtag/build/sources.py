@@ -12,7 +12,7 @@ from hybridtag.core.archive import Archive
 from hybridtag.core.files import StrPath, read_lines
 from hybridtag.errors import LexiconError
 from hybridtag.inflection.markers import NounMarkers
-from hybridtag.lexicon.dictionaries import GRAMMARS, OPEN_CLASSES, RULES
+from hybridtag.lexicon.dictionaries import GRAMMARS, OPEN_CLASSES, RULES, VALUES
 from hybridtag.lexicon.entry import Entry, Priority
 from hybridtag.lexicon.formats import dela
 from hybridtag.lexicon.formats.source_files import Kind, kind_of, priority_of, source_files
@@ -85,7 +85,7 @@ def _log(message: str) -> None:
 def _compile_extras(
     files: dict[Path, Kind], compiled: list[Lexicon], family: str | None, encoding: str
 ) -> dict[str, Archive]:
-    kinds = (GRAMMARS, RULES, OPEN_CLASSES)
+    kinds = (GRAMMARS, RULES, VALUES, OPEN_CLASSES)
     found = {kind: [archive for lexicon in compiled for archive in lexicon.archives(kind)] for kind in kinds}
     if grammars := [file for file, kind in files.items() if kind == Kind.GRAMMAR]:
         from hybridtag.grammar.compile.compiler import compile_grammars

@@ -70,6 +70,7 @@ class Do(StrEnum):
     CLOSE = "close"
     WRITE = "write"  # an output that sticks to the previous token
     WRITE_AHEAD = "write-ahead"  # one that sticks to the next
+    VALUE = "value"  # an output of a value grammar
     CAPTURE = "capture"
     END_CAPTURE = "end-capture"
     DIVERT = "divert"  # outputs go to a variable
@@ -139,7 +140,7 @@ class TransitionNetwork:
 
 
 class CascadePass(NamedTuple):
-    """One pass over the text, or one disambiguation rule."""
+    """One pass over the text, one disambiguation rule, or one value grammar."""
 
     name: str
     network: TransitionNetwork
@@ -147,3 +148,4 @@ class CascadePass(NamedTuple):
     mode: str | None = None  # `merge` or `replace`, where a cascade file says so
     repeated: bool = False  # until nothing changes
     is_rule: bool = False
+    is_value: bool = False  # it reads entities for their values

@@ -12,7 +12,8 @@ from hybridtag.lexicon import compound_filter
 from hybridtag.lexicon.entry import CompoundHits, Description, Entry, Hits, Match, Priority
 from hybridtag.lexicon.store import Lexicon, Query
 
-OPEN_CLASSES, GRAMMARS, RULES = "open_classes", "grammars", "rules"  # the names of a lexicon's extras
+# The names of a lexicon's extras.
+OPEN_CLASSES, GRAMMARS, RULES, VALUES = "open_classes", "grammars", "rules", "values"
 
 _INEXACT = np.uint8(Match.CASE | Match.DIACRITICS)
 _NONE = np.zeros(0, np.int32)

@@ -15,6 +15,7 @@ from hybridtag.units.amendments import amend
 from hybridtag.units.labels import UnitLabels, add_unit_features
 from hybridtag.units.user_names import UserNames
 from hybridtag.units.users import apply_markup, apply_user_units
+from hybridtag.words.word_types import WordTypes
 
 _UNITS = ("entities", "compounds")
 _OPENER_MARGIN = 6.5  # enough for the labels that open a unit, unless a network's scores are still to be added
@@ -45,13 +46,17 @@ class UnitDecoding:
         return labels
 
 
+@dataclass
 class GrammarUnits:
-    """What the model's grammars know better than the CRF, such as times and amounts."""
+    """What the model's grammars know better than the CRF, such as times, amounts and addresses."""
 
-    needs, adds = (), ("entities",)
+    types: WordTypes
+
+    needs, adds = (), _UNITS
 
     def __call__(self, annotation: Annotation) -> None:
-        annotation.entities = amend(annotation.entities, annotation.compounds, annotation.observation)
+        units = amend(annotation.entities, annotation.compounds, annotation.observation, self.types.words)
+        annotation.entities, annotation.compounds = units
 
 
 @dataclass

@@ -1,5 +1,7 @@
 """Where the bundled grammars know better than the units CRF."""
 
+import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import numpy as np
@@ -8,6 +10,7 @@ from hybridtag.core.arrays import Array, Fields
 from hybridtag.core.batch import Spans
 from hybridtag.core.hashing import word_keys
 from hybridtag.core.kernels import kernel
+from hybridtag.core.spans import outside
 from hybridtag.features.segmentation import Observation
 from hybridtag.templates.columns import Attribute
 from hybridtag.units.labels import MEASURES
@@ -15,23 +18,62 @@ from hybridtag.words.spelling import LOWER_CASE, NO_LETTER
 
 _CAPITAL, _LENGTH, _WORD = int(Attribute.capital), int(Attribute.length), int(Attribute.word)
 _SPACED_LETTERS = 3  # so many single capitals in a row spell a word
+_STREET = "LOC.street"
+_HOUSE = re.compile(r"\d|b\.?b\.?$")  # a house number, or `bb` for none
 
 
-def amend(entities: Spans, compounds: Spans, observation: Observation) -> Spans:
-    """Two things hold whatever the CRF says.
+def amend(entities: Spans, compounds: Spans, observation: Observation, words: Sequence[str]) -> tuple[Spans, Spans]:
+    """The entities and compounds after three things that hold whatever the CRF says. `words` are the word types.
 
-    - The grammar's times and amounts stand, unless the CRF found a name or a compound there.
+    - A street with a house number is one place, unless the CRF found a longer name there.
+    - The grammar's times and amounts stand, unless the CRF found a name there, or a compound that is no mere part.
     - The letters of a word in spaced capitals (`P R E S U D U`) are no name.
     """
     entities = _without_spaced_capitals(entities, observation)
     matches, tokens = observation.matches[0], observation.sentences[-1]
     if not len(matches.starts):
-        return entities
+        return entities, compounds
+    for start, end in _addresses(matches, observation.context.types, words):
+        entities, compounds = _with_address(start, end, entities, compounds)
     classes, is_measure = _classes(tuple(matches.names), tuple(entities.names))
+    compounds = _without_parts(compounds, matches, classes)
     layout, rows = np.zeros((3, tokens), np.int32), np.empty((3, tokens), np.int32)
     size = _lay_out((*matches[:2], classes[matches.labels]), entities[:3], compounds[:2], is_measure, layout, rows)
     starts, ends, labels = rows[:, :size].copy()
-    return Spans(starts, ends, labels, entities.names)
+    return Spans(starts, ends, labels, entities.names), compounds
+
+
+def _without_parts(compounds: Spans, matches: Spans, classes: Array) -> Spans:
+    """The compounds but those inside a longer time or amount, as `nove ere` is in `5. veka pre nove ere`."""
+    if not len(compounds.starts) or not (is_measure := classes.take(matches.labels) >= 0).any():
+        return compounds
+    starts, ends = matches.starts[is_measure], matches.ends[is_measure]
+    before = starts.searchsorted(compounds.starts, "right") - 1
+    kept = (
+        (before < 0) | (ends[before] < compounds.ends) | ((ends - starts)[before] == compounds.ends - compounds.starts)
+    )
+    return Spans(compounds.starts[kept], compounds.ends[kept], compounds.labels[kept], compounds.names)
+
+
+def _addresses(matches: Spans, types: Array, words: Sequence[str]) -> list[tuple[int, int]]:
+    if _STREET not in matches.names:
+        return []
+    rows = (matches.labels == matches.names.index(_STREET)).nonzero()[0].tolist()
+    streets = [(int(matches.starts[row]), int(matches.ends[row])) for row in rows]
+    return [(start, end) for start, end in streets if any(_HOUSE.match(words[each]) for each in types[start + 1 : end])]
+
+
+def _with_address(start: int, end: int, entities: Spans, compounds: Spans) -> tuple[Spans, Spans]:
+    """The address takes the place of the units that it touches."""
+    first, last = entities.ends.searchsorted(start, "right"), entities.starts.searchsorted(end)
+    is_inside = first < last and entities.starts[first] < start and entities.ends[first] >= end
+    if is_inside or "LOC" not in entities.names:
+        return entities, compounds
+    starts, ends, labels = (
+        np.concatenate([column[:first], [new], column[last:]], dtype=np.int32)
+        for column, new in zip(entities[:3], (start, end, entities.names.index("LOC")), strict=True)
+    )
+    return Spans(starts, ends, labels, entities.names), outside(compounds, np.arange(start, end))
 
 
 def _without_spaced_capitals(entities: Spans, observation: Observation) -> Spans:

@@ -19,7 +19,7 @@ _CASCADE_LINE = re.compile(
 )
 
 
-def read_stages(paths: Iterable[StrPath], syntax: Syntax) -> list[CascadePass]:
+def read_stages(paths: Iterable[StrPath], syntax: Syntax, with_values: bool = False) -> list[CascadePass]:
     """The stages and rules of files and folders, in order. A file that another one uses is no grammar of its own."""
     named = [file for path in paths for file in _files(Path(path))]
     used: set[Path] = set()
@@ -33,6 +33,7 @@ def read_stages(paths: Iterable[StrPath], syntax: Syntax) -> list[CascadePass]:
         if reader is None or path.resolve() in used:
             continue
         found = reader.stages() if isinstance(reader, TextReader) else reader
+        found = [each for each in found if with_values or not each.is_value]
         if not found:
             raise GrammarError("there is nothing to run: add a line 'stage name = ...', or enable a graph", path)
         stages += found

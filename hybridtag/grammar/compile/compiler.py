@@ -13,19 +13,21 @@ from hybridtag.grammar.compile.morphemes import describe_region, token_network
 from hybridtag.grammar.compile.rules import compile_rules
 from hybridtag.grammar.masks import Syntax
 from hybridtag.grammar.symbols import Action, CascadePass, Do, Is, Nested, Place, Symbol, TransitionNetwork, Use
-from hybridtag.lexicon.dictionaries import GRAMMARS, RULES
+from hybridtag.lexicon.dictionaries import GRAMMARS, RULES, VALUES
 
 _WRITES = (Do.WRITE, Do.WRITE_AHEAD)
 _STRUCTURE = (Do.GLUE, Do.SPACE, Do.NEWLINE, Do.LEFT, Do.WEIGHT, Do.OPEN, Do.CLOSE)
 
 
 def compile_grammars(paths: Iterable[StrPath], encoding: str = "utf-8") -> dict[str, Archive]:
-    """Files and folders as a lexicon's extras: one cascade that labels spans, and the disambiguation rules."""
-    passes, archives = read_stages(paths, Syntax(encoding)), {}
-    if stages := [each for each in passes if not each.is_rule]:
+    """Files and folders as a lexicon's extras: a cascade that labels spans, disambiguation rules and value grammars."""
+    passes, archives = read_stages(paths, Syntax(encoding), with_values=True), {}
+    if stages := [each for each in passes if not each.is_rule and not each.is_value]:
         archives[GRAMMARS] = compile_stages(stages, for_spans=True)
     if rules := [each for each in passes if each.is_rule]:
         archives[RULES] = compile_rules(rules)
+    if values := [each for each in passes if each.is_value]:
+        archives[VALUES] = compile_stages(values, for_spans=False)
     return archives
 
 
@@ -45,9 +47,10 @@ class _Compiler:
         self._by_character = Optimizer(lambda symbol, _: [symbol])
         self.exporter = Exporter(self._optimizer, for_spans)
         self._earlier: set[str] = set()  # the labels of earlier stages
-        self._after_graph = self._region_has_condition = False
+        self._after_graph = self._region_has_condition = self._for_values = False
 
     def add(self, stage: CascadePass, allow_empty: bool) -> None:
+        self._for_values = stage.is_value
         automaton = self._optimizer.stage(stage.network, move_weights=stage.is_graph)
         if not automaton.arcs and not allow_empty:
             raise stage.network.place.error(f"'{stage.name}' can match no text: no path through it reads a token")
@@ -66,6 +69,8 @@ class _Compiler:
             raise place.error("[word = <mask>] belongs in a disambiguation rule: write 'disambiguate' for 'stage'")
         if isinstance(symbol, Nested):
             return [Nested(Use.CALL, self._region(symbol.network))] if symbol.kind == Use.MORPHEMES else [symbol]
+        if symbol.kind == Do.VALUE and not self._for_values:
+            return []
         if not self._for_spans or symbol.kind in _STRUCTURE:
             return [symbol]
         if symbol.kind in _WRITES and outputs.has_condition(symbol.text):

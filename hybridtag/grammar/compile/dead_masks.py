@@ -75,7 +75,7 @@ def check_masks(
 def check_grammars(paths: Iterable[StrPath], encoding: str, dictionaries: Dictionaries, strict: bool) -> None:
     """As `check_masks`, for the grammar sources among these files and folders."""
     files = [file for path in paths for file in source_files(Path(path), []) if kind_of(file, encoding) == Kind.GRAMMAR]
-    check_masks(read_stages(files, Syntax(encoding)), [dictionaries], strict)
+    check_masks(read_stages(files, Syntax(encoding), with_values=True), [dictionaries], strict)
 
 
 def _arcs(stages: Sequence[CascadePass]) -> Iterator[Arc]:

@@ -20,6 +20,7 @@ from hybridtag.grammar.symbols import (
     Use,
     check_repeat,
 )
+from hybridtag.grammar.value_outputs import check_output
 from hybridtag.lexicon.formats.dela import unescape
 
 MAX_LITERAL = 200
@@ -27,7 +28,7 @@ MAX_LITERAL = 200
 _LABEL = r"[\w%]+(?:[.-][\w%]+)*"
 _WORD = re.compile(
     rf"""\s+|\#.*|(?P<word>\(\?<?[=!]|{ANGLES}|"(?:\\.|[^\\"])+"|'(?:\\.|[^\\'])+'|[@\[]{_LABEL}"""
-    rf"""|:[\w%][\w%-]*(?:\([\w%+~=:,\s]*\))?|\{{S\}}|\{{\d{{1,9}}(?:,\d{{0,9}})?\}}"""
+    rf"""|:[\w%][\w%-]*(?:\([\w%+~=:,\s]*\))?|\{{S\}}|\{{=[^{{}}]+\}}|\{{\d{{1,9}}(?:,\d{{0,9}})?\}}"""
     rf"""|\[|!?=|[^\W_](?:[^\W_]|[-.'’\u0300-\u036f])*|[]()|?*+~_])|(?P<stray>.)"""
 )
 _REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
@@ -176,6 +177,9 @@ class Expression:
             )
         if text[0] == "@":
             return self._step(source, [Atom(Is.LABEL, text[1:])], place)
+        if text.startswith("{="):
+            check_output(text[2:-1], place)
+            return self._step(source, [Action(Do.VALUE, text[2:-1])], place)
         if text in _MARKS:
             return self._step(source, [_MARKS[text]], place)
         literal = unescape(text[1:-1]) if text[0] in "\"'" else text
@@ -240,7 +244,7 @@ def _parted(words: list[Word]) -> list[Word]:
 
 
 def _is_repeat(text: str) -> bool:
-    return text in _REPEATS or (text[:1] == "{" and text != "{S}")
+    return text in _REPEATS or (text[:1] == "{" and text[1].isdigit())
 
 
 def _repeat(word: Word) -> tuple[int, int | None]:

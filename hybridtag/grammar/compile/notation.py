@@ -9,7 +9,7 @@ from hybridtag.grammar.compile.expressions import Expression, Word, cut_words
 from hybridtag.grammar.masks import Syntax
 from hybridtag.grammar.symbols import EXIT, MAX_DEPTH, Action, CascadePass, Do, Nested, Place, TransitionNetwork
 
-_HEAD = re.compile(r"(?:(stage|disambiguate)\s+)?(\w[\w-]*)(?:\((\w+)\))?\s*(\|?=)")
+_HEAD = re.compile(r"(?:(stage|disambiguate|value)\s+)?(\w[\w-]*)(?:\((\w+)\))?\s*(\|?=)")
 _INCLUDE = re.compile(r"""include\s+["']([^"']+)["']\s*(?:#.*)?""")
 
 
@@ -40,8 +40,8 @@ class TextReader:
                 self._network(name, "", rule.place)  # a fault in an unused rule is still a fault
         networks = {name: self._network(name, "", self._rules[name].place) for name in self._stages}
         return [
-            CascadePass(name, network, False, is_rule=self._stages[name] != "stage")
-            for name, network in networks.items()
+            CascadePass(name, network, False, is_rule=keyword == "disambiguate", is_value=keyword == "value")
+            for (name, network), keyword in zip(networks.items(), self._stages.values(), strict=True)
         ]
 
     def _network(self, name: str, value: str, caller: Place) -> TransitionNetwork:

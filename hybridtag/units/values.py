@@ -1,0 +1,182 @@
+"""The values of entities: a value grammar reads an entity's text from end to end, and its outputs give the value."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from hybridtag.core.archive import Archive
+from hybridtag.core.batch import Spans, Tokens
+from hybridtag.core.spans import listed
+from hybridtag.grammar import layout as at
+from hybridtag.grammar.match.recognizer import Recognizer
+from hybridtag.grammar.symbols import Do
+from hybridtag.grammar.value_outputs import Output, output_words, value_of
+from hybridtag.lexicon.dictionaries import VALUES, Dictionaries
+from hybridtag.text import fold
+
+_MAX_LENGTH = 300  # characters of an entity that has a value
+_MAX_STEPS = 20_000  # of one reading; a grammar that needs more gives no value
+_MAX_CACHED = 50_000
+
+_PIECE = re.compile(r"[^\W\d_]+|\d+|\S")
+_ALWAYS, _GLUED, _SPACED, _EDGE = (1 << flag for flag in (at.ALWAYS, at.GLUED, at.SPACED, at.EDGE))
+
+
+class ValueFinder:
+    """All value grammars of a tagger. They are opened when a value is first asked for."""
+
+    def __init__(self, dictionaries: Dictionaries) -> None:
+        self._dictionaries = dictionaries
+        self._known: dict[tuple[str, str], str | None] = {}
+
+    @cached_property
+    def _grammars(self) -> list["_ValueGrammar"]:
+        """The users' come first."""
+        archives = [archive for lexicon in self._dictionaries.lexicons for archive in lexicon.archives(VALUES)]
+        return [_ValueGrammar(archive, self._dictionaries) for archive in archives]
+
+    def of_spans(self, text: str, tokens: Tokens, matches: Sequence[Spans], spans: Spans) -> list[str | None]:
+        """The grammars' `matches` give the subtypes, which tell `8 sati` on the clock from a duration."""
+        values: list[str | None] = [None] * len(spans.starts)
+        types = {name for grammar in self._grammars for name in grammar.types}
+        wanted = [(row, *span) for row, span in enumerate(listed(spans)) if span[2] in types]
+        if not wanted:
+            return values
+        found = [span for each in matches for span in listed(each.within(wanted[0][1], wanted[-1][2]))]
+        subtypes = {(start, end, name.partition(".")[0]): name for start, end, name in found}
+        starts, ends = tokens.starts[spans.starts].tolist(), tokens.ends[spans.ends - 1].tolist()
+        for row, start, end, name in wanted:
+            values[row] = self.of_text(text[starts[row] : ends[row]], subtypes.get((start, end, name), name))
+        return values
+
+    def of_text(self, text: str, label: str) -> str | None:
+        if len(text) > _MAX_LENGTH:
+            return None
+        value = self._known.get((text, label), "")
+        if value == "":
+            if len(self._known) > _MAX_CACHED:
+                self._known.clear()
+            latin = fold.latin(text)
+            value = next(filter(None, (grammar.read(latin, label) for grammar in self._grammars)), None)
+            self._known[text, label] = value
+        return value
+
+
+class _Piece(NamedTuple):
+    """A run of letters or of digits, a part of a word, or another character, with the tests that it passes."""
+
+    text: str
+    bits: int
+
+
+class _Move(NamedTuple):
+    """An arc of the compiled grammar. The columns are described in grammar/layout.py."""
+
+    test: int  # as a bit
+    kind: int
+    argument: int
+    target: int
+    label: str  # that it opens
+    outputs: list[str]
+
+
+_NO_PIECE = _Piece("", 0)
+
+
+class _ValueGrammar:
+    """One compiled grammar. The tagger's matcher is no use here: it follows one path, and reads whole tokens."""
+
+    def __init__(self, archive: Archive, dictionaries: Dictionaries) -> None:
+        self._recognizer, self._dictionaries = Recognizer(archive, dictionaries), dictionaries
+        self._actions, names = archive.meta["actions"], self._recognizer.names
+        self.types = {name.partition(".")[0] for name in names}
+        stages = self._recognizer.stages[:, [at.START, at.LABEL]].tolist()
+        self._starts = [(start, names[label] if label >= 0 else "") for start, label in stages]
+        self._literals = {fold.bare(text.lower()) for group in archive.meta["literals"].values() for text in group}
+        self._pieces: dict[str, list[_Piece]] = {}
+        self._moves: dict[int, list[_Move]] = {}
+        self._passing: dict[tuple[int, int], list[_Move]] = {}
+
+    def read(self, text: str, label: str) -> str | None:
+        """The value on which all paths that make sense agree."""
+        if len(self._pieces) + len(self._passing) > _MAX_CACHED:
+            self._pieces, self._passing = {}, {}
+        runs, steps = [], iter(range(_MAX_STEPS))
+        for word in text.split():
+            runs += [(run, _GLUED if index else _SPACED) for index, run in enumerate(_PIECE.findall(word))]
+        runs.append(("", _SPACED))
+        starts = [start for start, own in self._starts if _is_akin(own, label)]
+        values = {value_of(path) for start in starts for path in self._paths(start, runs, 0, 0, label, steps)} - {None}
+        return values.pop() if len(values) == 1 and next(steps, None) is not None else None
+
+    def _paths(
+        self, start: int, runs: list[tuple[str, int]], run: int, offset: int, label: str, steps: Iterator[int]
+    ) -> Iterator[tuple[Output, ...]]:
+        """The outputs of each path from an offset in one of the runs. Inside a word, only `~` leads on."""
+        pending: list[tuple[int, int, int, bool, _Piece, tuple[Output, ...]]] = []
+        pending.append((start, run, offset, True, _NO_PIECE, ()))
+        while pending and next(steps, None) is not None:
+            state, run, offset, may_read, last, outputs = pending.pop()
+            word, gap = runs[run]
+            pieces = self._cut(word[offset:])
+            whole = pieces[0].bits | _ALWAYS | (_GLUED if offset else gap) | (0 if word else _EDGE)
+            for piece in pieces if may_read else ():
+                for move in self._passed(state, piece.bits):
+                    if move.kind == at.READ:
+                        there = (run + 1, 0, True) if piece is pieces[0] else (run, offset + len(piece.text), False)
+                        pending.append((move.target, *there, piece, outputs))
+            for piece in pieces[1:]:
+                whole |= piece.bits & self._recognizer.describer.guards
+            for test, kind, argument, target, opened, words in self._passed(state, whole):
+                if kind == at.ACCEPT:
+                    yield outputs
+                    continue
+                if kind in (at.AHEAD, at.NOT_AHEAD):
+                    paths = self._paths(argument, runs, run, offset, label, steps) if argument >= 0 else iter(())
+                    is_open = (next(paths, None) is not None) == (kind == at.AHEAD)
+                elif kind in (at.IF, at.UNLESS, at.NOT_BEHIND):
+                    is_open = (last if kind == at.NOT_BEHIND else pieces[0]).bits >> argument & 1 == (kind == at.IF)
+                else:
+                    is_open = kind != at.READ and _is_akin(opened, label)
+                if is_open:
+                    written = (*outputs, *[(each, last.text) for each in words]) if words else outputs
+                    pending.append((target, run, offset, may_read or test == _GLUED, last, written))
+
+    def _cut(self, word: str) -> list[_Piece]:
+        """The word, and then the literals that it starts with."""
+        if (pieces := self._pieces.get(word)) is None:
+            ends = range(1, len(word)) if word.isalpha() or not word.isascii() else ()
+            texts = [word, *(word[:end] for end in ends if fold.bare(word[:end].lower()) in self._literals)]
+            readings = [0] * len(texts)
+            if word.isalpha():
+                readings[:1] = self._recognizer.readings(self._dictionaries.lookup([word]))
+            bits = self._recognizer.describer.tokens(texts, readings) if word else [0]
+            pieces = self._pieces[word] = list(map(_Piece, texts, bits))
+        return pieces
+
+    def _passed(self, state: int, bits: int) -> list[_Move]:
+        if (moves := self._passing.get((state, bits))) is None:
+            if state not in self._moves:
+                self._moves[state] = list(self._leaving(state))
+            moves = self._passing[state, bits] = [move for move in self._moves[state] if move.test & bits]
+        return moves
+
+    def _leaving(self, arc: int) -> Iterator[_Move]:
+        while arc >= 0:
+            row = self._recognizer.arcs[arc].tolist()
+            action, text = self._actions[row[at.ARGUMENT]] if row[at.KIND] == at.STEP else ("", "")
+            yield _Move(
+                abs(row[at.BIT]) << 64 * row[at.WORD],
+                row[at.KIND],
+                row[at.ARGUMENT],
+                row[at.TARGET],
+                text if action == Do.OPEN else "",
+                output_words(text) if action == Do.VALUE else [],
+            )
+            arc = row[at.NEXT]
+
+
+def _is_akin(own: str, label: str) -> bool:
+    """Whether a rule for the label `own`, or for any if that is empty, reads an entity with `label`."""
+    return not own or f"{own}.".startswith(f"{label}.") or label.startswith(f"{own}.")
