@@ -32,7 +32,7 @@ class HidingDictionaries(Dictionaries):
             # Users' tables list names without saying of what kind, so some hidden names only lose their markers.
             description = hits.descriptions[hits.description[row]]
             if "NProp" in description.markers and self._draw(hits.lemmas[row] + " ") < self._hide.unmarked:
-                kept[row], hits.description[row] = True, self.number(description._replace(markers=("NProp",)))
+                kept[row], hits.description[row] = True, self._number(description._replace(markers=("NProp",)))
         lemmas = list(compress(hits.lemmas, kept))
         return Hits(bounds(kept)[hits.bounds], hits.description[kept], hits.match[kept], lemmas, hits.descriptions)
 
