@@ -28,6 +28,7 @@ from hybridtag.words.vocabulary import Clusters, Gazetteer, TagCounts, Vocabular
 FORMAT = 2
 MANIFEST, CARD, LEXICON, NETWORK = "model.json", "CARD.md", "lexicon.lex", "network.bin"
 _WORDS, _BILSTM, _SPELLING = "words.bin", "bilstm.bin", "spelling.bin"
+_LABELLER = "labeller.bin"
 _LAYERS = ("guesser", "morphology", "units", "auxiliaries")
 STRATEGIES = ("joint", "pos-seg", "seg-pos")
 
@@ -51,7 +52,7 @@ class Model:
     lemmatiser: Lemmatiser
     nominatives: SuffixRules
     guesser: Weights
-    morphology: Weights | None  # None where the BiLSTM gives the tags
+    morphology: Weights | None  # None where the BiLSTM or the labeller gives the tags
     units: Weights | None
     lexicon: Lexicon | None
     entity_types: list[str]
@@ -60,6 +61,7 @@ class Model:
     network: Archive | None = None
     bilstm: Archive | None = None  # the JSI tagger
     spelling: Archive | None = None  # what standard spelling needs beside the dictionary
+    labeller: Archive | None = field(default=None, kw_only=True)
     card: str = field(default="", repr=False)
     own_language: Language | None = None  # a model that has none goes by its family's bundled one
 
@@ -69,13 +71,18 @@ class Model:
 
     @property
     def has_parser(self) -> bool:
-        return self.network is not None and "parser" in self.network.meta
+        return any(each is not None and "parser" in each.meta for each in (self.network, self.labeller))
 
     def open_network(self, rescore: bool, parse: bool = False) -> tuple[Network | None, float]:
         """The network that is to run, if any, and the temperature of a confidence then."""
         if parse and not self.has_parser:
             remedy = "train one on a treebank with `train --parse`, or tag without"
             raise ModelError(f"the model '{self.name}' has no parser: {remedy}")
+        if self.labeller:
+            require("torch", "train", "A labeller")
+            from hybridtag.neural.labeller.network import Labeller
+
+            return Labeller(self.labeller), self.temperature
         if rescore or parse:
             from hybridtag.neural.rescorer.scoring import Rescorer, RescorerWeights
 
@@ -122,6 +129,8 @@ class Model:
             self.bilstm.save(folder / _BILSTM, "BiLSTM", FORMAT)
         if self.spelling:
             self.spelling.save(folder / _SPELLING, "spelling table", FORMAT)
+        if self.labeller:
+            self.labeller.save(folder / _LABELLER, "labeller", FORMAT)
         meta: dict[str, Any] = {key: getattr(self, key) for key in _PLAIN_FIELDS}
         meta["varieties"] = {lang: [each.corpus, each.dialect] for lang, each in self.varieties.items()}
         meta["lemmatiser"] = {
@@ -146,7 +155,8 @@ class Model:
     def load(cls, path: StrPath, network: bool = False) -> "Model":
         folder = Path(path)
         files = read_manifest(folder)["crc32"]
-        for name in {*files, _WORDS, "guesser.bin", _BILSTM if _BILSTM in files else "morphology.bin"}:
+        tagging = next((name for name in (_BILSTM, _LABELLER) if name in files), "morphology.bin")
+        for name in {*files, _WORDS, "guesser.bin", tagging}:
             if stated_checksum(folder / name) != files.get(name):
                 raise ModelError("the file is damaged or belongs to another model: copy the model again", folder / name)
         words = Archive.load(folder / _WORDS, "word table", FORMAT)
@@ -177,6 +187,7 @@ class Model:
             network=Archive.load(folder / NETWORK, "network", FORMAT) if network and NETWORK in files else None,
             bilstm=Archive.load(folder / _BILSTM, "BiLSTM", FORMAT) if _BILSTM in files else None,
             spelling=Archive.load(folder / _SPELLING, "spelling table", FORMAT) if _SPELLING in files else None,
+            labeller=Archive.load(folder / _LABELLER, "labeller", FORMAT) if _LABELLER in files else None,
             card="".join(read_chunks(folder / CARD, errors="replace")) if (folder / CARD).exists() else "",
             **fields,
         )
@@ -221,7 +232,17 @@ def check_target(folder: Path) -> None:
         raise OutputError("cannot write: its parent folder does not exist", folder)
     if not os.access(folder.absolute().parent, os.W_OK):
         raise OutputError("cannot write: its parent folder is read-only", folder)
-    ours = {MANIFEST, CARD, LEXICON, NETWORK, _WORDS, _BILSTM, _SPELLING, *(f"{layer}.bin" for layer in _LAYERS)}
+    ours = {
+        MANIFEST,
+        CARD,
+        LEXICON,
+        NETWORK,
+        _WORDS,
+        _BILSTM,
+        _SPELLING,
+        _LABELLER,
+        *(f"{layer}.bin" for layer in _LAYERS),
+    }
     if folder.exists():
         names = {file.name for file in folder.iterdir()} if folder.is_dir() else {""}
         if names and not {MANIFEST, _WORDS} <= names <= ours:

@@ -28,7 +28,7 @@ from hybridtag.stages.entries import EntryDemands
 from hybridtag.stages.lemmas import Lemmas
 from hybridtag.stages.mentions import NameAgreement, WatchedNames
 from hybridtag.stages.narrative import Narrative
-from hybridtag.stages.network import NetworkScoring
+from hybridtag.stages.network import NetworkLemmas, NetworkScoring
 from hybridtag.stages.readings import WordReadings
 from hybridtag.stages.rules import Disambiguation
 from hybridtag.stages.spelling import Normalising
@@ -152,6 +152,8 @@ class Pipeline:
         elif model.auxiliaries:
             stages += [TagFeatures(), MainVerbs(model.auxiliaries, model.tags)]
         stages.append(Lemmas(self.table, self.dialects, self._temperature if self._settings.confidence else None))
+        if model.labeller:
+            stages.append(NetworkLemmas(self.table, model.lemmatiser.verbatim))
         return [*stages, *parsing]
 
     def _disambiguation(self) -> list[Stage]:

@@ -1,5 +1,6 @@
 """The neural networks, and the one protocol through which the stages use them. Their dependencies are optional."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from hybridtag.core.arrays import Array
@@ -15,6 +16,7 @@ class NetworkScores(NamedTuple):
     tag_weight: float = 1.0  # of its scores, beside the CRFs' own
     unit_weight: float = 1.0
     syntax: Array | None = None  # float32 [tokens, width] what a parser starts from
+    lemmas: Sequence[str] = ()  # each token's, in Latin script, or "" where it is not sure
 
 
 class Network(Protocol):

@@ -61,6 +61,8 @@ def write_card(model: Model, recipe: Recipe, text: Preparation) -> str:
         lines += _table(["Text", "Tokens", "Tags agree", "Entities agree, F1", "Source and credit", "Licence"], rows)
     if recipe.clusters and recipe.clusters.credit:
         lines += ["", f"Word clusters also draw on {recipe.clusters.credit}."]
+    if recipe.labeller:
+        lines += ["", f"It is the encoder `{recipe.labeller.encoder}`, fine-tuned. That model's licence applies too."]
     if recipe.teacher:
         texts = "; ".join(dict.fromkeys(text.credit or text.path for text in recipe.teacher))
         lines += ["", f"The tags were also learned from text that the rescored model labelled: {texts}."]

@@ -86,7 +86,7 @@ class Preparation:
     @cached_property
     def tags(self) -> list[Tag]:
         # Only the factored CRF can score a tag that it never saw.
-        is_factored = self.recipe.morphology.trainer == "factored" and not self.recipe.bilstm
+        is_factored = self.recipe.morphology.trainer == "factored" and not (self.recipe.bilstm or self.recipe.labeller)
         whole = is_factored and (self.feature_lexicon is not None or bool(self.recipe.silver))
         return collect_tags(self.sentences, self.recipe.family, whole=whole)
 

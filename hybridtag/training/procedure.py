@@ -42,13 +42,15 @@ class Training:
 
     def model(self) -> Model:
         recipe, text = self.recipe, self.text
+        for module in ("torch", "transformers") if recipe.labeller else ():
+            require(module, "train", "Training a labeller")
         bilstm = [*self.bilstm_checkpoints()][-1].to_archive() if recipe.bilstm else None
         log.info("Learning lemmas")
         words = [*text.paths, *(word.capitalize() for word in list(text.paths)[::8])]
         counted = zip(text.survey.forms.entries, text.survey.forms.total().tolist(), strict=True)
         forms = {(form, text.tags[tag].msd): count for (form, tag), count in counted}
         lemmatiser, nominatives = train_lemmatiser(recipe, text.passages, text.dictionaries, words, forms)
-        morphology, units = (None, None) if bilstm else self._crfs()
+        morphology, units = (None, None) if bilstm or recipe.labeller else self._crfs()
         model = Model(
             *(recipe.name, recipe.family, recipe.varieties, recipe.strategy, text.tags, text.vocabulary),
             *(lemmatiser, nominatives, text.guesser, morphology, units, text.feature_lexicon),
@@ -65,6 +67,8 @@ class Training:
             counts = [(word, text.tags[tag].msd, count) for (word, _, tag), count in tagged]
             informal = informal_sentences(model, recipe, text.data, text.passages)
             SpellingTraining(model).learn(counts, informal, text.passages)
+        if recipe.labeller:
+            return self._with_labeller(model)
         return self._with_teacher(self._with_network(model)) if recipe.network else self._calibrated(model)
 
     def bilstm_checkpoints(self) -> Iterator["JsiNetwork"]:
@@ -159,6 +163,13 @@ class Training:
             trial = replace(model, morphology=self._morphology(learned), units=model.units and self._units(learned))
         network, temperature = calibrate_network(trial, network, held_out), best_temperature(trial, held_out, None)
         return replace(model, network=network.archive(), temperature=temperature)
+
+    def _with_labeller(self, model: Model) -> Model:
+        from hybridtag.training.learners.labeller import train_labeller
+
+        self.text.complete_from_lexicon(self.text.passages)
+        labeller, units = train_labeller(self.recipe, self.text.passages, model.tags)
+        return replace(model, labeller=labeller, units=units, entity_types=self._entity_types)
 
     def _with_teacher(self, model: Model) -> Model:
         if not self.recipe.teacher:

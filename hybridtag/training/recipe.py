@@ -141,6 +141,18 @@ class Rescoring:
 
 
 @dataclass(frozen=True)
+class Labelling:
+    encoder: str = "FacebookAI/xlm-roberta-large"  # a name on the Hugging Face hub, or a folder
+    epochs: PositiveCount = 12
+    rate: Number = 2e-5  # of the encoder
+    head_rate: Number = 5e-4
+    dropout: Dropout = 0.1  # before the heads
+    tokens_per_step: PositiveCount = 1000
+    window: PositiveCount = 256  # word pieces that the encoder reads at once
+    part: PositiveCount = 128  # the width of each of the parser's four vectors for a word
+
+
+@dataclass(frozen=True)
 class Text:
     """Text for the rescored model to tag: raw, or CoNLL-U whose lemmas and UPOS guide it."""
 
@@ -191,6 +203,7 @@ class Recipe:
     network: Rescoring | None = None
     teacher: tuple[Text, ...] = ()
     bilstm: Bilstm | None = None  # the JSI tagger, in place of both CRFs
+    labeller: Labelling | None = None  # a fine-tuned transformer, in place of both CRFs and the network
 
     def __post_init__(self) -> None:
         if not self.corpus:
@@ -227,6 +240,8 @@ class Recipe:
             raise InputError("[[silver]] text is streamed, which needs the trainers 'factored' and, for units, 'dense'")
         if self.silver and (self.bilstm or self.strategy == "pos-seg"):
             raise InputError("[[silver]] text serves neither a [bilstm] nor the strategy 'pos-seg'")
+        if self.labeller and (self.silver or self.network or self.bilstm):
+            raise InputError("a [labeller] takes no [[silver]], [network] or [bilstm]: name them in `without`")
         if self.folds < 2:
             raise InputError("'folds' must be at least 2")
         if self.morphology.factored.rectified > self.morphology.factored.width:

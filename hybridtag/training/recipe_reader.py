@@ -25,7 +25,8 @@ _PARSER = {"width": 64, "epochs": 30, "rate": 0.004, "tokens_per_step": 500}  # 
 def read_recipe(path: StrPath) -> Recipe:
     table = _read_table(Path(path), ())
     try:
-        return _build(table)
+        _check(without := table.pop("without", []), tuple[str, ...], "without")
+        return _build({key: value for key, value in table.items() if key not in without})
     except InputError as error:
         raise InputError(str(error), path) from error
 

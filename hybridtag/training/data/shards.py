@@ -77,7 +77,7 @@ class Shard:
             .clip(-1, 32767)
             .astype("i2"),
             Labels.of([upos for each in sentences for upos in each.upos]),
-            Labels.of([label for each in sentences for label in _span_labels(each)]),
+            Labels.of([label for each in sentences for label in span_labels(each)]),
             Labels.of([deprel for each in sentences for deprel in each.deprels or [UNKNOWN] * len(each)]),
             is_silver,
         )
@@ -126,7 +126,7 @@ class Shard:
 _ARRAYS, _LABELS = ("sentences", "weights", "tags", "heads"), ("upos", "spans", "deprels")
 
 
-def _span_labels(sentence: Sentence) -> list[str]:
+def span_labels(sentence: Sentence) -> list[str]:
     labels = [UNKNOWN if sentence.entities is None else SIMPLE_WORD] * len(sentence)
     for start, end, kind in (sentence.compounds or []) + sentence.entities if sentence.entities is not None else ():
         labels[start:end] = [f"B-{kind}"] + [f"I-{kind}"] * (end - start - 1)

@@ -1,0 +1,1 @@
+"""The labeller: a fine-tuned transformer with one head for each layer."""
