@@ -36,7 +36,6 @@ class PieceCutter:
     def __post_init__(self) -> None:
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
-        self.tokenizer.encode_special_tokens = True  # so `<s>` in a text is only text
 
     def windows(self, sentences: Sequence[Sequence[str]], varieties: Sequence[int]) -> list[PieceWindow]:
         """Each word is answered for by exactly one, in order."""
