@@ -11,7 +11,7 @@ from hybridtag.core.spans import listed
 from hybridtag.grammar import layout as at
 from hybridtag.grammar.match.recognizer import Recognizer
 from hybridtag.grammar.symbols import Do
-from hybridtag.grammar.value_outputs import Output, output_words, value_of
+from hybridtag.grammar.value_outputs import output_words, value_of
 from hybridtag.lexicon.dictionaries import VALUES, Dictionaries
 from hybridtag.text import fold
 
@@ -81,7 +81,7 @@ class _Move(NamedTuple):
     outputs: list[str]
 
 
-_NO_PIECE = _Piece("", 0)
+_Path = tuple[tuple[str, int], ...]  # its outputs, each with the number of the last run that was read before it
 
 
 class _ValueGrammar:
@@ -97,27 +97,32 @@ class _ValueGrammar:
         self._pieces: dict[str, list[_Piece]] = {}
         self._moves: dict[int, list[_Move]] = {}
         self._passing: dict[tuple[int, int], list[_Move]] = {}
+        self._by_shape: dict[tuple[object, ...], set[_Path]] = {}
 
     def read(self, text: str, label: str) -> str | None:
         """The value on which all paths that make sense agree."""
-        if len(self._pieces) + len(self._passing) > _MAX_CACHED:
-            self._pieces, self._passing = {}, {}
-        runs, steps = [], iter(range(_MAX_STEPS))
+        if len(self._pieces) + len(self._passing) + len(self._by_shape) > _MAX_CACHED:
+            self._pieces, self._passing, self._by_shape = {}, {}, {}
+        runs = []
         for word in text.split():
             runs += [(run, _GLUED if index else _SPACED) for index, run in enumerate(_PIECE.findall(word))]
         runs.append(("", _SPACED))
-        starts = [start for start, own in self._starts if _is_akin(own, label)]
-        values = {value_of(path) for start in starts for path in self._paths(start, runs, 0, 0, label, steps)} - {None}
-        return values.pop() if len(values) == 1 and next(steps, None) is not None else None
+        # Texts that differ only in digits which pass the same tests have the same paths.
+        shape = (label, *[(self._cut(run)[0].bits if run.isdecimal() else run, gap) for run, gap in runs])
+        if (paths := self._by_shape.get(shape)) is None:
+            starts, steps = [start for start, own in self._starts if _is_akin(own, label)], iter(range(_MAX_STEPS))
+            paths = {path for start in starts for path in self._paths(start, runs, 0, 0, label, steps)}
+            paths = self._by_shape[shape] = paths if next(steps, None) is not None else set()
+        values = {value_of([(word, runs[run][0]) for word, run in path]) for path in paths} - {None}
+        return values.pop() if len(values) == 1 else None
 
     def _paths(
         self, start: int, runs: list[tuple[str, int]], run: int, offset: int, label: str, steps: Iterator[int]
-    ) -> Iterator[tuple[Output, ...]]:
+    ) -> Iterator[_Path]:
         """The outputs of each path from an offset in one of the runs. Inside a word, only `~` leads on."""
-        pending: list[tuple[int, int, int, bool, _Piece, tuple[Output, ...]]] = []
-        pending.append((start, run, offset, True, _NO_PIECE, ()))
+        pending: list[tuple[int, int, int, bool, int, _Path]] = [(start, run, offset, True, 0, ())]
         while pending and next(steps, None) is not None:
-            state, run, offset, may_read, last, outputs = pending.pop()
+            state, run, offset, may_read, last, outputs = pending.pop()  # `last` has the previous piece's tests
             word, gap = runs[run]
             pieces = self._cut(word[offset:])
             whole = pieces[0].bits | _ALWAYS | (_GLUED if offset else gap) | (0 if word else _EDGE)
@@ -125,7 +130,7 @@ class _ValueGrammar:
                 for move in self._passed(state, piece.bits):
                     if move.kind == at.READ:
                         there = (run + 1, 0, True) if piece is pieces[0] else (run, offset + len(piece.text), False)
-                        pending.append((move.target, *there, piece, outputs))
+                        pending.append((move.target, *there, piece.bits, outputs))
             for piece in pieces[1:]:
                 whole |= piece.bits & self._recognizer.describer.guards
             for test, kind, argument, target, opened, words in self._passed(state, whole):
@@ -136,11 +141,11 @@ class _ValueGrammar:
                     paths = self._paths(argument, runs, run, offset, label, steps) if argument >= 0 else iter(())
                     is_open = (next(paths, None) is not None) == (kind == at.AHEAD)
                 elif kind in (at.IF, at.UNLESS, at.NOT_BEHIND):
-                    is_open = (last if kind == at.NOT_BEHIND else pieces[0]).bits >> argument & 1 == (kind == at.IF)
+                    is_open = (last if kind == at.NOT_BEHIND else pieces[0].bits) >> argument & 1 == (kind == at.IF)
                 else:
                     is_open = kind != at.READ and _is_akin(opened, label)
                 if is_open:
-                    written = (*outputs, *[(each, last.text) for each in words]) if words else outputs
+                    written = (*outputs, *[(each, run - (not offset)) for each in words]) if words else outputs
                     pending.append((target, run, offset, may_read or test == _GLUED, last, written))
 
     def _cut(self, word: str) -> list[_Piece]:
