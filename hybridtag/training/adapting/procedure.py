@@ -132,7 +132,7 @@ class Adaptation:
         """The base labels what the corpora leave unsaid, so that it is rehearsed and not unlearned."""
         base, found = self.base, list[tuple[list[LabelledRun], list[LabelledRun]]]()
         for fold in folds:
-            amending = [GrammarUnits()] if fold.types.analyser.recognizers else []
+            amending = [GrammarUnits(fold.types)] if fold.types.analyser.recognizers else []
             annotation = Stages(decoding_stages(base, fold.types, None, amending))(Annotation(fold.observation))
             fold.observation.context.values[:, Value.unit] = 0
             completion.complete_tags(fold, annotation.tags, base.tags)

@@ -20,7 +20,7 @@ from hybridtag.words.vocabulary import TagCounts
 def summed(base: TagCounts, added: TagCounts) -> TagCounts:
     keys, owners = np.unique(np.concatenate([base.keys, added.keys]), return_inverse=True)
     sizes = np.concatenate([np.diff(base.bounds), np.diff(added.bounds)])
-    casings = (2 * owners[:, None] + [0, 1]).ravel().repeat(sizes)
+    casings = (2 * owners[:, None] + np.arange(2)).ravel().repeat(sizes)
     cells, cell_of = np.unique(casings << 16 | np.concatenate([base.tags, added.tags]), return_inverse=True)
     counts = np.bincount(cell_of, np.concatenate([base.counts, added.counts])).clip(0, 0xFFFF)
     edges = bounds(np.bincount(cells >> 16, minlength=2 * len(keys)))
