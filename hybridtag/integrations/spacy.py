@@ -279,7 +279,8 @@ def _add_trees(doc: Doc, words: list[int], batch: Batch, first: int) -> None:
     names = [doc.vocab.strings.add("ROOT" if name == "root" else name) for name in batch.trees.names]
     deprels = np.full(len(doc), doc.vocab.strings.add("dep"), np.uint64)
     deprels[places] = np.array(names, np.uint64)[batch.trees.deprels[tokens]]
-    doc.from_array(["HEAD", "DEP"], np.column_stack([(targets - np.arange(len(doc))).astype(np.uint64), deprels]))
+    table: Any = np.column_stack([(targets - np.arange(len(doc))).astype(np.uint64), deprels])
+    doc.from_array(["HEAD", "DEP"], table)
 
 
 def _add_entities(doc: Doc, entities: list[_Found]) -> None:

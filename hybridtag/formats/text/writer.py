@@ -17,7 +17,7 @@ _LAYOUT = re.compile(r"[-‐¬\u00ad][\u00ad\u200b-\u200f\u2060\ufeff]*+\s++|[\u
 
 
 def write(tagged: Tagged) -> list[Draft]:
-    batch, pieces = tagged.batch, []
+    batch, pieces = tagged.batch, list[str]()
     norms = pick(batch.words.norm, batch.word) if batch.normalised else []
     changed = np.flatnonzero(np.fromiter(map(bool, norms), bool, len(norms)))
     runs = pairwise(changed.searchsorted(tagged.block_tokens).tolist())
@@ -47,7 +47,7 @@ def _laid_out_as(form: str, norm: str) -> str:
     """The standard spelling, broken where the form is."""
     if form.isalpha() or _LAYOUT.search(norm):
         return norm
-    pieces, read, written = [], 0, 0
+    pieces, read, written = list[str](), 0, 0
     for found in _LAYOUT.finditer(form):
         before, read = form[read : found.start()].lower(), found.end()
         joined = min(before.count("dj"), norm[written : written + len(before)].lower().count("đ"))

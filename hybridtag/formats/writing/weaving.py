@@ -122,7 +122,7 @@ class Loom:
             *(each and _some(each, new) for each in (ids, joins)),
         )
         self.insert(self.given[:, 2], 0, [Column(attributes, self.given[:, 0])])
-        return ends
+        return np.asarray(ends)
 
     def _wrap(
         self,
@@ -160,7 +160,7 @@ class Loom:
         prefix = self.markups[0].prefix
         self.insert(starts, depth, [f"<{prefix}", names, *links, *filter(None, (joins, ids)), attributes, ">"])
         self.insert(ends, -depth, [f"</{prefix}", names, ">"])
-        return last_ends
+        return np.asarray(last_ends)
 
     def _parts(self, crossing: Array, firsts: Array, lasts: Array, names: Column) -> tuple[list[Array], list[str]]:
         """Where the parts of each crossing element stand, and the attributes that link them."""
