@@ -14,13 +14,13 @@ from hybridtag.text.skeleton import skeleton
 _REPEATS = re.compile(r"(.)\1+|'")
 _STRETCH = re.compile(r"([^\W\d])\1\1+")
 _SHORTEST = 3
-# What the guesses at one name may differ in: a final vowel or glide, or the vowel before the last consonant.
-_NAME_ENDING = re.compile("(?<=..)(?:[aeiou]*j?[aeiou]?|[ae]([^aeiou]))$")
+# What the guesses at one name may differ in: a final vowel or glide, and the vowel before the last consonant.
+_NAME_ENDING = re.compile("(?<=..)(?:[ae]?([^aeiou]))?[aeiou]*j?[aeiou]?$")
 _HEAD_START = 2  # of the guess over another name, in doublings of their counts
 
 
 class KnownLemmas:
-    """A trie of `word class + consonants + space + lemma`, and of `Np + stem + space + digit + name`.
+    """A trie of `word class + consonants + space + lemma`, and of `Np + stem + tab + digit + name`.
 
     The digit is the binary logarithm of the name's count.
     """
@@ -34,7 +34,7 @@ class KnownLemmas:
         cls, lemmas: Iterable[tuple[str, str]], vowels: str, names: Mapping[str, int] | None = None
     ) -> "KnownLemmas":
         """From (tag, lemma) pairs, and from the counts of names in the nominative."""
-        plain = [(msd, lemma) for msd, lemma in lemmas if lemma.isalpha() and lemma.islower()]
+        plain = [(msd, lemma) for msd, lemma in lemmas if lemma.isalpha() and lemma.islower() and msd[:2] != "Np"]
         msds, words = [msd for msd, _ in plain], [lemma for _, lemma in plain]
         keys = {outline + lemma for outline, lemma in zip(_outlines(msds, words, vowels), words, strict=True)}
         keys.update(f"{_name_outline(name)}{min(n.bit_length(), 9)}{name}" for name, n in (names or {}).items())
@@ -58,7 +58,7 @@ class KnownLemmas:
                 name, merit = guess if name.isupper() and word.istitle() else name, merit + _HEAD_START
             elif name == word:
                 merit -= _HEAD_START
-            elif msd[3:5] == "sn" or (name[-1] == "a") != (lower[-1] == "a"):
+            elif msd[3:5] == "sn" or (name[-1] == "a") != (lower[-1] == "a") or not _is_form_of(word, name):
                 continue
             if merit > most:
                 best, most = name, merit
@@ -85,9 +85,16 @@ def _outlines(msds: Sequence[str], lemmas: Sequence[str], vowels: str) -> list[s
     return [f"{msd[:3] if msd[0] == 'N' else msd[0]}{consonants.rstrip(vowels)} " for msd, consonants in pairs]
 
 
+def _is_form_of(word: str, name: str) -> bool:
+    """A form starts with the name's stem. Only a name that ends in a consonant can lose the vowel before it."""
+    word, name = word.lower(), name.lower()
+    stem = name.rstrip("aeiou")
+    return word.startswith(stem) or (stem == name and word.startswith(name[:-2] + name[-1]))
+
+
 def _name_outline(name: str) -> str:
     stem = _NAME_ENDING.sub(r"\1", name.lower(), count=1)
-    return f"Np{stem} "
+    return f"Np{stem}\t"
 
 
 def _holds(word: str, letters: str) -> bool:

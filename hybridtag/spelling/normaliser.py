@@ -103,7 +103,9 @@ class Normaliser:
         listed = []
         for at in chosen:
             word, msd = words[at], msds[at]
-            is_open = typing != CAREFUL or typed[at] < SAME_CLASS or accented[at] > typed[at]
+            is_open = (
+                typing != CAREFUL or not typed[at]
+            )  # where others have diacritics, a listed word is surer than its tag
             if not is_open or not (accented[at] or self._diacritics.slots.search(word)):
                 continue
             if not _RESTORABLE.fullmatch(word):

@@ -79,7 +79,7 @@ class Normalising:
             signs[at] |= _MARKED
         for at in np.flatnonzero(grades[0] < SAME_TAG).tolist():
             word, msd = words[at], table.tags[tags[at]].msd
-            if grades[1, at] >= SAME_CLASS > grades[0, at] and msd[:2] != "Np" and not signs[at] & _MARKED:
+            if grades[1, at] >= SAME_CLASS and not grades[0, at] and msd[:2] != "Np" and not signs[at] & _MARKED:
                 signs[at] |= _STRIPPED
             elif msd in _CHATTY_TAGS or self._normaliser.is_slang(word, msd, lang):
                 signs[at] |= _SLANG

@@ -44,3 +44,21 @@ def test_exceptions_come_before_readings_and_readings_before_guesses(dialect, lo
         lemmas,
         known,
     )
+
+
+@pytest.mark.parametrize(
+    ("word", "msd", "guess", "lemma"),
+    [
+        ("Zapatera", "Npmsg", "Zapater", "Zapatero"),
+        ("Hanovra", "Npmsg", "Hanovr", "Hanover"),
+        ("Marina", "Npmsg", "Marin", "Marin"),  # the guess is known too, and not far rarer
+        ("Zapater", "Npmsn", "Zapater", "Zapater"),  # a nominative is its own lemma
+        ("Mareka", "Npmsg", "Marek", "Marek"),
+        ("Tome", "Npmsg", "Toma", "Toma"),  # Tom declines otherwise
+    ],
+)
+def test_a_guessed_name_becomes_the_known_one(word, msd, guess, lemma):
+    known = KnownLemmas.learn(
+        [], "aeiou", {"Zapatero": 9, "Hanover": 3, "Marin": 8, "Marino": 20, "Tom": 50, "Marko": 50}
+    )
+    assert known.respell([word], [msd], [guess]) == [lemma]

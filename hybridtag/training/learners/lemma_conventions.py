@@ -56,7 +56,7 @@ def learn_conventions(
     pairs = sorted({(word, msd) for counts in corpora.values() for word, msd, _ in counts})
     hits = dictionaries.lookup([word for word, _ in pairs])
     for dialect in language.dialects or [""]:
-        used = (counts for (name, own), counts in corpora.items() if own == dialect and name in leading)
+        used = [counts for (name, own), counts in corpora.items() if own == dialect and name in leading]
         forms = Counter(lemma for counts in used for _, _, lemma in counts if lemma in lemmatiser.common)
         favoured = {lemma: 2 * count.bit_length() for lemma, count in sorted(forms.items())}
         lemmatiser.favoured[dialect] = favoured
@@ -66,6 +66,8 @@ def learn_conventions(
         wanted = [
             election.lemma(*pair, chosen[at], known[at], partial(hits.readings, at)) for at, pair in enumerate(pairs)
         ]
+        nouns = _always_nouns(used) if language.tagset else {}
+        wanted = [nouns.get(word, to) if msd == "Rgp" else to for (word, msd), to in zip(pairs, wanted, strict=True)]
 
         # A word that no dictionary has keeps its lemma under the tags that the corpora never gave it.
         exceptions = lemmatiser.exceptions[dialect] = {f"{word} ": word for word in election.uninflected()}
@@ -126,6 +128,19 @@ class _Election:
     def _may_replace(self, lemma: str, description: Description, ours: str) -> bool:
         """Not if it is another dialect's, or if the leading corpus uses ours and never this one."""
         return self._avoided.isdisjoint(description.markers) and (lemma in self._favoured or ours not in self._favoured)
+
+
+def _always_nouns(corpora: Sequence[Counter[Lemmatised]]) -> dict[str, str]:
+    """The words that these corpora have often, and only as another form of one noun, each with that noun.
+
+    Other corpora take some of them for adverbs, as `kući`, and the lemma is not to depend on that.
+    """
+    uses: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for counts in corpora:
+        for (word, msd, lemma), count in counts.items():
+            uses[word][word_class(msd), lemma] += count
+    only = {word: next(iter(own)) for word, own in uses.items() if len(own) == 1 and own.total() > 2}
+    return {word: lemma for word, (kind, lemma) in only.items() if kind == "Nc" and lemma != word}
 
 
 def _winner(ballot: _Ballot) -> str:
