@@ -40,7 +40,7 @@ class RescorerWeights:
         inner = self.weights.archive()
         mixing = {"tag_weight": self.tag_weight, "unit_weight": self.unit_weight, "temperature": self.temperature}
         arrays = {**inner.arrays, "candidate_vectors": self.candidate_vectors, "graph": self.graph}
-        meta = {"weights": inner.meta, "mixing": mixing}
+        meta: dict[str, object] = {"weights": inner.meta, "mixing": mixing}
         if self.unit_columns:
             meta["unit_columns"] = self.unit_columns
         if self.parser:
