@@ -74,7 +74,7 @@ def scores_section(model: Model, recipe: Recipe, data: Path) -> list[str]:
     for corpus in recipe.corpus:
         if corpus.dev:
             report = score(model, corpus, gold := read_corpus(data / corpus.dev))
-            if model.has_parser and any(sentence.heads for sentence in gold):
+            if model.has_parser and any("root" in (sentence.deprels or ()) for sentence in gold):
                 report["trees"] = score(model, corpus, gold, parse=True).get("trees")
             scores.append([corpus.name, *(_figure(report, keys) for keys in _COLUMNS.values())])
     method = "Percentages on each corpus's dev set, with gold tokens. LAS is with `--parse`."

@@ -14,6 +14,7 @@ from hybridtag.training.data.corpora import CorpusPassage, group, normalise
 from hybridtag.training.recipe import Recipe, Silver
 
 _JOINED_RUN = 40  # documents
+_LONGEST_DOCUMENT = 500  # sentences; a longer one counts as several, so that no large file is held back whole
 _AORIST = "Vma3s"
 _SUBORDINATORS = {"da", "neka", "nek", "kad", "kada", "ako", "dok", "čim", "li", "što", "ko", "tko"}
 
@@ -23,9 +24,11 @@ def read_sentences(silver: Silver, recipe: Recipe, data: Path, held_back: bool =
 
     Every other run of documents is joined into one, since short texts are tagged both alone and in one file.
     """
-    document, every = -1, recipe.mixing.held_back
+    document, every, length = -1, recipe.mixing.held_back, _LONGEST_DOCUMENT
     for sentence in stream_corpus(data / silver.train):
-        document += sentence.starts_document or document < 0
+        if sentence.starts_document or length == _LONGEST_DOCUMENT:
+            document, length = document + 1, 0
+        length += 1
         is_held_back = bool(every) and document % every == 0
         if is_held_back == held_back and document * recipe.sample % 1 < recipe.sample:
             sentence.starts_document &= document // _JOINED_RUN % 2 == 0 or document % _JOINED_RUN == 1
