@@ -30,7 +30,7 @@ from hybridtag.stages.mentions import NameAgreement, WatchedNames
 from hybridtag.stages.narrative import Narrative
 from hybridtag.stages.network import NetworkLemmas, NetworkScoring
 from hybridtag.stages.readings import WordReadings
-from hybridtag.stages.rules import Disambiguation
+from hybridtag.stages.rules import Disambiguation, WithinRules
 from hybridtag.stages.spelling import Normalising
 from hybridtag.stages.tags import MainVerbs, NetworkTags, TagDecoding, TagFeatures, TagScoring
 from hybridtag.stages.trees import Parsing, TreeVerbs
@@ -140,10 +140,15 @@ class Pipeline:
             overrides.append(WatchedNames(self._watched, self.types))
         overrides.append(EditorUnits())
         tenses = model.language.narrative_tenses if model.morphology and model.morphology.label_vectors.size else ()
-        before_tags = [*([Narrative(model.tags, tenses, self.types)] if tenses else []), *self._disambiguation()]
+        ruling = self._disambiguation()
+        before_tags = [*([Narrative(model.tags, tenses, self.types)] if tenses else []), *ruling]
         stages = decoding_stages(model, self.types, self._network, overrides, before_tags)
         if model.family and model.units:
-            stages += [NamesAgainstTags(model.tags, overrides), NameAgreement(model.tags, self.types)]
+            agreement = NameAgreement(model.tags, self.types)
+            stages += [
+                NamesAgainstTags(model.tags, overrides),
+                WithinRules(agreement, *ruling) if ruling else agreement,
+            ]
         parsing = []
         if self._settings.parse and self._network and self._network.parser:
             parsing = [Parsing(self._network.parser, self.table.words, model.language)]
@@ -156,7 +161,7 @@ class Pipeline:
             stages.append(NetworkLemmas(self.table, model.lemmatiser.verbatim))
         return [*stages, *parsing]
 
-    def _disambiguation(self) -> list[Stage]:
+    def _disambiguation(self) -> list[Disambiguation]:
         archives = [archive for lexicon in self.dictionaries.lexicons for archive in lexicon.archives(RULES)]
         if not (archives or self._has_users):
             return []

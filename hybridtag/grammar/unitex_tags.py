@@ -52,6 +52,11 @@ def to_brackets(text: str) -> str:
     return _replace_tags(text, lambda tag: f"[{'.'.join((tag.pos, *tag.markers))} {to_brackets(tag.form)}]", str)
 
 
+def to_lemmas(text: str) -> str:
+    """The text with each tag's lemma in its place."""
+    return _replace_tags(text, lambda tag: to_lemmas(tag.lemma), str)
+
+
 def _replace_tags(text: str, show_tag: Callable[[Entry], str], show_text: Callable[[str], str]) -> str:
     if "{" not in text:
         return show_text(text)

@@ -14,7 +14,7 @@ from hybridtag.core.arrays import Array, bounds, ranges
 from hybridtag.crf.lattice import Lattice, Transitions
 from hybridtag.crf.trellis import Trellis
 from hybridtag.grammar.match.rule_automaton import RuleAutomaton
-from hybridtag.stages import Annotation
+from hybridtag.stages import Annotation, Stage
 from hybridtag.stages.confidence import MIN_SHOWN
 from hybridtag.stages.entries import Demand, EntryDemands
 from hybridtag.stages.readings import WordReading, WordReadings
@@ -77,7 +77,8 @@ class Disambiguation:
         if not (self._rules or demands):
             return
         path = lattice.best(annotation.transitions)
-        suspects = np.array(sorted({*self._ruled(annotation, path), *self._unmet(annotation, path, demands)}), np.int32)
+        unmet = self._unmet(annotation, path, demands, self._temperature)
+        suspects = np.array(sorted({*self._ruled(annotation, path, self._temperature), *unmet}), np.int32)
         firsts, ends = lattice.sentences[suspects], lattice.sentences[suspects + 1]
         tokens = ranges(firsts, ends)
         choices = dict(zip(tokens.tolist(), self._choices(annotation, tokens, demands), strict=True))
@@ -92,13 +93,18 @@ class Disambiguation:
         ruled.trellises = trellises
         self._settle_lemmas(annotation, choices, chosen)
 
-    def _ruled(self, annotation: Annotation, path: Array) -> Iterator[int]:
+    def breaking(self, annotation: Annotation) -> list[int]:
+        """The sentences in which the annotation's path breaks a rule or an entry."""
+        path, demands = annotation.path, self._entries.find(annotation)
+        return [*self._ruled(annotation, path, None), *self._unmet(annotation, path, demands, None)]
+
+    def _ruled(self, annotation: Annotation, path: Array, temperature: float | None) -> Iterator[int]:
         """The sentences that may break a rule."""
         if not self._rules:
             return
         lattice = annotation.lattice
-        if self._temperature:
-            is_likely = lattice.marginals(annotation.transitions, self._temperature) >= MIN_SHOWN
+        if temperature:
+            is_likely = lattice.marginals(annotation.transitions, temperature) >= MIN_SHOWN
             is_likely[path] = True
             tokens = lattice.tokens[is_likely]
             each = self._readings.usual_tests(annotation, tokens, lattice.labels[is_likely])
@@ -110,10 +116,12 @@ class Disambiguation:
             if self._rules.may_break(tests[first:end]):
                 yield sentence
 
-    def _unmet(self, annotation: Annotation, path: Array, demands: Mapping[int, Demand]) -> list[int]:
+    def _unmet(
+        self, annotation: Annotation, path: Array, demands: Mapping[int, Demand], temperature: float | None
+    ) -> list[int]:
         """The sentences in which the words of an entry may not have its readings."""
         lattice, tokens = annotation.lattice, list(demands)
-        if not self._temperature and demands:
+        if not temperature and demands:
             places, tokens, cells = np.array(tokens), [], 0
             usual = self._readings.usual(annotation, places, lattice.labels.take(path[places]))
             for (token, demand), reading in zip(demands.items(), usual, strict=True):
@@ -206,6 +214,24 @@ class Disambiguation:
             types[token] = self._readings.settled_type(choice.reading, alike)
         context = context._replace(attributes=self._types.attributes.view, types=types)
         annotation.observation = annotation.observation._replace(context=context)
+
+
+class WithinRules:
+    """A later stage that changes tags, whose changes are undone in the sentences where they break a rule or entry."""
+
+    def __init__(self, stage: Stage, disambiguation: Disambiguation) -> None:
+        self._stage, self._disambiguation, self.needs, self.adds = stage, disambiguation, stage.needs, stage.adds
+
+    def __call__(self, annotation: Annotation) -> None:
+        lattice = annotation.lattice
+        path, tags, labels = annotation.path.copy(), annotation.tags.copy(), lattice.labels.copy()
+        self._stage(annotation)
+        if not np.array_equal(tags, annotation.tags):
+            sentences = np.array(self._disambiguation.breaking(annotation), np.int32)
+            tokens = ranges(lattice.sentences[sentences], lattice.sentences[sentences + 1])
+            candidates = ranges(lattice.bounds[tokens], lattice.bounds[tokens + 1])
+            annotation.path[tokens], annotation.tags[tokens] = path[tokens], tags[tokens]
+            lattice.labels[candidates] = labels[candidates]
 
 
 def _others(candidates: list[_Offer], listed: list[WordReading]) -> list[_Offer]:

@@ -15,7 +15,7 @@ def rows(result):
 def own_tokens(run, monkeypatch, tmp_path, dictionaries):
     """Run `locate` with our tokeniser, and the small dictionary in place of the bundled one."""
     Lexicon.build(dictionaries.bundled.entries(), "hbs").save(tmp_path / "small.lex")
-    monkeypatch.setattr("hybridtag.cli.locate.bundled_lexicon", lambda _: tmp_path / "small.lex")
+    monkeypatch.setattr("hybridtag.jobs.search.bundled_lexicon", lambda _: tmp_path / "small.lex")
     return lambda path, text, *options: run("locate", path, *options, stdin=text.encode())
 
 

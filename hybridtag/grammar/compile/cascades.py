@@ -9,6 +9,7 @@ from hybridtag.core.files import StrPath, plain_name, read_lines, suffix_of
 from hybridtag.errors import GrammarError
 from hybridtag.grammar.compile.boxes import GraphReader, find_graph
 from hybridtag.grammar.compile.elag import ElagReader, is_elag
+from hybridtag.grammar.compile.expressions import cut_words
 from hybridtag.grammar.compile.notation import TextReader
 from hybridtag.grammar.masks import Syntax
 from hybridtag.grammar.symbols import CascadePass, Place
@@ -40,6 +41,16 @@ def read_stages(paths: Iterable[StrPath], syntax: Syntax, with_values: bool = Fa
     if named and not stages:
         raise GrammarError("the files include each other, so none is the main one: break the circle", named[0])
     return stages
+
+
+def read_patterns(patterns: Iterable[str], syntax: Syntax) -> list[CascadePass]:
+    """Expressions from the command line, as the alternatives of one stage."""
+    place, lines = Place(Path("-e")), ["stage match ="]
+    for pattern in patterns:
+        if not any(word for line in pattern.splitlines() for word in cut_words(line, place)):
+            raise place.error("the pattern is empty: write one such as '<A> <N>', and quote a # as '#'")
+        lines += ["match |=", *(f" {line}" for line in pattern.splitlines())]
+    return TextReader(place.path, syntax, lines).stages()
 
 
 def _files(path: Path) -> list[Path]:

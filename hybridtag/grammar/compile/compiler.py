@@ -31,23 +31,25 @@ def compile_grammars(paths: Iterable[StrPath], encoding: str = "utf-8") -> dict[
     return archives
 
 
-def compile_stages(stages: Sequence[CascadePass], for_spans: bool, allow_empty: bool = False) -> Archive:
-    """With `for_spans`, outputs count only for the labels that they imply."""
-    compiler = _Compiler(for_spans)
+def compile_stages(
+    stages: Sequence[CascadePass], for_spans: bool, allow_empty: bool = False, tagged: bool = False
+) -> Archive:
+    """With `for_spans`, outputs count only for the labels that they imply. `tagged` text has any labels."""
+    compiler = _Compiler(for_spans, tagged)
     for stage in stages:
         compiler.add(stage, allow_empty)
     return compiler.exporter.archive(compiler.regions)
 
 
 class _Compiler:
-    def __init__(self, for_spans: bool) -> None:
+    def __init__(self, for_spans: bool, tagged: bool) -> None:
         self.regions: list[Any] = []
         self._for_spans = for_spans
         self._optimizer = Optimizer(self._translate)
         self._by_character = Optimizer(lambda symbol, _: [symbol])
         self.exporter = Exporter(self._optimizer, for_spans)
         self._earlier: set[str] = set()  # the labels of earlier stages
-        self._after_graph = self._region_has_condition = self._for_values = False
+        self._any_label, self._region_has_condition, self._for_values = tagged, False, False
 
     def add(self, stage: CascadePass, allow_empty: bool) -> None:
         self._for_values = stage.is_value
@@ -55,7 +57,7 @@ class _Compiler:
         if not automaton.arcs and not allow_empty:
             raise stage.network.place.error(f"'{stage.name}' can match no text: no path through it reads a token")
         self.exporter.add(stage, automaton, self._region_has_condition)
-        self._after_graph |= stage.is_graph
+        self._any_label |= stage.is_graph
         actions = (symbol for symbol in self._optimizer.places if isinstance(symbol, Action))
         self._earlier |= {stage.name.upper(), *(action.text for action in actions if action.kind == Do.CLOSE)}
 
@@ -78,8 +80,10 @@ class _Compiler:
         return list(outputs.label_actions(symbol.text)) if symbol.kind in _WRITES else []
 
     def _check_label(self, wanted: str, place: Place) -> None:
-        if not self._after_graph and not any(f"{label}.".startswith(f"{wanted}.") for label in self._earlier):
-            raise place.error(f"no earlier stage makes @{wanted}: check the label, or the order of the stages")
+        if not self._any_label and not any(f"{label}.".startswith(f"{wanted}.") for label in self._earlier):
+            raise place.error(
+                f"no earlier stage makes @{wanted}: check the label and the stages' order, or use locate --tagged"
+            )
 
     def _region(self, network: TransitionNetwork) -> TransitionNetwork:
         """The tests of whole tokens that stand for a region in morphological mode."""

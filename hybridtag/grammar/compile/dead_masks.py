@@ -34,6 +34,7 @@ from hybridtag.text import fold
 
 _MAX_SEARCHED = 50_000  # entries in a user's lexicon; a larger one is taken to have any lemma
 _SHOWN = 5
+_ENTITY_TYPES = ("PER", "LOC", "ORG", "MISC", "TIME", "AMOUNT")
 _PRONOUN_FORMS = ("me", "mene")  # a clitic and a stressed one, which have different codes
 _ANY_VERB = "-ti"  # no mask names this lemma, and it lets a passive participle count as a verb
 
@@ -70,6 +71,18 @@ def check_masks(
     if strict and not any(map(_can_pass({mask for mask in dead if mask.kind == Is.MASK}), (s.network for s in stages))):
         raise error
     logging.getLogger(__name__).warning("Warning: %s", error)
+
+
+def check_labels(stages: Sequence[CascadePass]) -> None:
+    """Log a warning of a label that is none of the tagger's entity types, and that the grammar does not make."""
+    made = {arc.symbol.text.partition(".")[0] for arc in _arcs(stages) if isinstance(arc.symbol, Action)}
+    known = {*_ENTITY_TYPES, *(stage.name.upper() for stage in stages)}
+    for arc in _arcs(stages):
+        for atom in arc.symbol if isinstance(arc.symbol, frozenset) else ():
+            if atom.kind == Is.LABEL and atom.text not in known and atom.text.partition(".")[0] not in made:
+                error = arc.place.error(f"@{atom.text} is none of the tagger's entities: {' '.join(_ENTITY_TYPES)}")
+                logging.getLogger(__name__).warning("Warning: %s", error)
+                return
 
 
 def check_grammars(paths: Iterable[StrPath], encoding: str, dictionaries: Dictionaries, strict: bool) -> None:

@@ -1,6 +1,7 @@
 """Our plain-text notation for grammars (docs/grammars.md): from statements to networks."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +23,8 @@ class Rule(NamedTuple):
 class TextReader:
     """Reads one grammar: a file and those that it includes."""
 
-    def __init__(self, path: Path, syntax: Syntax) -> None:
+    def __init__(self, path: Path, syntax: Syntax, lines: Sequence[str] = ()) -> None:
+        """Given `lines`, the path is only their name."""
         self._syntax = syntax
         self.files: set[Path] = set()
         self._rules: dict[str, Rule] = {}
@@ -30,7 +32,7 @@ class TextReader:
         self._stages: dict[str, str] = {}  # the keyword of each stage and disambiguation rule
         self._networks: dict[tuple[str, str], TransitionNetwork] = {}
         self._callers: list[str] = []
-        self._read(path)
+        self._read(path, lines)
 
     def stages(self) -> list[CascadePass]:
         for name, rule in self._rules.items():
@@ -69,11 +71,11 @@ class TextReader:
             self._callers.pop()
         return self._networks[name, value]
 
-    def _read(self, path: Path) -> None:
+    def _read(self, path: Path, lines: Sequence[str] = ()) -> None:
         self.files.add(path.resolve())
         body: list[Word] | None = None
-        for number, line in enumerate(read_lines(path, self._syntax.encoding), 1):
-            place = Place(path, number)
+        for number, line in enumerate(lines or read_lines(path, self._syntax.encoding), 1):
+            place = Place(path, None if lines else number)
             if include := _INCLUDE.fullmatch(line):
                 body = None
                 self._include(path.parent / include[1], place)

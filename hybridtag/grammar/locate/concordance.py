@@ -1,22 +1,26 @@
 """The ways to show matches. Each writer turns documents into pieces of text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache
 from html import escape
+from operator import itemgetter
 from typing import NamedTuple
 
-from hybridtag.grammar.locate.selection import apply_matches
+from hybridtag.grammar.locate.selection import Located, apply_matches
 from hybridtag.grammar.locate.streaming import Window
-from hybridtag.grammar.unitex_tags import to_brackets, to_xml
+from hybridtag.grammar.unitex_tags import to_brackets, to_lemmas, to_xml
+from hybridtag.text import fold
+from hybridtag.text.cells import FORMULA
 from hybridtag.text.escaping import escape_value
 
 # Line ends, tabs and other control characters would break a row or steer a terminal.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-# A spreadsheet would compute a cell that starts so. A lone sign and a signed number are safe.
-_FORMULA = re.compile(r"=|[-+@](?!\Z|\d+(?:[.,]\d+)*\Z)")
 _SPECIAL_STARTS = frozenset('=-+@"')
+_PLACES = {"č": "c~", "ć": "c\x7f", "dž": "d~", "đ": "d\x7f", "lj": "l~", "nj": "n~", "š": "s~", "ž": "z~"}
+_PLACED = re.compile("|".join(_PLACES))
 _BOLD, _PLAIN = "\x1b[1m", "\x1b[0m"
 _PAGE = """<!DOCTYPE html>
 <html><head><meta charset="utf-8"><title>{title}</title>
@@ -51,7 +55,7 @@ def tsv(documents: Iterable[Document], view: View) -> Iterator[str]:
     yield "start\tend\ttext\toutput" + "\tdoc" * view.several + "\n"
     for name, windows in documents:
         ending = f"\t{_cell(name)}\n" if view.several else "\n"
-        for text, offset, _, _, matches in windows:
+        for text, offset, _, _, matches, _ in windows:
             yield "".join(
                 [
                     f"{offset + start}\t{offset + end}\t{_cell(text[start:end])}\t{_cell(output)}{ending}"
@@ -110,16 +114,51 @@ def html(documents: Iterable[Document], view: View) -> Iterator[str]:
     yield f"</table>\n<p>Matches: {count:,}</p>\n</body></html>\n"
 
 
-WRITERS = {writer.__name__: writer for writer in (concordance, html, text, tsv, xml)}
+def counts(documents: Iterable[Document], view: View) -> Iterator[str]:
+    """Both scripts count together, and are shown in the commoner. Text that was not tagged stands for its lemmas."""
+    written = Counter[str]()
+    for text, _, _, _, matches, lemmas in (window for _, windows in documents for window in windows):
+        lemmas = lemmas or [" ".join(to_lemmas(text[start:end]).split()) for start, end, _ in matches]
+        written.update(dict(zip([match[:2] for match in matches], lemmas, strict=True)).values())
+    totals, shown = Counter[str](), dict[str, str]()
+    spellings = [spelling for spelling, _ in written.most_common()]
+    for spelling, latin in zip(spellings, fold.each(fold.latin, spellings), strict=True):
+        totals[shown.setdefault(latin, spelling)] += written[spelling]
+    for spelling in sorted(totals, key=lambda each: (-totals[each], _alphabetical(each), each)):
+        yield f"{totals[spelling]}\t{_cell(spelling)}\n"
+
+
+WRITERS = {writer.__name__: writer for writer in (concordance, counts, html, text, tsv, xml)}
+
+
+def sorted_by(side: str, documents: Iterable[Document], width: int) -> list[Document]:
+    """Each match as a document of its own. The `left` context counts word by word, from the match outwards."""
+    rows = []
+    for name, windows in documents:
+        for text, offset, _, _, matches, _ in windows:
+            for start, end, output in matches:
+                first = max(start - width, 0)
+                piece, match = text[first : end + width], Located(start - first, end - first, output)
+                window = Window(piece, offset + first, 0, len(piece), [match])
+                before = " ".join(reversed(piece[: match.start].split()))
+                found, after = " ".join(text[start:end].split()), " ".join(piece[match.end :].split())
+                keys = {"left": (before, found), "match": (found, after), "right": (after, found)}[side]
+                rows.append((tuple(map(_alphabetical, keys)), Document(name, [window])))
+    return [document for _, document in sorted(rows, key=itemgetter(0))]
+
+
+def _alphabetical(text: str) -> str:
+    """A key that orders either script as the Latin alphabet does, where `č` follows `c` and `nj` follows `n`."""
+    return _PLACED.sub(lambda found: _PLACES[found[0]], fold.latin(text).lower())
 
 
 def _rewritten(windows: Iterable[Window], view: View) -> Iterator[str]:
-    for text, _, start, end, matches in windows:
+    for text, _, start, end, matches, _ in windows:
         yield apply_matches(text, () if view.keep_text else matches, start, end)
 
 
 def _is_misread(cell: str) -> bool:
-    return cell[:1] == '"' or _FORMULA.match(cell) is not None
+    return cell[:1] == '"' or FORMULA.match(cell) is not None
 
 
 def _cell(text: str) -> str:

@@ -13,11 +13,12 @@ from hybridtag.grammar import layout
 from hybridtag.grammar import unitex_tags as tags
 from hybridtag.grammar.compile.cascades import read_stages
 from hybridtag.grammar.compile.compiler import compile_stages
-from hybridtag.grammar.compile.dead_masks import check_masks
+from hybridtag.grammar.compile.dead_masks import check_labels, check_masks
 from hybridtag.grammar.compile.morphemes import MAX_ANALYSES
 from hybridtag.grammar.locate.render import Event, Renderer, expand_morphemes, unfold_offset
 from hybridtag.grammar.locate.selection import Located, apply_matches, compose, leftmost, select
-from hybridtag.grammar.locate.text_reader import Resources, Scan, Scanner, TokenReadings
+from hybridtag.grammar.locate.text_reader import Resources, Scan, TokenReadings
+from hybridtag.grammar.locate.token_reader import CutText, TokenScanner
 from hybridtag.grammar.masks import Syntax
 from hybridtag.grammar.match import matcher
 from hybridtag.grammar.match.recognizer import more_room
@@ -36,19 +37,29 @@ _LINE_BREAK = re.compile(r"[ \t\r]*+\n\s*")
 class Search(NamedTuple):
     mode: str = "merge"  # or `replace`, or `ignore`; a cascade file has its own
     policy: str = "longest"
+    tagged: bool = False  # masks see one reading of each word, and `@PER` the entities
 
 
 class Locator:
     """`graphs` are dictionaries: each output is a DELAF line for the text that it matched."""
 
     def __init__(
-        self, path: StrPath, syntax: Syntax, resources: Resources, search: Search, graphs: Sequence[StrPath] = ()
+        self,
+        stages: Sequence[CascadePass],
+        syntax: Syntax,
+        resources: Resources,
+        search: Search,
+        graphs: Sequence[StrPath] = (),
     ) -> None:
-        self.search = search
+        self.search, self.resources = search, resources
         self.unsettled = 0  # after `find`: in how many final characters more text might change what matches
-        self._stages = read_stages([path], syntax)
-        archive = compile_stages(self._stages, for_spans=False, allow_empty=bool(syntax.on_missing))
-        self.scanner = Scanner(archive, resources)
+        self._stages = [stage for stage in stages if not stage.is_rule and not getattr(stage, "is_value", False)]
+        if not self._stages:
+            raise stages[0].network.place.error("a disambiguation rule finds nothing: give it to --grammar instead")
+        archive = compile_stages(
+            self._stages, for_spans=False, allow_empty=bool(syntax.on_missing), tagged=search.tagged
+        )
+        self.scanner = TokenScanner(archive, resources)
         self.is_cascade = len(self._stages) > 1 or self._stages[0].mode is not None
         self._traits = archive.meta["stages"]
         self.is_disjoint = self.is_cascade or self._traits[0]["labelled"]
@@ -56,20 +67,23 @@ class Locator:
         # Unitex's Locate writes a line break as a space. A graph with `<^>` is for preprocessing, which keeps it.
         self._joins_lines = not resources.letters.own_tokens and Action(Do.NEWLINE) not in self._actions
         self._graphs = [DictionaryGraph(graph, syntax, resources) for graph in graphs]
-        self._unchecked: Resources | None = resources
+        self._is_checked = search.tagged  # tagged text may have any lemma
         self.strict = not syntax.on_missing  # whether a grammar with only dead masks is an error, or gets a warning
 
-    def find(self, text: str, floor: int = 0) -> list[Located]:
-        """The matches that start at `floor` or later, in order. A cascade's are the stretches that it rewrote."""
+    def find(self, text: str, floor: int = 0, given: CutText | None = None) -> list[Located]:
+        """The matches that start at `floor` or later, in order. A cascade's are the stretches that it rewrote.
+
+        The text is cut and looked up here, unless it is `given` so.
+        """
         self._check_masks(text)
         self.unsettled = 0
         if not self.is_cascade:
-            found = self._run(0, text, floor)
+            found = self._run(0, text, floor, given, ())
         else:
             found, limit = [], MAX_GROWTH * (len(text) + 1000)
             for number, stage in enumerate(self._stages):
                 for _ in range(MAX_ROUNDS):
-                    matches = leftmost(self._run(number, text, floor))
+                    matches = leftmost(self._run(number, text, floor, given, found))
                     before, text, found = text, apply_matches(text, matches), compose(found, matches, text)
                     if not stage.repeated or text == before or len(text) > limit:
                         break
@@ -77,19 +91,28 @@ class Locator:
                     raise stage.network.place.error("the repeated graph never settles: it matches its own output")
         return list(dict.fromkeys(m._replace(output="") for m in found)) if self.search.mode == "ignore" else found
 
+    def warn_of_dead_tests(self) -> None:
+        check_masks(self._stages, {self.resources.dictionaries}, strict=False, tagged=True)
+        check_labels(self._stages)
+
     def _check_masks(self, text: str) -> None:
         """This waits for the first text, since the tags of a tagged one may have any lemma and code."""
-        resources, self._unchecked = self._unchecked, None
-        if resources and all(tag[0] in ("{S}", "{STOP}") for tag in TAG.finditer(text)):
+        resources, is_checked, self._is_checked = self.resources, self._is_checked, True
+        if not is_checked and all(tag[0] in ("{S}", "{STOP}") for tag in TAG.finditer(text)):
             writers = [stage for graph in self._graphs for stage in graph.locator._stages]
             check_masks(self._stages, {resources.dictionaries, resources.morphemes}, self.strict, writers)
 
-    def _run(self, number: int, text: str, floor: int) -> list[Located]:
+    def _run(
+        self, number: int, text: str, floor: int, given: CutText | None, earlier: Sequence[Located]
+    ) -> list[Located]:
         stage, traits = self._stages[number], self._traits[number]
         if self.scanner.recognizer.stages[number, layout.START] < 0:
             return []
         policy = POLICIES[self.search.policy]
-        scan = self.scanner.scan(text, [found for graph in self._graphs for found in graph.entries(text)])
+        if given:
+            scan = self.scanner.scan_tokens(given, text, earlier)
+        else:
+            scan = self.scanner.scan(text, [found for graph in self._graphs for found in graph.entries(text)])
         try:
             paths = self._render(stage, text, scan, self._trace(number, scan, traits["exhaustive"]))
             matches = select([path for path in paths if floor <= path[0] < path[1]], policy)
@@ -159,7 +182,7 @@ class DictionaryGraph:
     def __init__(self, path: StrPath, syntax: Syntax, resources: Resources) -> None:
         self._path, self._priority = path, priority_of(path)
         mode = "replace" if plain_name(path).stem.rstrip("+-").endswith("-r") else "merge"
-        self.locator = Locator(path, syntax, resources, Search(mode))
+        self.locator = Locator(read_stages([path], syntax), syntax, resources, Search(mode))
         self.locator.strict = False
 
     def entries(self, text: str) -> Iterator[TokenReadings]:

@@ -1,7 +1,7 @@
 """Locating in a text of any length, one window at a time. Windows overlap, so a match may cross their edges."""
 
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from hybridtag.errors import GrammarError
@@ -25,6 +25,7 @@ class Window(NamedTuple):
     start: int
     end: int
     matches: list[Located]  # those that start in the part, with offsets in `text`
+    lemmas: Sequence[str] = ()  # of each match, where the text was tagged for them
 
 
 def locate(locator: Locator, chunks: Iterable[str], disjoint: bool = False) -> Iterator[Window]:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from hybridtag.core.archive import Archive
 from hybridtag.core.arrays import Array, Growing, code_points
+from hybridtag.core.batch import Tokens
 from hybridtag.core.hashing import KeyTable, span_keys
 from hybridtag.grammar.letters import AlphabetLetters, Letters
 from hybridtag.grammar.match.recognizer import Recognizer
@@ -73,22 +75,32 @@ class Scanner:
             self._in_compounds.update(self._forms[number] for number in cut.types[start:end].tolist())
 
     def scan(self, text: str, found: Sequence[TokenReadings] = ()) -> Scan:
-        cut, recognizer = self._cut(text), self.recognizer
+        cut = self._cut(text)
         self._describe(self._forms[len(self._readings) :])
-
-        def form(first: int, last: int) -> str:
-            return " ".join(self._resources.letters.fold(text[cut.starts[first] : cut.ends[last - 1]]).split())
-
-        starts, ends, *_ = cut.compounds
-        extras = Extras(starts, ends, recognizer.compound_rows(cut.compounds, lambda row: form(starts[row], ends[row])))
-        types, rows = cut.types, self._rows.view
+        types, rows, extras = cut.types, self._rows.view, self._compounds(text, cut)
         if found:
-            types, rows, extras = self._add_entries(cut, found, extras, form)
-        gaps = cut.glued.astype(np.uint8)
-        after_breaks = np.searchsorted(cut.starts, np.flatnonzero(code_points(text) == ord("\n")))
-        gaps[after_breaks[after_breaks < len(gaps)]] = LINE_BREAK
+            types, rows, extras = self._add_entries(cut, found, extras, partial(self._form, text, cut))
         sentences = cut.sentences if self._resources.tokenizer else cut.sentences[:0]
-        return Scan(cut.starts, cut.ends, recognizer.lay_out(rows, types, gaps, sentences, extras))
+        return self._lay_out(text, Tokens(cut.starts, cut.ends, sentences), cut.glued, rows, types, extras)
+
+    def _form(self, text: str, cut: _Cut, first: int, last: int) -> str:
+        return " ".join(self._resources.letters.fold(text[cut.starts[first] : cut.ends[last - 1]]).split())
+
+    def _compounds(self, text: str, cut: _Cut) -> Extras:
+        starts, ends, *_ = cut.compounds
+        rows = self.recognizer.compound_rows(cut.compounds, lambda row: self._form(text, cut, starts[row], ends[row]))
+        return Extras(starts, ends, rows)
+
+    def _lay_out(self, text: str, tokens: Tokens, glued: Array, rows: Array, types: Array, extras: Extras) -> Scan:
+        gaps = glued.astype(np.uint8)
+        after_breaks = np.searchsorted(tokens.starts, np.flatnonzero(code_points(text) == ord("\n")))
+        gaps[after_breaks[after_breaks < len(gaps)]] = LINE_BREAK
+        return Scan(tokens.starts, tokens.ends, self.recognizer.lay_out(rows, types, gaps, tokens.sentences, extras))
+
+    def _rows_of(self, types: Array) -> Array:
+        self._describe(self._forms[len(self._readings) :])
+        rows: Array = self._rows.view[types]
+        return rows
 
     def _forget(self) -> None:
         self._numbers = KeyTable()
@@ -98,23 +110,26 @@ class Scanner:
         self._rows = Growing(np.int64, self.recognizer.describer.width + 1)
 
     def _cut(self, text: str) -> _Cut:
-        letters, tokenizer, dictionaries, _ = self._resources
+        letters, tokenizer, *_ = self._resources
+        if tokenizer:
+            return self._read(text, *cut_around_tags(text, tokenizer))
+        assert isinstance(letters, AlphabetLetters)
+        starts, ends = letters.alphabet.cut(text)
+        return self._read(text, starts, ends, np.array([0, len(starts)], np.int32))
+
+    def _read(self, text: str, starts: Array, ends: Array, sentences: Array) -> _Cut:
         if len(self._forms) > MAX_TYPES:
             self._forget()
-        if tokenizer:
-            starts, ends, sentences = _cut_around_tags(text, tokenizer)
-        else:
-            assert isinstance(letters, AlphabetLetters)
-            starts, ends = letters.alphabet.cut(text)
-            sentences = np.array([0, len(starts)], np.int32)
+        types, glued = self._number(text, starts, ends), glued_tokens(starts, ends)
+        compounds = self._resources.dictionaries.compounds(self._keys.view, types, glued, sentences)
+        return _Cut(starts, ends, types, glued, sentences, compounds)
+
+    def _number(self, text: str, starts: Array, ends: Array) -> Array:
         types, new = self._numbers.add(span_keys(code_points(text), starts, ends))
         forms = [text[start:end] for start, end in zip(starts[new].tolist(), ends[new].tolist(), strict=True)]
         self._forms += forms
-        self._keys.extend(dictionaries.compound_keys(fold.each(fold.latin, forms)))
-        glued = np.zeros(len(types), np.bool_)
-        glued[1:] = starts[1:] == ends[:-1]
-        compounds = dictionaries.compounds(self._keys.view, types, glued, sentences)
-        return _Cut(starts, ends, types, glued, sentences, compounds)
+        self._keys.extend(self._resources.dictionaries.compound_keys(fold.each(fold.latin, forms)))
+        return types
 
     def _describe(self, forms: list[str]) -> None:
         letters, describer = self._resources.letters, self.recognizer.describer
@@ -133,6 +148,8 @@ class Scanner:
                 results[index] = describer.sentence_token if forms[index] == "{S}" else 0
             elif not entry.codes and (label := ".".join((entry.pos, *entry.markers))) in self._labels:
                 results[index] = describer.label(label) | results[index] & describer.graph_tests
+            elif "NE" in entry.markers[:-1]:  # as `--to unitex` writes an entity
+                results[index] |= describer.entity(entry.markers[entry.markers.index("NE") + 1])
         self._rows.extend(self.recognizer.rows(words, results))
 
     def _look_up(self, words: list[str]) -> list[int]:
@@ -180,7 +197,14 @@ class Scanner:
         return types, np.concatenate([self._rows.view, rows]), extras
 
 
-def _cut_around_tags(text: str, tokenizer: Tokenizer) -> tuple[Array, Array, Array]:
+def glued_tokens(starts: Array, ends: Array) -> Array:
+    """Whether no space stands before each token."""
+    glued = np.zeros(len(starts), np.bool_)
+    glued[1:] = starts[1:] == ends[:-1]
+    return glued
+
+
+def cut_around_tags(text: str, tokenizer: Tokenizer) -> tuple[Array, Array, Array]:
     """Our tokens, where a tag is one token and `{S}` ends a sentence. The tokeniser sees a word for each tag."""
     tags = []
 

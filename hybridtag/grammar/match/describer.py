@@ -5,6 +5,8 @@ Bits beyond the tests are private. An atom with a filter, or a negated mask, fir
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -96,10 +98,12 @@ class Describer:
         """A span is a token without a form, and to a mask the reading `LOC+city`."""
         pos, *markers = name.split(".")
         result = self._any_token | self.patterns.of_reading(Description(pos, (*markers, TAG_MARKER), (), ()), "")
-        for wanted, bits in self._labels.items():
-            if f"{name}.".startswith(f"{wanted}."):
-                result |= bits
-        return result & self.public
+        return result & self.public | self.entity(name)
+
+    def entity(self, name: str) -> int:
+        """An entity that lies over its words passes only `@PER` and its like."""
+        wanted = (bits for label, bits in self._labels.items() if f"{name}.".startswith(f"{label}."))
+        return reduce(or_, wanted, 0) & self.public
 
     def rows(self, results: Sequence[int], spare: int = 0) -> Array:
         """int64 [results, width + spare]."""
