@@ -16,6 +16,7 @@ from hybridtag.cli._options import (
     lexicon_option,
     output_options,
     text_options,
+    warn,
 )
 from hybridtag.core.files import note_read, suffix_of
 from hybridtag.core.outputs import make_folder, write_text
@@ -125,6 +126,7 @@ def command(
         grammar,
         patterns,
         Search(mode, match, tagged),
+        warn,
         lexicons=lexicons,
         morphemes=morpho,
         tagger_grammars=grammars,

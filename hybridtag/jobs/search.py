@@ -4,7 +4,6 @@ Most documents are searched block by block, many blocks at a time. Plain text th
 text, are searched whole, since there a match may run over any number of sentences.
 """
 
-import logging
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -43,8 +42,6 @@ from hybridtag.lexicon.store import Lexicon
 from hybridtag.text.alphabets import TAG, Alphabet
 from hybridtag.text.tokenizer import Tokenizer
 
-log = logging.getLogger(__name__)
-
 _MAX_SENT = 2_000_000  # characters of a document that a worker is sent whole
 _PART_COST = 40  # in characters
 _SENTENCE_MARK = "{S}"
@@ -55,6 +52,7 @@ class SearchOptions:
     grammar: str | None
     patterns: Sequence[str]  # in place of a grammar
     search: Search
+    warn: Callable[[object], None]
     lexicons: Sequence[str] = ()  # and dictionary graphs
     morphemes: Sequence[str] = ()
     tagger_grammars: Sequence[str] = ()
@@ -92,7 +90,9 @@ class Searcher:
     def locator(self, lang: str) -> Locator:
         if lang not in self._locators:
             options, resources = self.options, self._resources(lang)
-            syntax = Syntax(options.encoding, options.negation, resources.letters, _warn if options.lenient else None)
+            syntax = Syntax(
+                options.encoding, options.negation, resources.letters, options.warn if options.lenient else None
+            )
             stages = (
                 read_stages([options.grammar], syntax) if options.grammar else read_patterns(options.patterns, syntax)
             )
@@ -179,7 +179,7 @@ class Searcher:
         family = None if options.alphabet else FAMILY[lang]
 
         def compiled(paths: Iterable[str]) -> list[Lexicon]:
-            return [compile_sources([path], family, encoding=options.encoding, on_error=_warn) for path in paths]
+            return [compile_sources([path], family, encoding=options.encoding, on_error=options.warn) for path in paths]
 
         bundled = None if options.alphabet else Lexicon.open(bundled_lexicon(lang))
         dictionaries = Dictionaries(bundled, compiled(path for path in options.lexicons if not is_graph(path)), family)
@@ -290,10 +290,6 @@ class CorpusSearch(ExitStack):
             return lambda: windows
         self._start = self._start or self.enter_context(processes(self._jobs, self._searcher, Searcher.find))
         return self._start(parts)
-
-
-def _warn(message: object) -> None:
-    log.warning("Warning: %s", message)
 
 
 def _without_marks(block: Block) -> str:

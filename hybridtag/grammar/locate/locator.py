@@ -53,7 +53,7 @@ class Locator:
     ) -> None:
         self.search, self.resources = search, resources
         self.unsettled = 0  # after `find`: in how many final characters more text might change what matches
-        self._stages = [stage for stage in stages if not stage.is_rule and not getattr(stage, "is_value", False)]
+        self._stages = [stage for stage in stages if not stage.is_rule]
         if not self._stages:
             raise stages[0].network.place.error("a disambiguation rule finds nothing: give it to --grammar instead")
         archive = compile_stages(
