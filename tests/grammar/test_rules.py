@@ -197,3 +197,9 @@ def test_faults_in_the_notation(write, text, message):
 def test_faults_in_elag_graphs(graph, path, message):
     with pytest.raises(GrammarError, match=message):
         compile_grammars([elag(graph, path)])
+
+
+def test_a_rule_holds_inside_a_persons_name(ruled):
+    text = "Dao je knjigu Ani Brnabić."
+    assert reading(hybridtag.load("sr"), text, "Brnabić")[1][:3] == "Npf"
+    assert reading(ruled("disambiguate r = [Brnabić = <Npm>]"), text, "Brnabić")[1][:3] == "Npm"
