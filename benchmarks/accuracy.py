@@ -45,7 +45,7 @@ class Scores:
         source.write_text("\n".join(lines) + "\n", "utf-8")
         dialect = ["--dialect", "ijekavian"] if name.endswith("ijekavian") else []
         cli(
-            ["tag", "-l", name[:2], str(source), "-o", str(tagged), "--confidence", *dialect, *options],
+            ["tag", "-l", name[:2], str(source), "-o", str(tagged), "--force", "--confidence", *dialect, *options],
             standalone_mode=False,
         )
         sentences, predicted = read_corpus(gold), read_corpus(tagged)
