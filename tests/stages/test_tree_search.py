@@ -41,7 +41,7 @@ def random_text(lengths):
 def parse(lengths, tags, syntax, lang="sr", relations=RELATIONS, foreign=()):
     observation = SimpleNamespace(sentences=bounds(lengths))
     given = Given({lang: slice(None)}, np.array(foreign, np.int32))
-    annotation = Annotation(observation, given, NetworkScores(None, syntax=syntax))
+    annotation = Annotation(observation, given, network_scores=NetworkScores(None, syntax=syntax))
     annotation.tags = annotation.words = tags
     Parsing(random_parser(relations), Words(tag=list(range(len(TAGS))), tags=TAGS), BUNDLED[FAMILY[lang]])(annotation)
     heads, deprels, names = annotation.trees
