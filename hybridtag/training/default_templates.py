@@ -59,4 +59,7 @@ AUXILIARIES = (
     *("predicted[verb_before]", "predicted[verb_after]", "predicted[auxiliary_before]", "predicted[auxiliary_after]"),
     *("kind[1] kind[2] kind[verb_after]", "kind[-1] kind[1] kind[verb_before]", "word[1] kind[verb_after]"),
     *("kind[subject_before] kind[subject_after] kind[verb_after] kind[verb_before]",),
+    *("predicted[-2] predicted[-1] predicted[1]", "kind[-2] kind[-1] kind[1] kind[2]", "word[preposition] kind[1]"),
+    *("word[-2] predicted[1]", "kind[-2] predicted[1]", "predicted[-1] predicted[1]", "predicted[1] kind[2]"),
+    *("word word[1]", "word word[-1]", "predicted[subject_before] kind[1]", "lemma[noun_after]"),
 )

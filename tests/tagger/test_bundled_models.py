@@ -1,4 +1,5 @@
 import sys
+import zlib
 from dataclasses import replace
 from functools import cache
 
@@ -12,7 +13,7 @@ from hybridtag.errors import MissingExtraError
 from hybridtag.evaluation.report import evaluate
 from hybridtag.formats.corpus import read_corpus
 from hybridtag.languages import FAMILY
-from hybridtag.model import LEXICON, NETWORK, Model
+from hybridtag.model import LEXICON, Model
 from hybridtag.pipeline import Pipeline, Settings
 from hybridtag.text import fold
 from hybridtag.training.data.corpora import as_block, group
@@ -20,13 +21,13 @@ from hybridtag.training.predict import predict
 
 # Tag accuracy, lemma accuracy and entity F1 on each dev set, a little under the measured figures.
 FLOORS = {
-    "sr-news": (94.6, 97.6, 88.5),
-    "sr-legal": (95.0, 98.5, 66),
-    "sr-tweets": (91.0, 93.6, 80),
-    "hr-news": (93.4, 97.0, 84.5),
-    "hr-tweets": (91.2, 93.1, 82),
-    "sl-news": (95.1, 98.2, 0),  # it has no entities
-    "sl-tweets": (89.8, 88.9, 81),
+    "sr-news": (95.9, 98.0, 91),
+    "sr-legal": (95.6, 98.1, 68),
+    "sr-tweets": (93.0, 94.9, 83),
+    "hr-news": (95.2, 97.7, 89.5),
+    "hr-tweets": (92.6, 94.0, 87),
+    "sl-news": (96.5, 98.8, 0),  # it has no entities
+    "sl-tweets": (91.3, 90.0, 85),
 }
 
 
@@ -101,9 +102,8 @@ def test_the_bundled_lexicon_is_in_step_with_its_sources(family, tmp_path):
 
 
 def test_the_models_stay_small_and_show_their_cards(run):
-    sizes = [(file.name == NETWORK, file.stat().st_size / 1e6) for file in MODELS.glob("*/*")]
-    assert sum(size for is_network, size in sizes if not is_network) <= 45
-    assert sum(size for is_network, size in sizes if is_network) <= 30
+    # The wheel must stay under 90 MB, and the rest of it is under 10.
+    assert sum(len(zlib.compress(file.read_bytes(), 1)) for file in MODELS.glob("*/*")) <= 80e6
     assert run("info").stdout.count("## Training data") == 2
 
 
