@@ -185,7 +185,10 @@ class Normaliser:
                 if merit > best.get(at, (_LEAST_MERIT,))[0]:
                     best[at] = merit, row
             winners = [row for _, row in best.values()]
-            self._restore(candidates, pick(self._msds, own_tags), *found.tolist(), winners, max(manner.typing, UNSURE))
+            as_typed, accented = found.tolist()
+            self._restore(
+                candidates, pick(self._msds, own_tags), as_typed, accented, winners, max(manner.typing, UNSURE)
+            )
         for at in tried:
             if at in best:
                 result[at] = in_case_of(words[at], candidates[best[at][1]])

@@ -38,15 +38,17 @@ class Slang:
         """`words` is a trie of `word + tab + variety + space + tag + tab + flag + standard form`. The tag may be a word
         class, or nothing. The variety is nothing for those that have no corpus. The flag is 1 for `anywhere`.
         """
-        self._words, self._rewrites, self.endings = marisa_trie.Trie().frombytes(words.tobytes()), rewrites, endings
+        # A dict is many times as quick to search as the trie, and this one is small.
+        self._words = dict([key.rsplit("\t", 1) for key in marisa_trie.Trie().frombytes(words.tobytes())])
+        self._rewrites, self.endings = rewrites, endings
 
     def attested(self, word: str, msd: str, variety: str) -> SlangEntry | None:
         """For a word in lower case."""
-        if keys := self._words.keys(start := f"{word}\t{variety} "):
-            entries = dict([key[len(start) :].split("\t") for key in keys])
-            if entry := entries.get(msd) or entries.get(word_class(msd)) or entries.get(""):
-                return SlangEntry(entry[1:], entry[0] == "1", msd in entries)
-        return None
+        if not (general := self._words.get(start := f"{word}\t{variety} ")):
+            return None
+        own = self._words.get(start + msd)
+        entry = own or self._words.get(start + word_class(msd), general)
+        return SlangEntry(entry[1:], entry[0] == "1", bool(own))
 
     def candidates(self, word: str) -> Iterator[tuple[str, float]]:
         """What one or two rewrites make of a word in lower case, and their cost."""

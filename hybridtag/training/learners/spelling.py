@@ -189,10 +189,11 @@ class SpellingTraining:
 
 
 def _edited_words(passages: Sequence[CorpusPassage]) -> Counter[Pair]:
-    """How often the other corpora have each word with each word class."""
+    """How often the other tagged corpora have each word with each word class. Those of names alone may be novels."""
     informal, counts = _informal_corpora(passages), Counter[Pair]()
     for passage in passages:
-        for sentence in passage.sentences if passage.corpus.name not in informal and not passage.is_copy else ():
+        is_edited = passage.corpus.name not in informal and "tags" in passage.corpus.layers
+        for sentence in passage.sentences if is_edited and not passage.is_copy else ():
             counts.update(zip(map(str.lower, sentence.forms), map(word_class, sentence.msds), strict=True))
     return counts
 
