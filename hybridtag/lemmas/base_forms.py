@@ -1,5 +1,6 @@
 """The base form of a name or compound: `Novom Sadu` gives `Novi Sad`, `reda vožnje` gives `red vožnje`."""
 
+from bisect import bisect_left, bisect_right
 from itertools import accumulate, pairwise
 
 from hybridtag.core.arrays import Array, pick
@@ -106,5 +107,6 @@ def _cased(lemmas: list[str], text: str, kind: str) -> str:
 
 def entry_lemmas(compounds: CompoundHits, first: int, last: int) -> list[str]:
     """The lemmas of the entries that cover exactly these tokens."""
-    rows = range(*compounds.starts.searchsorted((first, first + 1))) if last - first > 1 else ()
-    return [compounds.lemmas[row] for row in rows if compounds.ends[row] == last]
+    starts, ends = compounds.starts.data, compounds.ends.data
+    rows = range(bisect_left(starts, first), bisect_right(starts, first)) if last - first > 1 else ()
+    return [compounds.lemmas[row] for row in rows if ends[row] == last]

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import compress, count
 
 from hybridtag.core.files import read_lines
 from hybridtag.core.resources import LEXICONS
 from hybridtag.text import fold
 
+_ANY_CYRILLIC = re.compile("[Ѐ-ӿ]")
 _TWO_LETTERS = re.compile("нј|дж|лј")
 _PLAIN_CYRILLIC = re.compile("(?:[Ѐ-ЇЉ-ЕЗ-ез-їљ-џ]++|(?<![нНлЛ])[јЈ]|(?<![дД])[жЖ])++")  # without such pairs
 _JOINED = {"нј": "њ", "дж": "џ", "лј": "љ"}
@@ -19,7 +21,9 @@ def in_script(lemmas: Sequence[str], forms: Sequence[str], script: str | None) -
     if script == "latin":
         return list(lemmas)
     result = list(lemmas)
-    for index, (form, cyrillic) in enumerate(zip(forms, fold.each(fold.cyrillic, lemmas), strict=True)):
+    places = range(len(forms)) if script else list(compress(count(), map(_ANY_CYRILLIC.search, forms)))
+    for index, cyrillic in zip(places, fold.each(fold.cyrillic, [lemmas[at] for at in places]), strict=True):
+        form = forms[index]
         if _PLAIN_CYRILLIC.fullmatch(form):
             result[index] = cyrillic
         elif fold.is_cyrillic(form):

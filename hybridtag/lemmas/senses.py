@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from hybridtag.core.arrays import Array, Growing, pick
+from hybridtag.core.arrays import Array, Growing
 from hybridtag.core.batch import NO_SENSE, Sense, Senses, Spans, Words
 from hybridtag.core.locks import new_lock
 from hybridtag.core.spans import listed
@@ -36,9 +36,11 @@ class SenseFinder:
     def of_words(self, word: Array, types: Array, entities: Spans) -> Senses:
         """`word` and `types` have each token's row in `Words` and in `WordTypes`."""
         keys = word * len(_KINDS)
+        cells = keys.data
         for start, end, label in listed(entities) if len(entities.starts) else ():
             if label in _KINDS:
-                keys[start:end] += _KINDS.index(label)
+                for token in range(start, end):
+                    cells[token] += _KINDS.index(label)
         with self._lock:
             if (missing := len(self._words.form) * len(_KINDS) - len(self._chosen)) > 0:
                 self._chosen.make_room(missing).fill(-1)
@@ -69,11 +71,10 @@ class SenseFinder:
         """The sense for each key, given its word's type."""
         words, hits, numbers = self._words, self._types.hits, []
         edges, descriptions, matches = (column.data for column in hits[:3])
-        rows, kinds = np.divmod(list(type_of), len(_KINDS))
-        lemmas, tags = fold.each(fold.latin, pick(words.lemma, rows)), pick(words.tag, rows)
-        listed_lemmas = hits.lemmas
-        for lemma, tag, kind, place in zip(lemmas, tags, kinds.tolist(), type_of.values(), strict=True):
-            choice: tuple[int, ...] = (tag, kind)
+        kinds, tags, listed_lemmas = len(_KINDS), words.tag, hits.lemmas
+        lemmas = fold.each(fold.latin, [words.lemma[key // kinds] for key in type_of])
+        for lemma, (key, place) in zip(lemmas, type_of.items(), strict=True):
+            choice: tuple[int, ...] = (tags[key // kinds], key % kinds)
             for row in range(edges[place], edges[place + 1]):
                 if listed_lemmas[row] == lemma:
                     choice += (descriptions[row], matches[row])

@@ -29,14 +29,15 @@ class NameEvidence:
         return {key: self._best(mention) for key, mention in distinct.items()}
 
     def _learn(self, mention: Mention) -> None:
-        total = sum([exp(each.score) for each in mention.base_forms])
-        for each in mention.base_forms:
+        text, base_forms = mention.text, mention.base_forms
+        total = sum([exp(each.score) for each in base_forms]) if len(base_forms) > 1 else exp(base_forms[0].score)
+        for each in base_forms:
             if (share := exp(each.score) / total) < _FAINTEST:
                 break
             for word, _ in each.clues:
                 witnesses = self._support.setdefault(word, {})
-                if share > witnesses.get(mention.text, 0):
-                    witnesses[mention.text] = share
+                if share > witnesses.get(text, 0):
+                    witnesses[text] = share
                     if len(witnesses) > _WITNESSES:
                         del witnesses[min(witnesses, key=witnesses.__getitem__)]
 
@@ -47,8 +48,9 @@ class NameEvidence:
         for each in mention.base_forms:
             score = each.score
             for word, log_probability in each.clues:
-                if witnesses := self._support.get(word):
-                    support = max([share for text, share in witnesses.items() if text != mention.text], default=0)
+                witnesses = self._support.get(word)
+                if witnesses and len(witnesses) > (mention.text in witnesses):
+                    support = max([share for text, share in witnesses.items() if text != mention.text])
                     score += log1p(_REPEAT * support**2 * exp(min(-log_probability, 30)))
             if score > best_score:
                 best, best_score = each, score

@@ -36,6 +36,8 @@ class NameFrequencies:
     def __init__(self, family: str) -> None:
         self._trie = marisa_trie.BytesTrie().mmap(str(DATA / f"{family}.trie"))
         self.log_probability = lru_cache(1 << 14)(self._log_probability)
+        self.is_impersonal = lru_cache(1 << 13)(self._is_impersonal)
+        self._known_ending = lru_cache(1 << 14)(self._find_ending)
 
     @staticmethod
     @cache
@@ -44,11 +46,17 @@ class NameFrequencies:
 
     def _log_probability(self, role: str, word: str) -> float:
         key = role + word[::-1] + _START
-        known: str = self._trie.prefixes(key)[-1]
-        stored: int = self._trie[known][0][0]
-        return -stored / _STEPS - _LETTER_COST * (len(key) - len(known))
+        if found := self._trie.get(key):
+            return float(-found[0][0] / _STEPS)
+        length, stored = self._known_ending(key[: 1 + _LONGEST_ENDING])
+        return -stored / _STEPS - _LETTER_COST * (len(key) - length)
 
-    def is_impersonal(self, word: str) -> bool:
+    def _find_ending(self, key: str) -> tuple[int, int]:
+        """The length and the cost of the longest prefix that is stored. Each role has at least the empty ending."""
+        found = self._trie.get(key)
+        return (len(key), found[0][0]) if found else self._known_ending(key[:-1])
+
+    def _is_impersonal(self, word: str) -> bool:
         """Whether the word has been met as a place or an organisation, and more often so than as a surname."""
         key = word[::-1] + _START
         costs = [

@@ -1,8 +1,8 @@
 """A batch's entities as mentions: the base forms that each may have, before its document decides between them."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from hybridtag.core.arrays import Array
@@ -48,11 +48,12 @@ class MentionMaker:
         self.base_forms, self._table, self._dictionaries = base_forms, table, dictionaries
         self._script, self._family = script, family
         self._known: dict[MentionKey, Mention] = {}
+        self._weighed: dict[tuple[object, ...], tuple[BaseForm, ...]] = {}  # by all that they depend on
         self._nominatives: Nominatives | None = None
 
     def __call__(self, batch: TaggedText, spans: Spans) -> list[Mention]:
         if len(self._known) > _MAX_REMEMBERED:
-            self._known, self._nominatives = {}, None
+            self._known, self._weighed, self._nominatives = {}, {}, None
         known, table, text, word = self._known, self._table, batch.text, batch.word
         runs, keys, new = listed(spans), list[MentionKey](), dict[MentionKey, LabelledRun]()
         starts, ends = batch.tokens.starts[spans.starts].tolist(), batch.tokens.ends[spans.ends - 1].tolist()
@@ -75,7 +76,7 @@ class MentionMaker:
         mentions = [known[key] for key in keys]
         for index, run in enumerate(runs):
             if mentions[index].text.endswith(_WOMANS_SURNAME):
-                is_last = run[1] == sentences[sentences.searchsorted(run[1])]
+                is_last = run[1] == sentences.item(bisect_left(sentences.data, run[1]))
                 if is_last or table.tags[table.tag[word.item(run[1])]].pos not in ("N", "A"):
                     mentions[index] = _as_woman(mentions[index])
             if batch.watched and (entry := batch.watched.get(run[:2])):
@@ -138,6 +139,9 @@ class MentionMaker:
         (kind, text, _, before), table, rows = key, self._table, batch.word[run[0] : run[1]].tolist()
         tags, forms = [table.tags[table.tag[row]] for row in rows], [table.form[row] for row in rows]
         setting, gaps = setting_of(tags, before), [""] * len(rows)
+        alike = (kind, text, setting, kind != "PER" and len(rows) > 1 and key.rows)
+        if alike in self._weighed:
+            return self._mention(key, latin, self._weighed[alike])
         if kind == "PER":
             name = nominatives.words.declension.without_hyphenated_ending(latin)
             guesses = nominatives.of_person(name, setting)
@@ -163,7 +167,7 @@ class MentionMaker:
             for each in guesses
             if each.score > guesses[0].score - MARGIN
         ]
-        return self._mention(key, latin, tuple(base_forms))
+        return self._mention(key, latin, self._weighed.setdefault(alike, tuple(base_forms)))
 
     def _written(self, guess: Guess, forms: Sequence[str], gaps: list[str], best: float) -> BaseForm:
         lemma = latin = "".join(map(str.__add__, gaps, guess.pieces))
@@ -182,9 +186,8 @@ class BatchNames:
     def __init__(self, maker: MentionMaker, batch: TaggedText) -> None:
         self._maker, self._batch = maker, batch
         self._mentions: list[Mention] | None = None
-        # Of each entity, by its first token and its end.
-        self._types: dict[tuple[int, int], str] = {}
-        self._lemmas: dict[tuple[int, int], str] = {}
+        self._types: dict[tuple[int, int], str] = {}  # of each entity, by its first token and its end
+        self._lemmas: dict[int, str] = {}  # by its first token
 
     def mentions(self, spans: Spans) -> list[Mention]:
         """`spans` are some of the entities."""
@@ -195,16 +198,18 @@ class BatchNames:
 
     def base_forms(self, spans: Spans) -> list[str]:
         """Of any spans. That of an entity is weighed against the other names of its block."""
+        if not len(spans.starts):
+            return []
         batch, runs = self._batch, listed(spans)
         self._types = self._types or {(first, last): kind for first, last, kind in listed(batch.entities)}
-        lemmas = [self._lemma(run[0], run[1]) if self._is_name(run) else "" for run in runs]
+        lemmas = [self._lemma(run[0]) if self._is_name(run) else "" for run in runs]
         rest, ends = [index for index, lemma in enumerate(lemmas) if not lemma], spans.ends.copy()
         for index in rest:
             first, last, label = runs[index]
             # The name after a role declines with it: `premijera Milana Panića`.
             inside = range(first + 1, last) if label == "pers" else ()
             for start in [at for at in inside if self._is_name((at, last, "PER"))]:
-                lemmas[index], ends[index] = " " + self._lemma(start, last), start
+                lemmas[index], ends[index] = " " + self._lemma(start), start
         if rest:
             others = Spans(spans.starts[rest], ends[rest], spans.labels[rest], spans.names)
             found = self._maker.base_forms(batch.text, batch.tokens, batch.word, batch.compounds, others)
@@ -220,15 +225,15 @@ class BatchNames:
             self._mentions = self._maker(self._batch, self._batch.entities)
         return self._mentions
 
-    def _lemma(self, first: int, last: int) -> str:
-        if not self._lemmas:
-            entities, lemmas = self._batch.entities, []
-            for start, end in pairwise(entities.starts.searchsorted(self._batch.blocks).tolist()):
-                mentions = self._all_mentions()[start:end]
-                chosen = NameEvidence().choose(mentions, is_last=True)
-                lemmas += [chosen[id(each)].lemma for each in mentions]
-            self._lemmas = dict(zip(self._types, lemmas, strict=True))
-        return self._lemmas[first, last]
+    def _lemma(self, first: int) -> str:
+        if first not in self._lemmas:
+            starts, blocks = self._batch.entities.starts.data, self._batch.blocks.data
+            block = bisect_right(blocks, first)
+            own = slice(bisect_left(starts, blocks[block - 1]), bisect_left(starts, blocks[block]))
+            mentions = self._all_mentions()[own]
+            chosen = NameEvidence().choose(mentions, is_last=True)
+            self._lemmas.update(zip(starts[own], [chosen[id(each)].lemma for each in mentions], strict=True))
+        return self._lemmas[first]
 
 
 def _certain(lemma: str, latin: str, kind: str, gender: str = "") -> BaseForm:

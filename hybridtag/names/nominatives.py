@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from math import log
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from hybridtag.core.batch import Tag
@@ -23,6 +23,7 @@ _NOT_DECLINED = re.compile(r"\W*|.|.*[\d.]|[IVX]+")  # marks, initials and numbe
 _EPITHET = re.compile("mla[đj]š?i|stari?e?jš?i")
 _ADJECTIVE_ENDINGS = {"m": "i", "f": "a", "n": "o", "mp": "i", "fp": "e", "np": "a"}
 _QUOTES = frozenset('"„“”«»')
+_LEMMA = attrgetter("lemma")
 _PHRASE_LOG_PROBABILITY = -12.0
 _DATIVE_OR_LOCATIVE = CASES["d"] | CASES["l"]
 
@@ -52,6 +53,7 @@ class _Choice(NamedTuple):
     log_probability: float
 
 
+@cache
 def case_of(msd: str) -> int:
     """Of a noun, an adjective or a preposition."""
     place = {"N": 4, "A": 5, "S": 1}.get(msd[0])
@@ -105,12 +107,13 @@ class Nominatives:
             pieces[-1] = next((each for each in epithets if _EPITHET.fullmatch(each)), pieces[-1])
         frequencies, words = self.words.frequencies, [self.words[pieces[place]] for place in places]
         found: dict[tuple[str, ...], dict[str, tuple[float, tuple[_Choice, ...]]]] = {}
+        positions = [(pieces[place], _position(place, places, pieces)) for place in places]
+        tagged, governed, _, is_possessive = setting
         for gender in "mf":
             start = 0.7 * (gender == setting.gender) - (gender == "f")
             beam = [(start, ANY_CASE, tuple[_Choice, ...]())]
-            for place in places:
-                position = _position(place, places, pieces)
-                choices = self._of_person_word(pieces[place], gender, position, setting.is_possessive)
+            for form, position in positions:
+                choices = self._of_person_word(form, gender, position, is_possessive)
                 beam = [
                     (score + choice.score, cases & choice.cases, (*chosen, choice))
                     for score, cases, chosen in beam
@@ -120,15 +123,16 @@ class Nominatives:
                 if len(beam) > 4 * _BEAM:
                     beam = sorted(beam, key=itemgetter(0), reverse=True)[: 4 * _BEAM]
             for score, cases, chosen in beam:
-                lemmas, score = tuple([each.lemma for each in chosen]), score + _case_score(cases, *setting[:2])
+                lemmas, score = tuple(map(_LEMMA, chosen)), score + _case_score(cases, tagged, governed)
                 genders = found.setdefault(lemmas, {})
                 if gender not in genders or score > genders[gender][0]:
                     genders[gender] = score, chosen
         ranked = []
         for lemmas, genders in found.items():
-            (score, chosen), *others = sorted(genders.values(), reverse=True)
-            gender = "" if others and score - others[0][0] < 3 else max(genders, key=genders.__getitem__)
-            ranked.append((score, lemmas, chosen, gender))
+            gender = max(genders, key=genders.__getitem__)
+            score, chosen = genders.pop(gender)
+            is_close = genders and score - genders.popitem()[1][0] < 3
+            ranked.append((score, lemmas, chosen, "" if is_close else gender))
         ranked.sort(key=itemgetter(0), reverse=True)
         guesses = []
         for score, lemmas, chosen, gender in ranked[:_BEAM]:
@@ -268,9 +272,7 @@ class Nominatives:
         for lemma, cases, cost in sorted(options, key=itemgetter(2)):
             if lemma not in probabilities:
                 covered[lemma] = 0
-                probabilities[lemma] = max(
-                    [self.words.log_probability(word, lemma, role) - extra for role, extra in roles.items()]
-                )
+                probabilities[lemma] = self.words.log_probability(word, lemma, roles)
             if cases & ~covered[lemma]:
                 covered[lemma] |= cases
                 choices.append(_Choice(probabilities[lemma] - cost, lemma, cases, probabilities[lemma]))

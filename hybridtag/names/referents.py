@@ -102,9 +102,10 @@ class Referents:
             if name is None:
                 answers.append(Resolved(mention.type, base_form.lemma, ""))
                 continue
-            referent = _nearest(self._fullest(name, fullest), base_form.gender) or name
+            rivals = self._fullest(name, fullest)
+            referent = (rivals and _nearest(rivals, base_form.gender)) or name
             name.mentioned = referent.mentioned = self._answered
-            referent.type = referent.likeliest_type
+            referent.type = referent.type or referent.likeliest_type
             if mention.id:
                 answers.append(Resolved(mention.type, base_form.lemma, mention.id))
             elif mention.is_place and referent.type != "LOC" and (mention.is_typed or referent.type == "ORG"):
@@ -149,8 +150,9 @@ class Referents:
     def _fullest(self, name: _NameGroup, known: dict[_NameGroup, list[_NameGroup]]) -> list[_NameGroup]:
         """The names that this one may be short for, and that are not themselves short for another."""
         if name not in known:
-            tops = [top for each in self._fuller_than(name) for top in self._fullest(each, known) or [each]]
-            known[name] = list(dict.fromkeys(tops))
+            if tops := self._fuller_than(name):
+                tops = list({top: None for each in tops for top in self._fullest(each, known) or [each]})
+            known[name] = tops
         return known[name]
 
     def _fuller_than(self, name: _NameGroup) -> list[_NameGroup]:
@@ -165,7 +167,7 @@ class Referents:
         if not fuller and (kind == "PER" or (len(name.words) == 1 and not name.is_typed and not is_acronym)):
             people = [each for each in self._fuller.get(("PER", name.words[-1]), ()) if _is_short_for(name, each)]
             fuller = [each for each in people if each.words[0] != name.words[-1]] or people * (kind == "PER")
-        return [each for each in fuller if _rank(each) > _rank(name)]
+        return [each for each in fuller if _rank(each) > _rank(name)] if fuller else []
 
     def _forget(self) -> None:
         kept = sorted(self._names.items(), key=lambda item: abs(item[1].mentioned))[-_MAX_NAMES // 2 :]

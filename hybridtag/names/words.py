@@ -41,6 +41,8 @@ class NameWord(NamedTuple):
             return self.spellings.get(lemma) or (lemma.title() if is_person else lemma.upper())
         if lemma == lower:
             return form
+        if lower.startswith(lemma) and lemma and len(lower) == len(form):
+            return form[: len(lemma)]
         kept = len(commonprefix((lower, lemma))) if len(lower) == len(form) else 0  # noqa: RUF071
         return form[:kept] + lemma[kept:] if kept else lemma.capitalize()
 
@@ -73,14 +75,17 @@ class NameWords:
         for index, (word, form) in enumerate(zip(new, forms, strict=True)):
             self._words[word] = self._analyse(form, form != word, hits.readings(index))
 
-    def log_probability(self, word: NameWord, lemma: str, role: str) -> float:
-        counted = self.frequencies.log_probability(role, lemma)
-        roles = word.roles.get(lemma)
-        if roles is None:
-            return counted
-        if _USERS in roles:
-            return _USERS_FLOOR
-        return max(counted, _ROLE_FLOOR if role in roles else _NAME_FLOOR if roles.strip(_COMMON) else _COMMON_FLOOR)
+    def log_probability(self, word: NameWord, lemma: str, costs: dict[str, float]) -> float:
+        """That of the lemma in the likeliest of some roles, each of which has a cost."""
+        counted, listed = self.frequencies.log_probability, word.roles.get(lemma)
+        if listed is None:
+            return max([counted(role, lemma) - cost for role, cost in costs.items()])
+        if _USERS in listed:
+            return _USERS_FLOOR - min(costs.values())
+        floor = _NAME_FLOOR if listed.strip(_COMMON) else _COMMON_FLOOR
+        return max(
+            [max(counted(role, lemma), _ROLE_FLOOR if role in listed else floor) - cost for role, cost in costs.items()]
+        )
 
     def _analyse(self, form: str, had_ending: bool, readings: list[tuple[str, Description, int]]) -> NameWord:
         lower = form.lower()

@@ -29,6 +29,7 @@ _TO_CYRILLIC = _UNCHANGED | str.maketrans({latin: cyrillic for cyrillic, latin i
 _DIGRAPHS = [(latin, cyrillic) for cyrillic, latin in _LETTERS.items() if len(latin) == 2]
 _DIGRAPHS += [("LJ", "Љ"), ("NJ", "Њ"), ("DŽ", "Џ")]
 
+_MAY_CHANGE = re.compile("[^\x00-¬®-ÏÑ-ïñ-ſ–—„“”…]")  # all but the usual characters of Latin text
 _CAPITAL_DIGRAPH = re.compile("[ЉЊЏ](?:(?=[Ђ-ЯA-Z])|(?<=[Ђ-ЯA-Z].)(?![а-џa-z]))")
 _STRESS = "[\u0300\u0301\u0302\u0304\u030f\u0311]"
 _STRESSED_CYRILLIC = re.compile(f"{_STRESS}(?<=[аеиоурАЕИОУР].){_STRESS}*")
@@ -44,7 +45,7 @@ _WORD_BREAK = re.compile(rf"([-‐¬\u00ad])[{_INVISIBLE}]*+{_BREAK}(?=(.?))")
 
 def latin(text: str) -> str:
     """The text as it is analysed: composed, in Latin script, without invisible characters. Case is kept."""
-    if text.isascii():
+    if text.isascii() or not _MAY_CHANGE.search(text):
         return text
     text = _STRESSED_CYRILLIC.sub("", text)
     text = _CAPITAL_DIGRAPH.sub(lambda match: _LETTERS[match[0]].upper(), text)
@@ -67,10 +68,10 @@ def cyrillic(text: str) -> str:
 
 def is_cyrillic(word: str) -> bool:
     """Whether most of the word's letters are Cyrillic."""
-    if word.isascii():
+    if word.isascii() or not _CYRILLIC_LETTER.search(word):
         return False
     if not _LATIN_LETTER.search(word):
-        return bool(_CYRILLIC_LETTER.search(word))
+        return True
     return len(_CYRILLIC_LETTER.findall(word)) > len(_LATIN_LETTER.findall(word))
 
 
