@@ -141,7 +141,7 @@ class Pipeline:
         overrides.append(EditorUnits())
         tenses = model.language.narrative_tenses if model.morphology and model.morphology.label_vectors.size else ()
         ruling = self._disambiguation()
-        before_tags = [*([Narrative(model.tags, tenses, self.types)] if tenses else []), *ruling]
+        before_tags: list[Stage] = [*([Narrative(model.tags, tenses, self.types)] if tenses else []), *ruling]
         stages = decoding_stages(model, self.types, self._network, overrides, before_tags)
         if model.family and model.units:
             agreement = NameAgreement(model.tags, self.types)

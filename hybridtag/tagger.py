@@ -82,8 +82,8 @@ def load(
     """
     folder = None if model is None else Path(model).absolute()
     paths = (_paths(lexicons), _paths(grammars))
-    others = (rescore or parse, confidence, encoding, parse, _paths(names), normalise)
-    return Tagger(LoadOptions(lang, folder, *paths, dialect, lemma_script, *others))
+    options = LoadOptions(lang, folder, *paths, dialect, lemma_script, rescore or parse, confidence, encoding)
+    return Tagger(replace(options, parse=parse, names=_paths(names), normalise=normalise))
 
 
 class Tagger:

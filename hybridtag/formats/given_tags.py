@@ -37,6 +37,7 @@ class GivenTags(NamedTuple):
 def given_tags(passage: Passage) -> GivenTags | None:
     """None unless the words have lemmas, and MSDs or UD's parts of speech."""
     source, tokens = passage.source, passage.block.tokens
+    found: GivenTags | None
     if isinstance(source, dict):
         found = _of_jsonl(source, passage)
     elif tokens is None:

@@ -21,8 +21,8 @@ BEGIN, FINISH = -1, -2  # the events around a traced path
 _NO_ACTION = -3
 
 # A node. `_SIBLING` is the next node at its position, and `_EDGES` is its first edge; -1 stands for none.
-_NODE_COLUMNS = 7
-_STATE, _POSITION, _SIBLING, _EDGES, _VALUE, _STATUS, _IS_ROOT = range(_NODE_COLUMNS)
+_NODE_COLUMNS = 8
+_STATE, _POSITION, _SIBLING, _EDGES, _VALUE, _STATUS, _IS_ROOT, _SLOT = range(_NODE_COLUMNS)
 _NEW, _EXPANDED, _SOLVED = range(3)
 # A value is the match's end, shifted up past its weight. It is -1 if there is no match.
 _WEIGHT_BITS = 37
@@ -63,6 +63,7 @@ class Chart(NamedTuple):
     edges: Array  # int64 [room, _EDGE_COLUMNS]
     stack: Array  # int64 [room]
     counters: Array  # int64 [_COUNTERS]
+    slots: Array  # int32 [2 ** n] a hash table of nodes, never cleared: an entry counts if its node's `_SLOT` agrees
 
 
 class Trace(NamedTuple):
@@ -76,7 +77,8 @@ class Trace(NamedTuple):
 
 def new_chart(room: int) -> Chart:
     nodes, edges = np.empty((room, _NODE_COLUMNS), np.int64), np.empty((room, _EDGE_COLUMNS), np.int64)
-    return Chart(nodes, edges, np.empty(room, np.int64), np.empty(_COUNTERS, np.int64))
+    slots = np.empty(2 << room.bit_length(), np.int32)
+    return Chart(nodes, edges, np.empty(room, np.int64), np.empty(_COUNTERS, np.int64), slots)
 
 
 def new_trace(room: int) -> Trace:
@@ -137,7 +139,7 @@ def _next_match(
 @inlined
 def _solve(arcs: Array, lattice: TextAutomaton, chart: Chart, root: int, shortest: bool) -> bool:
     """Find the value of `root` and of every node that it leads to. Return whether there was room."""
-    nodes, _, stack, counters = chart
+    nodes, _, stack, counters, _ = chart
     stack[0], counters[_DEPTH] = root, 1
     while counters[_DEPTH]:
         depth = counters[_DEPTH]
@@ -160,7 +162,7 @@ def _expand(arcs: Array, lattice: TextAutomaton, chart: Chart, node: int) -> boo
 
     The states behind mere conditions get no nodes. They queue at the stack's far end, and are expanded with this one.
     """
-    (bits, units, _), (nodes, _, stack, counters) = lattice, chart
+    (bits, units, _), (nodes, _, stack, counters, _) = lattice, chart
     nodes[node, _STATUS], nodes[node, _EDGES] = _EXPANDED, -1
     here = nodes[node, _POSITION]
     unit, state, queued, served = here, nodes[node, _STATE], 0, 0
@@ -233,7 +235,7 @@ def _context_holds(units: Array, chart: Chart, node: int, kind: int, state: int)
 @inlined
 def _follow_arc(arcs: Array, arc: int, units: Array, chart: Chart, node: int, there: int) -> None:
     """Put the arc's target at position `there` on the stack. It is `node`'s child, or a root after a left context."""
-    nodes, edges, _, counters = chart
+    nodes, edges, _, counters, _ = chart
     child = -1
     if arcs[arc, at.KIND] != at.ACCEPT:
         child = _node(units, chart, arcs[arc, at.TARGET], there)
@@ -249,7 +251,7 @@ def _follow_arc(arcs: Array, arc: int, units: Array, chart: Chart, node: int, th
 @inlined
 def _evaluate(arcs: Array, chart: Chart, node: int, shortest: bool) -> None:
     """Give a node the best value among its edges. For the `shortest` match, ends count down from `_FAR`."""
-    nodes, edges, _, _ = chart
+    nodes, edges = chart.nodes, chart.edges
     here, edge = nodes[node, _POSITION], nodes[node, _EDGES]
     while edge >= 0:
         child = edges[edge, _CHILD]
@@ -271,13 +273,15 @@ def _end_of(value: int) -> int:
 @inlined
 def _node(units: Array, chart: Chart, state: int, position: int) -> int:
     """Return the node of this state and position, and make it if there is none."""
-    nodes, first = chart.nodes, units[position, at.NODES]
-    node: int = first
-    while node >= 0:
-        if nodes[node, _STATE] == state:
-            return node
-        node = nodes[node, _SIBLING]
-    node = chart.counters[_NODE_COUNT]
+    nodes, slots, first, count = chart.nodes, chart.slots, units[position, at.NODES], chart.counters[_NODE_COUNT]
+    slot = ((state * _MIX + position) * _MIX >> 32) & len(slots) - 1
+    while 0 <= slots[slot] < count and nodes[slots[slot], _SLOT] == slot:
+        if nodes[slots[slot], _STATE] == state and nodes[slots[slot], _POSITION] == position:
+            return np.int64(slots[slot])  # type: ignore[return-value]
+        slot = slot + 1 & len(slots) - 1
+    node: int = count
+    slots[slot] = node
+    nodes[node, _SLOT] = slot
     nodes[node, _STATE], nodes[node, _POSITION], nodes[node, _SIBLING] = state, position, first
     nodes[node, _VALUE], nodes[node, _STATUS], nodes[node, _IS_ROOT] = -1, _NEW, 0
     units[position, at.NODES], chart.counters[_NODE_COUNT] = node, node + 1
@@ -351,7 +355,7 @@ def _label_match(
 
     The stack holds the start and label of each open span. A match without labels gets the stage's, if that has one.
     """
-    (arcs, stages), (nodes, edges, stack, counters) = automaton, chart
+    (arcs, stages), (nodes, edges, stack, counters, _) = automaton, chart
     node = _best_root(lattice.units, nodes, position)
     depth, unlabelled, floor = 0, stages[stage, at.LABEL] >= 0, position
     while node >= 0 or depth or unlabelled:
@@ -469,7 +473,7 @@ def _trace_match(arcs: Array, chart: Chart, trace: Trace, start: int, policy: in
 
     Two paths that reach a node with the same actions would go on alike, so only the first is followed.
     """
-    (nodes, edges, _, _), (visited, branches, path, events), visits = chart, trace, 0
+    (nodes, edges), (visited, branches, path, events), visits = (chart.nodes, chart.edges), trace, 0
     while depth:
         depth -= 1
         branch = branches[depth]
