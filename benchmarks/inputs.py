@@ -14,11 +14,28 @@ from hybridtag.text import fold
 from hybridtag.text.blocks import cut_blocks
 from hybridtag.text.tokenizer import Tokenizer
 
-RAW = {"sr": ["sr-novels", "hr-novels"], "hr": ["hr-novels", "sr-novels"], "sl": ["sl-novels", "sl-parliament"]}
+# Present-day text, news first.
+SILVER = {
+    "sr": ["sr-news", "bs-news", "hr-news", "sr-tweets", "sr-legal", "hr-tweets", "hr-legal"],
+    "hr": ["hr-news", "bs-news", "sr-news", "hr-tweets", "hr-legal", "sr-tweets", "sr-legal"],
+    "sl": ["sl-news", "sl-official", "sl-tweets", "sl-novels"],
+}
 TWEETS = {"hbs": ["sr-tweets", "hr-tweets"], "sl": ["sl-tweets"]}
 SENTENCE = {"hbs": "Red vožnje u Novom Sadu važi od 5. maja.", "sl": "Vozni red v Novem mestu velja od 5. maja."}
 SOURCES = {"conllu": "CoNLL-U", "vert": "vertical", "jsonl": "JSONL", "xml": "TEI", "w.xml": "tokenised TEI"}
 _ROW = "{}\t{}" + "\t_" * 8 + "\n"
+
+
+def _running_text(path: Path) -> Iterator[str]:
+    """A paragraph for each document of a CoNLL-U file."""
+    words: list[str] = []
+    for line in read_lines(path):
+        if line.startswith("# newdoc") and words:
+            yield "".join(words).rstrip() + "\n\n"
+            words = []
+        elif line[:1].isdigit():
+            words.append(line.split("\t", 2)[1] + " " * ("SpaceAfter=No" not in line))
+    yield "".join(words)
 
 
 class Inputs:
@@ -30,8 +47,8 @@ class Inputs:
     def text(self, tokens: int) -> tuple[Path, int]:
         """A file of about so many tokens, or of all there are, and their number. 0 gives one sentence."""
         if tokens not in self._texts:
-            files = [self.data / "raw" / f"{name}.txt.xz" for name in RAW[self.lang]]
-            blocks = cut_blocks(chunk for file in files for chunk in read_chunks(file))
+            files = [self.data / "silver" / f"{name}.conllu.xz" for name in SILVER[self.lang]]
+            blocks = cut_blocks(chunk for file in files for chunk in _running_text(file))
             path, count = self.work / f"{self.lang}-{tokens}.txt", 0
             with open(path, "w", encoding="utf-8") as stream:
                 for block in blocks if tokens else [SENTENCE[FAMILY[self.lang]]]:

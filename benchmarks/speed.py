@@ -61,14 +61,15 @@ def headline(inputs: Inputs, size: int) -> Iterator[Case]:
 
 
 def formats(inputs: Inputs, size: int) -> Iterator[Case]:
-    for to in ("units", "vertical", "jsonl", "tei", "unitex", "html"):
+    for to in ("units", "vertical", "jsonl", "tei", "unitex", "html", "entities"):
         yield tag(inputs, f"text to {to}", size, "--to", to)
     for source, name in SOURCES.items():
         yield tag(inputs, f"{name} in and out", size, source=source)
 
 
 def options(inputs: Inputs, size: int) -> Iterator[Case]:
-    for option, *values in (["--confidence"], ["--lexicon", DICTIONARY], ["--grammar", GRAMMAR], ["--rescore"]):
+    users = (["--lexicon", DICTIONARY], ["--grammar", GRAMMAR])
+    for option, *values in (["--confidence"], *users, ["--normalise"], ["--rescore"], ["--parse"]):
         yield tag(inputs, f"`{option}`", size, option, *values)
 
 
