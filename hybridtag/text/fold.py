@@ -21,7 +21,7 @@ _LIGATURES = {
     "ǋ": "Nj",
     "Ǌ": "NJ",
 }
-_LOOKALIKES = {"ð": "đ", "Ð": "Đ", "ﬁ": "fi", "ﬂ": "fl", "’": "'", "ʼ": "'", "‐": "-", "‑": "-"}
+_LOOKALIKES = {"ð": "đ", "Ð": "Đ", "ﬁ": "fi", "ﬂ": "fl", "’": "'", "ʼ": "'", "\u0313": "'", "‐": "-", "‑": "-"}
 _ACCENTED = dict(zip("ѐѝӣӯЀЍӢӮ", "eiiuEIIU", strict=True))  # Cyrillic vowels that Unicode has with a stress mark
 _UNCHANGED = {point: point for point in range(0x180)}  # `translate` is slow on characters that its table lacks
 _TO_LATIN = _UNCHANGED | str.maketrans(_LETTERS | _ACCENTED | _LIGATURES | _LOOKALIKES | dict.fromkeys(_INVISIBLE, ""))

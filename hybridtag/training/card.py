@@ -63,6 +63,8 @@ def write_card(model: Model, recipe: Recipe, text: Preparation) -> str:
         lines += ["", f"Word clusters also draw on {recipe.clusters.credit}."]
     if recipe.labeller:
         lines += ["", f"It is the encoder `{recipe.labeller.encoder}`, fine-tuned. That model's licence applies too."]
+    if credits := [each.credit or each.train for each in recipe.spelling]:
+        lines += ["", f"Standard spellings were also learned from {'; '.join(credits)}."]
     if recipe.teacher:
         texts = "; ".join(dict.fromkeys(text.credit or text.path for text in recipe.teacher))
         lines += ["", f"The tags were also learned from text that the rescored model labelled: {texts}."]

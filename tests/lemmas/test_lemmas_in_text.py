@@ -15,6 +15,7 @@ load = cache(hybridtag.load)
         ("sr", "Novi Sad je lep grad.", "Sad", "Sad"),
         ("sr", "On to nece da uradi.", "nece", "hteti"),
         ("sr", "Ko ti je pomog’o?", "pomog’o", "pomoći"),
+        ("sr", "Ko ti je pomog\u0313o?", "pomog\u0313o", "pomoći"),
         ("sr", "Radiću sutra ceo dan.", "Radiću", "raditi"),
         ("sr", "Živi u Nišu.", "Živi", "živeti"),
         ("sr", "Vratio se kuæi juèe.", "kuæi", "kuća"),
