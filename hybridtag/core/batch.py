@@ -1,5 +1,6 @@
 """What the tagger takes and gives: blocks of text in, one batch of parallel arrays out."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -43,7 +44,10 @@ class Spans(NamedTuple):
 
     def within(self, start: int, end: int) -> "Spans":
         """Those that start in this run of tokens."""
-        run = slice(*self.starts.searchsorted((start, end)).tolist())
+        starts = self.starts.data
+        run = slice(bisect_left(starts, start), bisect_left(starts, end))
+        if run.stop - run.start == len(starts):
+            return self
         return Spans(self.starts[run], self.ends[run], self.labels[run], self.names)
 
     def shifted(self, tokens: int) -> "Spans":

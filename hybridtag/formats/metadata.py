@@ -11,8 +11,9 @@ from hybridtag.text.escaping import printable
 Pairs = Sequence[tuple[str, str]]
 
 _LETTERS = "A-Za-z_\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u1fff\u3001-\ud7ff"
-_NOT_IN_NAMES = re.compile(f"[^{_LETTERS}0-9.\u0300-\u036f-]")  # in XML; a colon would mean a namespace
-_NAME_START = re.compile(f"[{_LETTERS}]")
+# These two are slow to compile, so that waits until they are needed.
+_NOT_IN_NAMES = f"[^{_LETTERS}0-9.\u0300-\u036f-]"  # in XML; a colon would mean a namespace
+_NAME_START = f"[{_LETTERS}]"
 _MAX_NAME = 200
 _COMMENT = re.compile(r"#\s*meta::([^=]*)=(.*)")
 
@@ -59,8 +60,8 @@ def renamed(pairs: Pairs, name: Callable[[str], str]) -> dict[str, str]:
 
 @lru_cache(1 << 10)
 def _attribute_name(key: str) -> str:
-    key = _NOT_IN_NAMES.sub("_", key[:_MAX_NAME])
-    return key if _NAME_START.match(key) and key != "xmlns" else f"_{key}"
+    key = re.sub(_NOT_IN_NAMES, "_", key[:_MAX_NAME])
+    return key if re.match(_NAME_START, key) and key != "xmlns" else f"_{key}"
 
 
 @lru_cache(1 << 10)

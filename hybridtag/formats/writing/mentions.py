@@ -10,6 +10,8 @@ from hybridtag.core.batch import Mention, Spans
 from hybridtag.core.spans import listed
 from hybridtag.names.referents import Referents, Resolved, resolve
 
+_NO_SPANS = Spans.empty()
+
 
 class Unsettled(NamedTuple):
     """Some of a document's mentions, each with what else its writer needs."""
@@ -40,7 +42,10 @@ def split_nested(entities: Spans, nested: Spans) -> tuple[list[int], Spans]:
     places: dict[tuple[int, int, str], int] = {}
     for index, (start, end, label) in enumerate(listed(nested)):
         places.setdefault((start, end, label.partition(".")[0]), index)
-    same, others = [places[span] for span in listed(entities)], np.ones(len(nested.starts), bool)
+    same = [places[span] for span in listed(entities)]
+    if len(same) == len(nested.starts):
+        return same, _NO_SPANS
+    others = np.ones(len(nested.starts), bool)
     others[same] = False
     return same, Spans(nested.starts[others], nested.ends[others], nested.labels[others], nested.names)
 
