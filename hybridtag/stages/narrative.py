@@ -4,26 +4,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hybridtag.core.arrays import Array
+from hybridtag.core.arrays import Array, Growing, ranges
 from hybridtag.core.batch import Tag
 from hybridtag.stages import Annotation
 from hybridtag.templates.columns import Attribute
 from hybridtag.words.evidence import is_listed
-from hybridtag.words.guesser import EVIDENCE_KINDS
 from hybridtag.words.summary import Role
 from hybridtag.words.word_types import WordTypes
 
-# A block is a narrative if so many of its words, and such a share of its tokens, are likeliest to be in those tenses.
+# A block is a narrative if so many of its words, and such a share of its tokens, can only be in those tenses.
 _MIN_WORDS, _MIN_SHARE = 2, 0.004
-_GAIN = np.float32(4)  # in the scores' units, which are nats
-_FIRST_TAG = 2  # the attribute `tag` counts from here
-_NO_WEIGHTS = np.zeros(EVIDENCE_KINDS, np.float32)
+_GAIN, _LOSS = np.float32(4), np.float32(10)  # in the scores' units, which are nats
+_MAYBE_PAST, _ONLY_PAST = 1, 2  # kinds of word; the others are 0
 
 
 class Narrative:
-    """In a narrative, a main clause's verb favours the past tense that the dictionary gives it: `upita` is an aorist.
+    """Holds verbs to the past tenses that the dictionary gives them, since the training text has too few of these.
 
-    There a verb also loses the readings that the dictionary does not give it, if it has such a past tense.
+    A verb that can only be in such a tense (`stigosmo`) loses its other verb tags in any text. In a narrative, so does
+    one that may be (`upita`), and in a main clause it favours that tense.
     """
 
     needs, adds = ("lattice",), ("lattice",)
@@ -33,28 +32,43 @@ class Narrative:
         self._types = types
         self._is_past = np.array([tag.msd.startswith(tenses) for tag in tags])
         self._is_verb = np.array([tag.pos == "V" for tag in tags])
-        self._by_attribute = np.append(np.zeros(_FIRST_TAG, bool), self._is_past)
+        self._kinds = Growing(np.int8)  # of each word type
 
     def __call__(self, annotation: Annotation) -> None:
-        context, blocks = annotation.observation.context, annotation.observation.blocks
-        types = context.types[:-1]
-        pasts = np.flatnonzero(self._by_attribute.take(context.attributes[types, Attribute.tag]))
-        if len(pasts) < _MIN_WORDS:
+        observation, lattice = annotation.observation, annotation.lattice
+        types, blocks = observation.context.types[:-1], observation.blocks
+        kinds = self._kinds_of(types)
+        if not kinds.any():
             return
-        counts, sizes = np.diff(pasts.searchsorted(blocks)), np.diff(blocks)
-        narrated = (counts >= _MIN_WORDS) & (counts >= _MIN_SHARE * sizes)
-        if not narrated.any():
+        counts, sizes = np.diff(np.flatnonzero(kinds == _ONLY_PAST).searchsorted(blocks)), np.diff(blocks)
+        narrated = ((counts >= _MIN_WORDS) & (counts >= _MIN_SHARE * sizes)).repeat(sizes)
+        tokens = np.flatnonzero((kinds == _ONLY_PAST) | (narrated & (kinds == _MAYBE_PAST)))
+        if not len(tokens):
             return
-        lattice, rows = self._types.lattice(context.types, annotation.lattice.sentences, _NO_WEIGHTS)
-        owners, labels = lattice.tokens, lattice.labels
-        verbs = np.flatnonzero(self._is_verb[labels] & narrated.repeat(sizes)[owners])
-        owners, listed = owners[verbs], is_listed(self._types.candidates.evidence[rows[verbs]])
-        is_past = listed & self._is_past[labels[verbs]]
-        has_past = np.bincount(owners, is_past, len(types)) > 0
-        is_main = ~_is_subordinate(context.attributes[types, Attribute.roles], lattice.sentences)
-        annotation.lattice.scores[verbs] += _GAIN * (is_past & is_main[owners]) - 2 * _GAIN * (
-            ~listed & has_past[owners]
-        )
+        edges = self._types.candidates.bounds
+        is_past, _, is_unlisted = self._verbs(ranges(edges[types[tokens]], edges[types[tokens] + 1]))
+        favoured = narrated[tokens]
+        if favoured.any():
+            favoured &= ~_is_subordinate(observation.context.attributes[types, Attribute.roles], lattice.sentences)[
+                tokens
+            ]
+        starts, ends = lattice.bounds[tokens], lattice.bounds[tokens + 1]
+        lattice.scores[ranges(starts, ends)] += _GAIN * (is_past & favoured.repeat(ends - starts)) - _LOSS * is_unlisted
+
+    def _kinds_of(self, types: Array) -> Array:
+        if len(self._kinds) < len(self._types):
+            edges = self._types.candidates.bounds[len(self._kinds) :]
+            past, other, _ = (
+                np.logical_or.reduceat(each, edges[:-1] - edges[0]) for each in self._verbs(slice(edges[0], None))
+            )
+            self._kinds.extend(past * np.where(other, _MAYBE_PAST, _ONLY_PAST))
+        return self._kinds.view.take(types)
+
+    def _verbs(self, rows: Array | slice) -> tuple[Array, Array, Array]:
+        """For these rows of the types' candidates: is it a listed past tense; another listed verb; an unlisted verb."""
+        _, tags, _, evidence = self._types.candidates
+        listed, is_past, is_verb = is_listed(evidence[rows]), self._is_past[tags[rows]], self._is_verb[tags[rows]]
+        return listed & is_past, listed & is_verb & ~is_past, ~listed & is_verb
 
 
 def _is_subordinate(roles: Array, sentences: Array) -> Array:
