@@ -1,4 +1,4 @@
-"""Who is mentioned most in a folder of news: python examples/mentions.py examples/articles (which are model-written)."""
+"""Who is mentioned most in a folder of news: python examples/mentions.py examples/articles (model-written)."""
 
 import sys
 from collections import Counter
