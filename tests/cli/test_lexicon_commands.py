@@ -144,7 +144,7 @@ def test_the_same_sources_give_the_same_bytes_without_pynini(tmp_path):
 
 
 def test_the_entries_of_a_text(run):
-    write("text.txt", "Куће иза Novog", "Sada nema, a Sada je.")
+    write("text.txt", "Куће иза Novog Sada nema,", "a Sada je.")
     lines = exported(run, write("a.dic", *DELAF, "Nema,.N"), "--text", "text.txt")
     dlf = ["je,jesam.V+Aux:Pzsi", "куће,кућа.N+Conc:fp4q", "куће,кућа.N+Conc:fs2q:fp1q"]
     assert lines == ["/ dlf", *dlf, "/ dlc", DELAF[0], "/ err", "/a", "/nema", "/иза"]

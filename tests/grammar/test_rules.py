@@ -55,13 +55,11 @@ def test_a_rule_chooses_between_the_lemmas_of_a_tag_in_its_context_only(ruled, l
 
 
 def test_a_demanded_reading_is_found_in_the_dictionary_and_the_context_stays(ruled):
-    plain, rare = hybridtag.load("sr"), ["da", "kada", "u", "a", "o", "pre", "posle"]
+    plain, rare = hybridtag.load("sr"), ["da", "kada", "u", "a", "o", "pre", "posle", "više", "godine", "sada", "vrlo"]
     for word in rare:
         guessed = {msd for _, msd, _ in plain.guess(word)}
         listed = [(lemma, msd) for lemma, each, _ in plain.dictionaries.lookup([word]).readings(0) for msd in each.msds]
-        if left_out := [
-            each for each in listed if each[1] not in guessed and each[1] in ("Vma3s", "Vmr3s", "Ncfsv", "I")
-        ]:
+        if left_out := [each for each in listed if each[1] not in guessed and each[1].isalnum() and each[0].islower()]:
             break
     lemma, msd = left_out[0]
     doc = ruled(f"disambiguate r = <V> [{word} = <{lemma}.{msd}>]")(f"Kaže {word} radi.")
