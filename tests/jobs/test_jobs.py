@@ -58,7 +58,9 @@ def names(folder):
 
 
 def stopped(stop, *arguments):
-    command = [sys.executable, "-c", STOPPING.format(stop=stop), "tag", *arguments]
+    # A test run started in the background ignores Ctrl-C, and so would its children.
+    listening = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    command = [sys.executable, "-c", listening + STOPPING.format(stop=stop), "tag", *arguments]
     return subprocess.run(command, capture_output=True, text=True, start_new_session=True, timeout=120)
 
 

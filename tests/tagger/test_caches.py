@@ -26,7 +26,7 @@ def test_sums_cached_by_word_equal_those_of_every_feature(sr, texts, layer):
         np.testing.assert_array_equal(scorer.states(context, tokens)[:, : expected.shape[1]], expected)
 
 
-@pytest.mark.parametrize("limit", ["hybridtag.pipeline._MAX_TYPES", "hybridtag.templates.scorer._CACHE_BYTES"])
+@pytest.mark.parametrize("limit", ["hybridtag.words.budget._MAX_TYPES", "hybridtag.templates.scorer._CACHE_BYTES"])
 def test_a_cache_that_starts_afresh_changes_nothing(texts, annotation, monkeypatch, limit):
     expected = list(map(annotation, hybridtag.load(confidence=True).pipe(texts * 2)))
     monkeypatch.setattr(limit, 5)

@@ -76,7 +76,7 @@ def test_a_fold_sees_only_the_counts_of_the_others():
     counts = FoldCounts()
     counts.add(Counter({("kuća", False, 1): 5, ("pas", False, 2): 1}))
     counts.add(Counter({("kuća", False, 1): 2, ("kuća", True, 3): 4}))
-    tables = TagTables(counts, with_bare=False, min_count=1, familiar=1)
+    tables = TagTables(counts, vowels="aeiou", with_bare=False, min_count=1, familiar=1)
 
     def tags_of(table, word):
         (at,) = table.table.find(word_keys([word]))
