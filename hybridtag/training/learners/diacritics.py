@@ -37,7 +37,8 @@ def learn_diacritics(words: Graded, letters: str) -> tuple[list[str], dict[str, 
             spellings[bare][pair] = words[pair]
             if "đ" in pair[0]:
                 spellings[fold.bare(pair[0].replace("đ", "d"))][pair] = words[pair]
-    keys, examples = [], []
+    keys = []
+    examples: list[tuple[str, str, bool]] = []
     for typed, own in spellings.items():
         if all(word == typed for word, _ in own):
             # Such a word is stored only to keep a guess, or a rare word of the dictionary, from changing it.
@@ -57,10 +58,10 @@ def _verdicts(typed: str, own: Graded) -> Iterator[tuple[str, tuple[int, str]]]:
     """The certainty and the spelling for all tags, and for the classes and tags that differ from what is above them."""
     counts: defaultdict[str, dict[str, float]] = defaultdict(dict)
     for (word, msd), (count, grade) in own.items():
-        if word == typed:
-            count = max(count - _LEAK * sum(n for (w, t), (n, _) in own.items() if t == msd and w != typed), count / 9)
+        leaked = _LEAK * sum(n for (w, t), (n, _) in own.items() if t == msd and w != typed) if word == typed else 0
+        evidence = max(count - leaked, count / 9)
         for tag in {"", word_class(msd), msd}:
-            counts[tag][word] = counts[tag].get(word, 0) + count * (_LISTED if grade >= SAME_CLASS else 1)
+            counts[tag][word] = counts[tag].get(word, 0) + evidence * (_LISTED if grade >= SAME_CLASS else 1)
     verdicts: dict[str, tuple[int, str]] = {}
     for tag in sorted(counts, key=len):
         above = "" if not tag or tag == word_class(tag) else word_class(tag)

@@ -42,8 +42,9 @@ def read_spelling_corpus(path: Path) -> list[Sentence]:
             if len(cells) != 2:
                 raise InputError("expected a token, a tab and its standard form", path, number)
         if pairs := [cells for _, cells in rows if cells[0]]:
-            blanks = ([UNKNOWN] * len(pairs) for _ in range(4))
-            sentences.append(Sentence([form for form, _ in pairs], *blanks, [{_CORRECT: to} for _, to in pairs]))
+            forms, misc = [form for form, _ in pairs], [{_CORRECT: to} for _, to in pairs]
+            lemmas, upos, msds, feats = ([UNKNOWN] * len(pairs) for _ in range(4))
+            sentences.append(Sentence(forms, lemmas, upos, msds, feats, misc))
     return sentences
 
 
