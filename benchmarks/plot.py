@@ -20,7 +20,7 @@ for name, (accuracy, speed) in (PEERS | ours).items():
     axes.annotate(name, (speed, accuracy), xytext=(0, -14), textcoords="offset points", ha="center")
 axes.axhline(CLASSLA, color="tab:gray", linestyle=":")
 axes.annotate("CLASSLA (speed not measured)", (0.17, CLASSLA), xytext=(0, 4), textcoords="offset points")
-axes.set(xscale="log", xlim=(0.15, 100), ylim=(88.5, 96.2), ylabel="MSD accuracy on Serbian news, %")
+axes.set(xscale="log", xlim=(0.15, 100), ylim=(88.5, 97), ylabel="MSD accuracy on Serbian news, %")
 axes.set_xticks([0.3, 1, 3, 10, 30], ["0.3", "1", "3", "10", "30"])
 axes.set_xlabel("Tokens a second on one core, as a multiple of UDPipe's")
 axes.spines[["top", "right"]].set_visible(False)
