@@ -33,6 +33,9 @@ EXAMPLES = {
         "Piše [ORG Agencija za zaštitu prirode] i [ORG Zorblaks d.o.o.] danas .",
         "Od [LOC.city Novog Sada] do [LOC.water Dunava] i [LOC.mountain Kopaonika] kroz [LOC.region Vojvodinu] .",
         "Nada je sve što imamo .",
+        "Sleteo je sa kolovoza , jer je na kolovozu led , a kolovoz ima rupe u kolovozu .",
+        "Došao je u [TIME.date kolovozu] , a ide krajem [TIME.date studenoga] ili [TIME.date 5. kolovoza] .",
+        "Radi od [TIME.period lipnja do kolovoza] i kupa se u studenom moru .",
     ],
     "sl": [
         "Bilo je [TIME.date 13. marca 1930] ob [TIME.hour 8. uri] .",
