@@ -4,6 +4,7 @@ import importlib.util
 import os
 import tempfile
 from collections.abc import Iterator
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import click
@@ -23,16 +24,26 @@ _GRAMMAR = "stage things = [THING <A> <N>]\n"
 @click.command()
 def command() -> None:
     """Compile every kernel now, as when building a container. Later runs then start at once, even read-only."""
-    from hybridtag.cli import cli
     from hybridtag.core.kernels import cache_folders
 
     with tempfile.TemporaryDirectory() as folder:
         for arguments in _commands(Path(folder)):
-            cli.main(list(map(str, arguments)), standalone_mode=False)
+            _run_quietly(list(map(str, arguments)), Path(folder, "log"))
     kept = [each for each in cache_folders() if any(each.glob("*.nbc"))]
     if not kept:
         raise click.ClickException("no folder takes the kernels: set NUMBA_CACHE_DIR to a writable one")
     click.echo(f"The kernels are in {' and '.join(map(str, kept))}.", err=True)
+
+
+def _run_quietly(arguments: list[str], log: Path) -> None:
+    """What a command prints is shown only if it fails."""
+    from hybridtag.cli import cli
+
+    with log.open("w", encoding="utf-8") as file, redirect_stdout(file), redirect_stderr(file):
+        status = cli.main(arguments, standalone_mode=False)
+    if status:
+        click.echo(log.read_text("utf-8"), err=True, nl=False)
+        raise click.exceptions.Exit(status)
 
 
 def _commands(folder: Path) -> Iterator[list[object]]:
