@@ -40,14 +40,25 @@ _CONFUSIONS = 10
 @click.option("--peers", type=FOLDER, required=True, help="The folder with predictions/hunpos.*.")
 @click.option("--raw-words", type=click.IntRange(1), help="Use only so many words of each raw text. Default: all.")
 @click.option("--table", "tables", multiple=True, type=click.Choice(["2", "3", "4"]), help="Default: all.")
-def main(data: Path, work: Path, size: float, peers: Path, raw_words: int | None, tables: Sequence[str]) -> None:
+@click.option(
+    "--system", "systems", multiple=True, type=click.Choice(list(SYSTEMS)), help="Of Tables 3 and 4. Default: all."
+)
+def main(
+    data: Path,
+    work: Path,
+    size: float,
+    peers: Path,
+    raw_words: int | None,
+    tables: Sequence[str],
+    systems: Sequence[str],
+) -> None:
     """Train JANES and JSI in their variants, and print Tables 2, 3 and 4 as Markdown.
 
     At full size each of the six CRFs takes an hour or more.
     """
     with open_workshop(data, work) as workshop:
         require("torch", "train", "The JSI tagger")
-        study = Study(workshop, peers, size, raw_words)
+        study = Study(workshop, peers, size, raw_words, [name for name in SYSTEMS if not systems or name in systems])
         raw = f"the first {raw_words:,} words" if raw_words else "all"
         click.echo(f"Trained on {size:.0%} of each corpus, and on {raw} of each raw text. HunPos is not retrained.\n")
         for number, show in {"2": study.show_table_2, "3": study.show_table_3, "4": study.show_table_4}.items():
@@ -61,6 +72,7 @@ class Study:
     peers: Path
     size: float
     raw_words: int | None
+    systems: Sequence[str]
 
     def show_table_2(self) -> None:
         rows = []
@@ -71,7 +83,7 @@ class Study:
         show_table("Table 2: JSI on Slovene tweets", ["Setup", "Accuracy in the last epoch", "At its end"], rows)
 
     def show_table_3(self) -> None:
-        names, golds = [BASELINE, *SYSTEMS], {lang: self._gold(lang) for lang in LANGUAGES}
+        names, golds = [BASELINE, *self.systems], {lang: self._gold(lang) for lang in LANGUAGES}
         tagged = {(name, lang): self._tagged(name, lang) for lang in LANGUAGES for name in names}
         rows: list[list[object]] = [
             [name, *(words.accuracy(Pair(gold, tagged[name, lang]), "msd").accuracy for lang, gold in golds.items())]
@@ -87,7 +99,9 @@ class Study:
         show_table("McNemar's test: p", ["Systems", *LANGUAGES.values()], tests)
 
     def show_table_4(self) -> None:
-        names, columns = ("JANES", "JSI-simpler"), []
+        names, columns = [name for name in ("JANES", "JSI-simpler") if name in self.systems], []
+        if not names:
+            return
         for name in names:
             pair = Pair(self._gold("hr"), self._tagged(name, "hr"))
             found = words.confusions(pair, words.answers(pair, "msd"), _CONFUSIONS, 0)

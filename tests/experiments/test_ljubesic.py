@@ -63,3 +63,8 @@ def test_the_tables(data, table, tmp_path):
     assert systems == [[name, "100.00", "100.00", "100.00"] for name in ljubesic.SYSTEMS]
     assert len(table(output, "McNemar")) == 10
     assert table(output, "Table 4") == []
+
+    chosen = [*arguments, "--table", "3", "--table", "4", "--system", "JSI"]
+    output = CliRunner().invoke(ljubesic.main, chosen, catch_exceptions=False).stdout
+    assert [row[0] for row in table(output, "Table 3")] == ["HunPos baseline", "JSI", "Training tokens"]
+    assert "Table 4" not in output
