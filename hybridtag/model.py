@@ -89,7 +89,7 @@ class Model:
             if self.network is None:
                 raise ModelError(f"the model '{self.name}' has no network to rescore with: train one, or tag without")
             weights = RescorerWeights.of(self.network)
-            return Rescorer(weights), weights.temperature
+            return Rescorer(weights, parse), weights.temperature
         if self.bilstm:
             require("torch", "train", "A BiLSTM model")
             from hybridtag.neural.jsi.network import JsiNetwork

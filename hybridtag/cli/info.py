@@ -6,7 +6,7 @@ import click
 from hybridtag.core.resources import MODELS
 from hybridtag.languages import FAMILY
 
-_LIBRARIES = ("numpy", "numba", "marisa-trie", "python-crfsuite", "lxml", "pynini", "onnxruntime", "torch")
+_LIBRARIES = ("numpy", "numba", "marisa-trie", "python-crfsuite", "lxml", "pynini", "torch")
 
 
 @click.command()

@@ -66,10 +66,9 @@ def _commands(folder: Path) -> Iterator[list[object]]:
         yield ["export-lex", "-l", lang, "--text", text, *quiet]
         yield ["lookup", "-l", lang, "red", *quiet]
         yield ["evaluate", "-l", lang, corpus, corpus, *quiet]
-        if importlib.util.find_spec("onnxruntime"):
-            yield ["tag", text, "--rescore", *quiet]
-            if Model.load(MODELS / FAMILY[lang], network=True).has_parser:
-                yield ["tag", text, "--parse", *quiet]
+        yield ["tag", text, "--rescore", *quiet]
+        if Model.load(MODELS / FAMILY[lang], network=True).has_parser:
+            yield ["tag", text, "--parse", *quiet]
         if importlib.util.find_spec("pynini"):
             yield ["tag", text, "--grammar", grammar, *quiet]
             yield ["locate", grammar, text, *quiet]

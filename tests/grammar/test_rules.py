@@ -38,8 +38,6 @@ def ruled(write):
 
 @pytest.mark.parametrize("options", [{}, {"confidence": True}, {"rescore": True}])
 def test_the_example(options):
-    if "rescore" in options:
-        pytest.importorskip("onnxruntime")
     tagger = hybridtag.load("sr", grammars=EXAMPLE, **options)
     assert reading(tagger, "Sveće gore.", "gore") == ("goreti", "Vmr3p")
     assert reading(tagger, "Сишао је из горе.", "горе") == ("гора", "Ncfsg")

@@ -1,4 +1,3 @@
-import sys
 import zlib
 from dataclasses import replace
 from functools import cache
@@ -9,7 +8,6 @@ import pytest
 import hybridtag
 from hybridtag.build.sources import compile_sources
 from hybridtag.core.resources import GRAMMARS, LEXICONS, MODELS
-from hybridtag.errors import MissingExtraError
 from hybridtag.evaluation.report import evaluate
 from hybridtag.formats.corpus import read_corpus
 from hybridtag.languages import FAMILY
@@ -86,12 +84,6 @@ def test_rescoring_helps(dev, corpus):
 def test_rescoring_does_not_depend_on_the_batch(texts, annotation):
     tagger = hybridtag.load(rescore=True)
     assert list(map(annotation, tagger.pipe(texts))) == [annotation(tagger(text)) for text in texts]
-
-
-def test_rescoring_without_its_extra_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(MissingExtraError, match="'neural' extra"):
-        hybridtag.load(rescore=True)
 
 
 @pytest.mark.parametrize("family", ["hbs", "sl"])

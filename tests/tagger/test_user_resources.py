@@ -10,7 +10,7 @@ from hybridtag.errors import InputError
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 GRAPH = '#Unigraph\n#\n4\n"<E>" 0 0 1 2 \n"" 0 0 0 \n"zorb" 0 0 1 3 \n"<E>/,.INT" 0 0 1 1 \n'
-EXTRAS = ["pynini", "pywrapfst", "torch", "onnxruntime", "onnx", "gensim", "wordfreq", "spacy", "distributed"]
+EXTRAS = ["pynini", "pywrapfst", "torch", "google.protobuf", "gensim", "wordfreq", "spacy", "distributed"]
 
 
 @pytest.fixture

@@ -1,5 +1,3 @@
-import numpy as np
-import onnxruntime
 import pytest
 
 import hybridtag
@@ -16,22 +14,6 @@ def torch():
 def test_a_model_without_a_network_cannot_rescore(model):
     with pytest.raises(ModelError, match="no network"):
         hybridtag.load(model=model, rescore=True)
-
-
-def test_onnx_gives_what_pytorch_gives(torch):
-    from hybridtag.neural.rescorer.network import Grid, SentenceNetwork
-
-    torch.manual_seed(1)
-    module = SentenceNetwork(np.zeros((2, 1), int), 1, units=3, relations=2, width=6, hidden=5, dropout=0.5).eval()
-    lengths = [4, 1, 7]
-    inputs = torch.randn(sum(lengths), 6)
-    padded = torch.nn.utils.rnn.pad_sequence(inputs.split(lengths)).numpy()
-    session = onnxruntime.InferenceSession(module.to_onnx().tobytes(), providers=["CPUExecutionProvider"])
-    (outputs,) = session.run(None, {"inputs": padded, "lengths": np.array(lengths, np.int32)})
-    ours = np.concatenate([outputs[:length, sentence] for sentence, length in enumerate(lengths)])
-    np.testing.assert_allclose(
-        ours, torch.cat(module(inputs, Grid(torch.tensor(lengths))), 1).detach().numpy(), atol=1e-5
-    )
 
 
 def test_a_network_rescores_and_teaches_repeatably(torch, train):

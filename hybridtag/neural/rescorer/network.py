@@ -1,14 +1,12 @@
-"""The rescoring network in PyTorch, for training, and its export to ONNX."""
+"""The rescoring network in PyTorch, for training."""
 
 from functools import partial
-from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from hybridtag.core.arrays import Array
-from hybridtag.core.extras import require
+from hybridtag.neural.rescorer.lstm import Layer
 from hybridtag.neural.rescorer.parser import DISTANCES, FARTHEST, ParserWeights
 
 
@@ -129,40 +127,11 @@ class SentenceNetwork(nn.Module):  # type: ignore[misc]
         mask = nn.functional.dropout(values.new_ones(1, *values.shape[1:]), self._dropout, self.training)
         return values * mask
 
-    def to_onnx(self) -> Array:
-        """`forward` as a graph from `inputs` [steps, sentences, width] and `lengths` [sentences]."""
-        onnx = require("onnx", "train", "Training a network")
-        make = onnx.helper
-        constants: dict[str, Any] = {"flat": np.array([0, 0, -1], np.int64)}
-        nodes, state = [], "inputs"
-        for number, layer in enumerate(self.layers):
-            ways = [{name: _gates(value) for name, value in way.named_parameters()} for way in layer.children()]
-            constants[f"w{number}"] = np.stack([way["weight_ih_l0"] for way in ways])
-            constants[f"r{number}"] = np.stack([way["weight_hh_l0"] for way in ways])
-            constants[f"b{number}"] = np.stack([np.append(way["bias_ih_l0"], way["bias_hh_l0"]) for way in ways])
-            given, hidden = (
-                [state, f"w{number}", f"r{number}", f"b{number}", "lengths"],
-                ways[0]["weight_hh_l0"].shape[1],
-            )
-            state = f"state{number}"
-            nodes += [
-                make.make_node("LSTM", given, [f"y{number}"], direction="bidirectional", hidden_size=hidden),
-                make.make_node("Transpose", [f"y{number}"], [f"t{number}"], perm=[0, 2, 1, 3]),
-                make.make_node("Reshape", [f"t{number}", "flat"], [f"h{number}"]),
-                make.make_node("Concat", [f"h{number}", "inputs"], [state], axis=2),
-            ]
-        constants |= {"weight": self.output.weight.detach().numpy().T, "bias": self.output.bias.detach().numpy()}
-        nodes += [make.make_node("MatMul", [state, "weight"], ["z"]), make.make_node("Add", ["z", "bias"], ["outputs"])]
-        declare, real = make.make_tensor_value_info, onnx.TensorProto.FLOAT
-        inputs = [declare("inputs", real, ["t", "n", self.width]), declare("lengths", onnx.TensorProto.INT32, ["n"])]
-        outputs = [declare("outputs", real, ["t", "n", self.output.out_features])]
-        values = [onnx.numpy_helper.from_array(value, name) for name, value in constants.items()]
-        graph = make.make_graph(nodes, "rescorer", inputs, outputs, values)
-        model = make.make_model(graph, opset_imports=[make.make_opsetid("", 17)], ir_version=8)
-        return np.frombuffer(model.SerializeToString(), np.uint8)
-
-
-def _gates(parameter: Tensor) -> Array:
-    """PyTorch orders the gates input, forget, cell, output; ONNX input, output, forget, cell."""
-    first, forget, cell, output = np.split(parameter.detach().numpy(), 4)
-    return np.concatenate([first, output, forget, cell])
+    def weights(self) -> list[Layer]:
+        """The layers, as `Lstm` runs them."""
+        layers = []
+        for ways in self.layers:
+            matrix = torch.stack([torch.cat([way.weight_ih_l0, way.weight_hh_l0], 1) for way in ways.children()])
+            layers.append((matrix, torch.stack([way.bias_ih_l0 + way.bias_hh_l0 for way in ways.children()])))
+        layers.append((self.output.weight, self.output.bias))
+        return [Layer(*(each.detach().numpy().copy() for each in layer)) for layer in layers]

@@ -105,7 +105,7 @@ class NetworkTrainer:
         weights = Weights(*names, rows, none, 1.0, outputs.numpy().copy(), module.evidence.detach().numpy())
         parser = module.parser.weights(self._relations, syntax) if self._relations else None
         return RescorerWeights(
-            weights.quantised(options.max_rows), inputs.numpy().copy(), module.to_onnx(), parser=parser
+            weights.quantised(options.max_rows), inputs.numpy().copy(), module.weights(), parser=parser
         )
 
     def report(self) -> str:
