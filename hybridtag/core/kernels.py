@@ -1,7 +1,7 @@
 """The decorator that compiles a function over arrays with numba, and keeps its code on disk.
 
-This is the only module that touches numba's private names. If a release of numba changes them, kernels still run:
-they are then compiled in every process, or count references.
+Only this module and `linking` touch numba's private names. If a release of numba changes them, kernels still run: they
+are then compiled in every process, or count references.
 
 numba's own cache does not serve. It fails on a damaged file, ignores a folder that it cannot write to, and misses
 changes to the kernels and constants of other files. Ours has one checksummed file for each kernel and signature.
@@ -34,10 +34,12 @@ log = logging.getLogger(__name__)
 
 # Sums may be reordered for SIMD, but infinities keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
-_OPTIONS = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
-# numba sets up its whole compiler before it loads cached code: half a second that only allocation needs.
-_LOADS_WITHOUT_COMPILER = numba.version_info.short in {(0, 68)}  # the versions where this was checked
+_OPTIONS = {"nopython": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
+_IS_CHECKED = numba.version_info.short in {(0, 68)}  # the versions that `linking` was tested with
 _has_compiled = False
+
+if _IS_CHECKED:
+    from hybridtag.core import linking
 
 with suppress(AttributeError):
     guard_forks(numba.core.compiler_lock.global_compiler_lock, Rank.COMPILER)
@@ -50,9 +52,11 @@ def kernel(function: Function, allocates: bool = False) -> Function:
     """
     function.__qualname__ += f"_{zlib.crc32(repr(_compiled_in(function)).encode()):x}"
     private = {"no_cfunc_wrapper": True, "_nrt": allocates}
-    compiled: Any = numba.njit(**_OPTIONS, **{name: private[name] for name in private if _has_option(name)})(function)
+    options = _OPTIONS | {name: private[name] for name in private if _has_option(name)}
+    is_linked = _IS_CHECKED and not allocates
+    compiled: Any = linking.Kernel(function, {}, options) if is_linked else numba.jit(**options)(function)
     with suppress(AttributeError):
-        compiled._cache = _DiskCache(function, allocates, compiled._cache)
+        compiled._cache = _DiskCache(function, is_linked, compiled._cache)
     return cast(Function, compiled)
 
 
@@ -66,7 +70,8 @@ def inlined(function: Function) -> Function:
     It takes its caller's options, and stays a plain function for Python. Only kernels of its own file may use it,
     since the cache of another file's kernels would miss a change to it.
     """
-    return cast(Function, numba.extending.register_jitable(forceinline=True, error_model="numpy")(function))
+    options = {"pipeline_class": linking.PartCompiler} if _IS_CHECKED else {}
+    return cast(Function, numba.extending.register_jitable(forceinline=True, error_model="numpy", **options)(function))
 
 
 def has_compiled() -> bool:
@@ -86,9 +91,8 @@ def cache_folders() -> list[Path]:
 class _DiskCache:
     """Stands in for a numba dispatcher's cache. Any trouble with a file only means that its kernel is compiled."""
 
-    def __init__(self, function: Callable[..., Any], allocates: bool, no_cache: Any) -> None:
-        self._function, self._no_cache = function, no_cache
-        self._needs_compiler = allocates or not _LOADS_WITHOUT_COMPILER
+    def __init__(self, function: Callable[..., Any], is_linked: bool, no_cache: Any) -> None:
+        self._function, self._is_linked, self._no_cache = function, is_linked, no_cache
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._no_cache, name)
@@ -99,8 +103,9 @@ class _DiskCache:
             with suppress(Exception):
                 stored = (folder / self._file_name(signature, context)).read_bytes()
                 if stored[:4] == _checksum(stored[4:]):
-                    if self._needs_compiler:
-                        context.refresh()
+                    if self._is_linked:
+                        return linking.rebuild(context, pickle.loads(stored[4:]))
+                    context.refresh()
                     return numba.core.compiler.CompileResult._rebuild(context, *pickle.loads(stored[4:]))
         if not _has_compiled:
             _has_compiled = True
@@ -111,7 +116,7 @@ class _DiskCache:
     def save_overload(self, signature: Any, result: Any) -> None:
         with suppress(Exception):
             if not result.library.has_dynamic_globals:
-                code = numba.core.serialize.dumps(result._reduce())
+                code = numba.core.serialize.dumps(linking.reduce(result) if self._is_linked else result._reduce())
                 _store(self._file_name(signature, result.target_context), _checksum(code) + code)
 
     def _file_name(self, signature: Any, context: Any) -> str:
@@ -146,8 +151,10 @@ def _announce() -> None:
         log.info("Compiling kernels. To do it only once, set NUMBA_CACHE_DIR to a writable folder.")
 
 
+@cache
 def _versions() -> tuple[object, ...]:
-    return numba.__version__, np.__version__, sys.implementation.cache_tag, _source(__file__)
+    own = [_source(str(Path(__file__).with_name(name))) for name in ("kernels.py", "linking.py")]
+    return numba.__version__, np.__version__, sys.implementation.cache_tag, *own
 
 
 def _compiled_in(function: Callable[..., Any]) -> list[object]:
@@ -160,7 +167,7 @@ def _compiled_in(function: Callable[..., Any]) -> list[object]:
             found.append(list(value))
         elif isinstance(value, type):
             found.append(getattr(value, "_fields", None))
-        elif type(value).__module__.startswith("numba.") and hasattr(value, "__wrapped__"):
+        elif type(value).__module__.startswith(("numba.", "hybridtag.core.linking")) and hasattr(value, "__wrapped__"):
             called = inspect.unwrap(value)
             found.append((called.__qualname__, _source(inspect.getfile(called))))
     return found

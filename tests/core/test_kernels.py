@@ -68,3 +68,9 @@ def test_a_cache_that_takes_no_writes_is_still_read(small):
 def test_kernels_run_when_numbas_private_names_are_gone(small):
     gone = "import numba; del numba.core.compiler.CompileResult._reduce, numba.core.compiler.CompileResult._rebuild"
     assert [small(before=gone)[0], small(before=gone)[0]] == ["42 True", "42 True"]
+
+
+def test_another_version_of_numba_compiles_and_caches_without_our_shortcuts(small):
+    other = "import importlib, numba; numba.version_info = numba.version_info._replace(short=(9, 9))"
+    other += "; assert not importlib.reload(kernels)._IS_CHECKED"
+    assert [small(before=other)[0], small(before=other)[0]] == ["42 True", "42 False"]

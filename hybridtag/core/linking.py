@@ -1,0 +1,91 @@
+"""Shortcuts through numba's compiler, which halve a first run and the time to load cached kernels.
+
+numba gives every function machine code and a wrapper for Python, and optimises it three times. Most kernels are only
+called by other kernels. Here those stay LLVM's IR, and are linked into the kernel that Python calls, which alone is
+optimised and cached. This leans on numba's private names, so `kernels` uses it only with versions that were tested.
+"""
+
+from functools import cache, cached_property, partialmethod
+from types import SimpleNamespace
+from typing import Any
+
+import numba
+from llvmlite import binding
+from numba.core import codegen, compiler, registry
+
+
+class _WholeLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """The code of a kernel that Python calls. The passes that are left out serve reference counts."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _PartLibrary(_WholeLibrary):
+    """The code of a kernel that others link in. It never runs by itself."""
+
+    codegen = SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+
+class _WholeCompiler(compiler.Compiler):  # type: ignore[misc]
+    library = _WholeLibrary
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
+class PartCompiler(_WholeCompiler):
+    library = _PartLibrary
+
+
+class _PartDispatcher(registry.CPUDispatcher):  # type: ignore[misc]
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        """numba would compile once for each constant argument. LLVM folds constants anyway."""
+        return super().get_call_template([numba.types.unliteral(each) for each in arguments], keywords)
+
+
+class Kernel(registry.CPUDispatcher):  # type: ignore[misc]
+    """Python calls it whole, and other kernels see it as a part."""
+
+    __init__ = partialmethod(registry.CPUDispatcher.__init__, pipeline_class=_WholeCompiler)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self._part._numba_type_
+
+    @cached_property
+    def _part(self) -> Any:
+        options = self.targetoptions | {"no_cpython_wrapper": True}
+        return _PartDispatcher(self.py_func, {}, options, pipeline_class=PartCompiler)
+
+
+def reduce(result: Any) -> tuple[Any, ...]:
+    """What the cache keeps of a compiled `Kernel`: its machine code, and nothing that only a linker would need."""
+    (name, kind, (code, _)), description, environment, signature, *_ = result._reduce()
+    return (name, kind, (code, _empty_module())), description, environment, signature, False, (), "", (), ()
+
+
+def rebuild(context: Any, reduced: tuple[Any, ...]) -> Any:
+    """The reverse of `reduce`. It does not set up numba's compiler, which takes half a second."""
+    context.codegen()._engine._defined_symbols.add(reduced[1].llvm_cpython_wrapper_name)
+    return compiler.CompileResult._rebuild(context, *reduced)
+
+
+@cache
+def _empty_module() -> bytes:
+    return bytes(binding.parse_assembly("").as_bitcode())
