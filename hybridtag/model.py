@@ -139,6 +139,7 @@ class Model:
         arrays = {
             f"{part}.{key}": getattr(getattr(self.vocabulary, part), key) for part in _TABLES for key in _TABLES[part]
         }
+        arrays |= {f"{part}.pilots": getattr(self.vocabulary, part).table.pilots for part in _TABLES}
         meta["familiar"] = self.vocabulary.counts.familiar
         for name, rules in (("rules", self.lemmatiser.rules), ("nominatives", self.nominatives)):
             meta[name], arrays[f"{name}.trie"], arrays[f"{name}.choices"] = rules.edits, rules.trie, rules.choices
@@ -202,15 +203,15 @@ _TABLES = {
 
 
 def _vocabulary(words: Archive) -> Vocabulary:
-    """Format 1 has no gazetteer."""
+    """Format 1 has no gazetteer, and no pilots."""
     counts, clusters, gazetteer = (
-        [words.arrays[name] for key in keys if (name := f"{part}.{key}") in words.arrays]
+        {key: words.arrays[name] for key in (*keys, "pilots") if (name := f"{part}.{key}") in words.arrays}
         for part, keys in _TABLES.items()
     )
     return Vocabulary(
-        TagCounts(*counts, words.meta.get("familiar", 1)),  # type: ignore[arg-type, call-arg]
-        Clusters(*clusters),
-        Gazetteer(*gazetteer) if gazetteer else Gazetteer.empty(),
+        TagCounts(**counts, familiar=words.meta.get("familiar", 1)),
+        Clusters(**clusters),
+        Gazetteer(**gazetteer) if gazetteer else Gazetteer.empty(),
     )
 
 

@@ -67,13 +67,19 @@ class KeyIndex:
     The slot holds the key's index + 1 and, shifted up past that, the key. Its place tells the bits that fall out.
     """
 
-    def __init__(self, keys: Array) -> None:
+    def __init__(self, keys: Array, pilots: Array | None = None) -> None:
+        """The `pilots` of an earlier index of the same keys save the search for them. Any others are ignored."""
         size = 4 << (len(keys) * 3 // 11).bit_length()  # at most 11/12 full
-        pilots, slots = np.zeros(size // 2, np.uint16), np.zeros(size, np.uint64)
-        heads, sizes = np.zeros((2, size // 2), np.uint32)
-        numbered = np.concatenate([np.zeros(1, np.uint64), keys])
-        _place(numbered, pilots, slots, heads, sizes, np.zeros(len(numbered), np.uint32))
-        self.tables = pilots, slots  # for `find_keys`
+        numbered, slots = np.concatenate([np.zeros(1, np.uint64), keys]), np.zeros(size, np.uint64)
+        self.pilots = np.zeros(0, np.uint16) if pilots is None else pilots.copy()
+        if len(self.pilots) != size // 2 or not _place(numbered, self.pilots, slots):
+            self.pilots, (heads, sizes) = np.zeros(size // 2, np.uint16), np.zeros((2, size // 2), np.uint32)
+            _choose_pilots(
+                numbered, self.pilots, np.zeros_like(slots), heads, sizes, np.zeros(len(numbered), np.uint32)
+            )
+            slots.fill(0)
+            _place(numbered, self.pilots, slots)
+        self.tables = self.pilots, slots  # for `find_keys`
 
     def find(self, keys: Array) -> Array:
         """The index of each key, or -1."""
@@ -153,7 +159,7 @@ def _slot(key: np.uint64, pilot: np.uint16, slots: int) -> np.uint64:
 
 
 @kernel
-def _place(keys: Array, pilots: Array, slots: Array, heads: Array, sizes: Array, links: Array) -> None:
+def _choose_pilots(keys: Array, pilots: Array, slots: Array, heads: Array, sizes: Array, links: Array) -> None:
     """Chain each bucket's keys from `heads` through `links`, then try pilots for it, the fullest buckets first."""
     fullest = 0
     for number in range(1, len(keys)):
@@ -174,8 +180,17 @@ def _place(keys: Array, pilots: Array, slots: Array, heads: Array, sizes: Array,
                     slots[_slot(keys[placed], pilots[bucket], len(slots))], placed = 0, links[placed]
                 pilots[bucket] += 1
                 number = heads[bucket]
-    for slot in range(len(slots)):
-        slots[slot] |= keys[slots[slot]] * np.uint64(len(slots))
+
+
+@kernel
+def _place(keys: Array, pilots: Array, slots: Array) -> bool:
+    """Fill the empty `slots` with `keys`, which count from 1. Return whether no two distinct keys met in a slot."""
+    size, fits = np.uint64(len(slots)), True
+    for number in range(len(keys) - 1, 0, -1):
+        at = _slot(keys[number], pilots[keys[number] & np.uint64(len(pilots) - 1)], len(slots))
+        fits &= slots[at] == 0 or keys[slots[at] & size - np.uint64(1)] == keys[number]
+        slots[at] = keys[number] * size | np.uint64(number)
+    return fits
 
 
 @kernel

@@ -32,10 +32,11 @@ class Weights:
     label_vectors: Array = field(default_factory=lambda: np.zeros((0, 0), np.float32))  # [labels, width] or empty
     evidence: Array = field(default_factory=lambda: np.zeros(0, np.float32))  # [kinds of evidence]
     rectified: int = 0  # so many of the state's columns count only when positive
+    pilots: Array | None = field(default=None, repr=False)  # those of `table`, as a file kept them
 
     @cached_property
     def table(self) -> KeyIndex:
-        return KeyIndex(self.keys)
+        return KeyIndex(self.keys, self.pilots)
 
     @cached_property
     def padded_rows(self) -> Array:
@@ -58,7 +59,7 @@ class Weights:
         meta = {name: getattr(self, name) for name in ("labels", "templates", "scale", "rectified")}
         arrays = {name: getattr(self, name) for name in ("keys", "rows", "label_vectors", "evidence")}
         meta["transition_scale"], arrays["transitions"] = self.transitions.scale, self.transitions.matrix
-        return Archive(meta, arrays)
+        return Archive(meta, arrays | {"pilots": self.table.pilots})
 
     @classmethod
     def of(cls, archive: Archive) -> "Weights":

@@ -1,7 +1,7 @@
 """What training learned about single words: their tags, entity labels and Brown clusters. Words are kept as keys."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,21 +19,28 @@ _WORD_AND_STEM_FACTORS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.u
 
 
 @dataclass(frozen=True)
-class TagCounts:
+class _Keyed:
+    """The base of a stored table whose rows have `keys`."""
+
+    keys: Array  # uint64
+    pilots: Array | None = field(default=None, kw_only=True, repr=False)  # those of `table`, as a file kept them
+
+    @cached_property
+    def table(self) -> KeyIndex:
+        return KeyIndex(self.keys, self.pilots)
+
+
+@dataclass(frozen=True)
+class TagCounts(_Keyed):
     """Word `w` in lower case has rows `bounds[2w]` to `bounds[2w + 1]`; with a capital, those to `bounds[2w + 2]`.
 
     Skeletons are listed as words in lower case.
     """
 
-    keys: Array  # uint64 [words]
     bounds: Array  # int32 [2 * words + 1]
     tags: Array  # int16 [rows]
     counts: Array  # uint16 [rows]
     familiar: int = 1  # a user's dictionary decides a word that ours lacks, unless it was seen this often
-
-    @cached_property
-    def table(self) -> KeyIndex:
-        return KeyIndex(self.keys)
 
     def __post_init__(self) -> None:
         for array in (self.bounds, self.tags, self.counts):
@@ -41,14 +48,9 @@ class TagCounts:
 
 
 @dataclass(frozen=True)
-class Clusters:
-    keys: Array  # uint64 [words]
+class Clusters(_Keyed):
     members: Array  # int16 [words + 1] each word's row in `paths`; the last is that of unknown words
     paths: Array  # uint32 [rows, 6] the attributes `cluster` to `usage`
-
-    @cached_property
-    def table(self) -> KeyIndex:
-        return KeyIndex(self.keys)
 
     @classmethod
     def build(cls, paths: Mapping[str, str], usage: Mapping[str, int]) -> "Clusters":
@@ -69,15 +71,13 @@ class Clusters:
 
 
 @dataclass(frozen=True)
-class Gazetteer:
-    """The entity labels that the training text gives a capitalised word, and its stem, each summed up in one code."""
+class Gazetteer(_Keyed):
+    """The entity labels that the training text gives a capitalised word, and its stem, each summed up in one code.
 
-    keys: Array  # uint64 [entries] from `keys_of`
+    Its keys come from `keys_of`.
+    """
+
     codes: Array  # uint16 [entries + 1]; the last, 0, is that of unknown words
-
-    @cached_property
-    def table(self) -> KeyIndex:
-        return KeyIndex(self.keys)
 
     @classmethod
     def empty(cls) -> "Gazetteer":

@@ -29,6 +29,14 @@ def test_a_key_index_finds_its_words_and_no_others(size):
     assert KeyIndex(keys[:size]).find(keys).tolist() == [*range(size), *[-1] * 500]
 
 
+def test_stored_pilots_are_used_only_if_they_fit_the_keys():
+    keys, others = word_keys([f"word{number}" for number in range(1800)]).reshape(2, -1)
+    pilots = KeyIndex(keys).pilots
+    for own, given_pilots in ((keys, pilots), (others, pilots), (keys[:40], pilots)):
+        assert KeyIndex(own, given_pilots).find(own).tolist() == list(range(len(own)))
+    assert KeyIndex(keys[:-9], pilots).pilots.tolist() == pilots.tolist() != KeyIndex(keys[:-9]).pilots.tolist()
+
+
 @given(st.lists(st.text(), unique=True))
 def test_distinct_words_have_distinct_keys_wherever_they_stand(words):
     keys = word_keys(words).tolist()
