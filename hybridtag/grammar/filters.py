@@ -5,10 +5,11 @@ A compiled grammar stores each in the syntax of Python's `re`, with its cases an
 
 import re
 import warnings
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import compress, count, repeat
+from typing import Any
 
 import re2
 
@@ -72,18 +73,17 @@ class Filters:
     """Translated patterns, all tried in one pass over each word."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        self._patterns = list(dict.fromkeys(patterns))
+        self.patterns = list(dict.fromkeys(patterns))
 
-    def search(self, words: Sequence[str]) -> dict[str, set[int]]:
-        """For each pattern that is found, the indices of the words that hold a match."""
-        found: dict[str, set[int]] = defaultdict(set)
-        for start in range(0, len(self._patterns), _SET_SIZE):
-            patterns = tuple(self._patterns[start : start + _SET_SIZE])
-            encoded = [word.encode("utf-8", "surrogatepass") for word in words]
-            for index, numbers in enumerate(map(_matcher(patterns), encoded)):
-                if numbers and encoded[index]:
-                    for number in numbers:
-                        found[patterns[number]].add(index)
+    def search(self, words: Sequence[str]) -> dict[int, tuple[int, ...]]:
+        """By the index of each word that holds a match, the places in `patterns` of those that do."""
+        found: dict[int, tuple[int, ...]] = {}
+        encoded = list(map(str.encode, words, repeat("utf-8"), repeat("surrogatepass"))) if self.patterns else []
+        for start in range(0, len(self.patterns), _SET_SIZE):
+            numbers: list[Any] = list(map(_matcher(tuple(self.patterns[start : start + _SET_SIZE])), encoded))
+            for index in filter(words.__getitem__, compress(count(), numbers)):
+                own = tuple(numbers[index])
+                found[index] = (*found.get(index, ()), *[start + each for each in own]) if start else own
         return found
 
 

@@ -35,8 +35,10 @@ class _Softmax(NamedTuple):
     columns: Array  # float32 [width, tags]
     blank: Array  # float32 [tags] 0, or minus infinity for the padding
     evidence: Array  # float32 [KINDS] the weight of each code
-    inputs: Array  # float32 [_WORDS_AT_ONCE, width] scratch space
-    scores: Array  # float32 [_WORDS_AT_ONCE, tags] scratch space
+    # Scratch space for some words: the parts of their states that count, where their columns start, and the scores.
+    inputs: Array  # float32 [_WORDS_AT_ONCE, width + 1]
+    offsets: Array  # uint32 [_WORDS_AT_ONCE, width + 1]; the last is the number of parts
+    scores: Array  # float32 [_WORDS_AT_ONCE, tags]
 
 
 class Guesser:
@@ -44,7 +46,9 @@ class Guesser:
         self._features = FeatureSums(weights, [weights.templates], by_word=True)
         columns = padded(weights.label_vectors.T * np.float32(weights.scale))
         blank = np.where(np.arange(columns.shape[1]) < len(weights.labels), 0, -np.inf).astype(np.float32)
-        scratch = (aligned((_WORDS_AT_ONCE, width), np.float32) for width in columns.shape)
+        width, tags = columns.shape
+        shapes = ((width + 1, np.float32), (width + 1, np.uint32), (tags, np.float32))
+        scratch = (aligned((_WORDS_AT_ONCE, size), kind) for size, kind in shapes)
         self._softmax = tuple(_Softmax(weights.rectified, columns, blank, np.array(weights.evidence), *scratch))
 
     def guess(self, attributes: Array, evidence: Evidence) -> Candidates:
@@ -60,22 +64,20 @@ class Guesser:
 @inlined
 def _score(softmax: _Softmax, states: Array) -> None:
     """Fill the softmax's `scores` for `states` [words, 1, width]. BLAS would round differently in different batches."""
-    rectified, columns, blank, _, inputs, scores = softmax
+    rectified, columns, blank, _, inputs, offsets, scores = softmax
+    width, tags = columns.shape
     for word in range(len(states)):
-        for index in range(len(columns)):
-            inputs[word, index] = states[word, 0, index] if states[word, 0, index] > 0 or index >= rectified else 0
-    tags = columns.shape[1]
+        parts = 0
+        for index in range(width):
+            inputs[word, parts], offsets[word, parts] = states[word, 0, index], index * tags
+            parts += (states[word, 0, index] > 0) | (index >= rectified)
+        offsets[word, width] = parts
     for first in range(0, tags, LANES):
-        for word in range(0, len(states), 2):  # one load serves two words
-            one = other = load(blank, first)
-            for index in range(len(columns)):
-                column = load(columns, index * tags + first)
-                one, other = (
-                    add_times(one, column, inputs[word, index]),
-                    add_times(other, column, inputs[word + 1, index]),
-                )
-            store(scores, word * tags + first, one)
-            store(scores, (word + 1) * tags + first, other)
+        for word in range(len(states)):
+            total = load(blank, first)
+            for part in range(offsets[word, width]):
+                total = add_times(total, load(columns, offsets[word, part] + first), inputs[word, part])
+            store(scores, word * tags + first, total)
 
 
 @kernel

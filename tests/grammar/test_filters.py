@@ -23,15 +23,17 @@ EXPRESSIONS = st.recursive(
 
 @given(st.lists(EXPRESSIONS, max_size=4), st.lists(st.text("aačbBČ1-.({", max_size=4)))
 def test_filters_agree_with_another_engine(filters, words):
-    found = Filters(translate(each, True) for each in filters).search(words)
+    together = Filters(translate(each, True) for each in filters)
+    found = together.search(words)
     for each in filters:
         expected = {index for index, word in enumerate(words) if word and re.search(each, word)}
-        assert found[translate(each, True)] == expected
+        number = together.patterns.index(translate(each, True))
+        assert {index for index, numbers in found.items() if number in numbers} == expected
 
 
 def passes(posix, word):
     pattern = translate(posix, False)
-    return bool(pickle.loads(pickle.dumps(Filters([pattern]))).search([word])[pattern])
+    return bool(pickle.loads(pickle.dumps(Filters([pattern]))).search([word]))
 
 
 @pytest.mark.parametrize(
@@ -56,4 +58,9 @@ def test_a_huge_filter_is_refused_but_a_stored_one_runs():
     with pytest.raises(ValueError, match="over 1,000 times"):
         translate("(a{1,100}b){1,100}", True)
     stored = ["\x02(?:[a]{1,100}[b]){1,100}\x03", "[c]"]
-    assert Filters(stored).search(["aab", "c"]) == {stored[0]: {0}, stored[1]: {1}}
+    assert Filters(stored).search(["aab", "c"]) == {0: (0,), 1: (1,)}
+
+
+def test_more_filters_than_one_automaton_holds():
+    found = Filters(translate(f"^{number}", True) for number in range(200)).search(["x", "150"])
+    assert {index: sorted(numbers) for index, numbers in found.items()} == {1: [1, 15, 150]}

@@ -191,7 +191,7 @@ class Region:
                 if piece == text or (atom.kind == Is.LITERAL and self._letters.fits(text, piece)):
                     found.append((start + len(text), None))
         for pattern in atom.filters if found else ():
-            passed = Filters([pattern]).search([word[start:end] for end, _ in found])[pattern]
+            passed = Filters([pattern]).search([word[start:end] for end, _ in found])
             found = [each for index, each in enumerate(found) if index in passed]
         return found
 

@@ -6,8 +6,9 @@ Bits beyond the tests are private. An atom with a filter, or a negated mask, fir
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import reduce
-from operator import or_
-from typing import Any
+from itertools import compress, count, repeat
+from operator import is_, or_
+from typing import Any, cast
 
 import numpy as np
 
@@ -41,8 +42,7 @@ class Describer:
         self._labels: dict[str, int] = {}
         self._waiting: dict[str, list[tuple[Sequence[str], int, int]]] = defaultdict(list)  # by an atom's first filter
         self._negations: list[tuple[int, int]] = []
-        self._negated = KNOWN
-        self._by_negated: dict[int, int] = {}
+        self._by_profile: dict[tuple[int, int, tuple[int, ...]], int] = {}  # few words differ in `_of_profile`
         self._morphemes: list[tuple[Region, int, int, int]] = []
         self._literals: dict[str, list[tuple[str, bool, int]]] = {}
         atoms = [Atom.from_json(fields) for _, *fields in meta["atoms"]]
@@ -66,33 +66,26 @@ class Describer:
 
     def tokens(self, words: Sequence[str], readings: Sequence[int]) -> list[int]:
         """`readings` holds each word's result from `patterns`."""
-        shapes = list(map(self._letters.shape, words))
-        by_shape, negated, by_negated = self._shapes, self._negated, self._by_negated
-        for passed in {reading & negated for reading in readings}.difference(by_negated):
-            by_negated[passed] = self._negate(passed)
-        result = [
-            reading | by_shape[shape] | by_negated[reading & negated] if shape >= LOWER else reading | by_shape[shape]
-            for shape, reading in zip(shapes, readings, strict=True)
-        ]
-        for index, key in enumerate(fold.each(self._letters.key, words) if self._literals else ()):
-            if key in self._literals:
-                for literal, exact, bits in self._literals[key]:
-                    if literal == words[index] or (not exact and self._letters.fits(literal, words[index])):
-                        result[index] |= bits
+        results = list(readings)
+        keys = fold.each(self._letters.key, words) if self._literals else []
+        for index in compress(count(), map(self._literals.__contains__, keys)):
+            for literal, exact, bits in self._literals[keys[index]]:
+                if literal == words[index] or (not exact and self._letters.fits(literal, words[index])):
+                    results[index] |= bits
         for region, source, target, bits in self._morphemes:
             for index in region.passing(words, source, target):
-                result[index] |= bits
-        return self.apply_filters(words, result)
+                results[index] |= bits
+        found = map(self._filters.search(words).get, range(len(words)), repeat(()))
+        profiles = list(zip(results, map(self._letters.shape, words), found, strict=True))
+        settled = list(map(self._by_profile.get, profiles))
+        for index in compress(count(), map(is_, settled, repeat(None))):
+            settled[index] = self._by_profile[profiles[index]] = self._of_profile(*profiles[index])
+        return cast(list[int], settled)
 
     def apply_filters(self, forms: Sequence[str], results: list[int]) -> list[int]:
-        """Settle the private bits, in place."""
+        """Settle the private bits."""
         found = self._filters.search(forms)
-        for first, indices in found.items():
-            for others, private, bits in self._waiting.get(first, ()):
-                for index in indices.intersection(*[found.get(pattern, ()) for pattern in others]):
-                    if results[index] & private:
-                        results[index] |= bits
-        return [result & self.public for result in results]
+        return [self._filtered(result, found.get(index, ())) for index, result in enumerate(results)]
 
     def label(self, name: str) -> int:
         """A span is a token without a form, and to a mask the reading `LOC+city`."""
@@ -110,6 +103,19 @@ class Describer:
         size = 8 * (self.width + spare)
         data = bytearray().join([result.to_bytes(size, "little") for result in results])
         return np.frombuffer(data, "<i8").reshape(len(results), self.width + spare)
+
+    def _of_profile(self, result: int, shape: int, found: tuple[int, ...]) -> int:
+        negated = self._negate(result) if shape >= LOWER else 0
+        return self._filtered(result | self._shapes[shape] | negated, found)
+
+    def _filtered(self, result: int, found: tuple[int, ...]) -> int:
+        """The public bits, with those of the atoms whose filters were all `found`."""
+        patterns = {self._filters.patterns[number] for number in found}
+        for first in patterns:
+            for others, private, bits in self._waiting.get(first, ()):
+                if result & private and patterns.issuperset(others):
+                    result |= bits
+        return result & self.public
 
     def _negate(self, passed: int) -> int:
         result = 0 if passed & KNOWN else self.unknown
@@ -134,7 +140,6 @@ class Describer:
             private = self._private_bit()
             self.patterns.add(atom, private)
             self._negations.append((private, bits))
-            self._negated |= private
         elif atom.kind == Is.LABEL:
             self._labels[atom.text] = bits
         elif atom.kind == Is.MORPHEMES:
