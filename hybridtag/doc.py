@@ -266,7 +266,7 @@ class Doc:
             if not (nested := part.own(part.batch.nested())):
                 continue
             places, others = split_nested(entities, nested)
-            settled = dict(zip(places, zip(part.batch.values(entities), answers, strict=False), strict=True))
+            settled = dict(zip(places.tolist(), zip(part.batch.values(entities), answers, strict=False), strict=True))
             lemmas, senses = iter(part.batch.base_forms(others)), part.batch.span_senses(nested)
             for index, ((first, last, label), sense) in enumerate(zip(listed(nested), senses, strict=True)):
                 if index in settled:

@@ -1,4 +1,4 @@
-"""Counts the nominatives of names in annotated news, and writes hybridtag/names/data/<family>.trie.
+"""Counts the nominatives of names in annotated news, and writes hybridtag/names/data/<family>.msgpack.gz.
 
 python scripts/count_names.py --data ../shared/data
 """
@@ -103,7 +103,7 @@ def main(data: Path) -> None:
             for role, words in own.roles.items()
         }
         people = own.people + Counter({name: 1 for name, count in other.people.items() if count > 1})
-        (DATA / f"{family}.trie").write_bytes(build(roles, own.names | people, people))
+        (DATA / f"{family}.msgpack.gz").write_bytes(build(roles, own.names | people, people))
 
 
 if __name__ == "__main__":

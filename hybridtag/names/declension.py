@@ -5,7 +5,7 @@
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -18,18 +18,15 @@ UNCHANGED, POSSESSIVE = "=", "'"  # in place of an origin's gender
 _SHORTEST_STEM = 2
 
 
-class Origin(NamedTuple):
-    """One way in which a form may have come about."""
-
-    lemma: str
-    gender: str  # m, f or n, followed by p for a plural
-    cases: int
-    cost: float  # how unusual it is for such a lemma to decline so, in nats
+# One way in which a form may have come about: its lemma, its gender, its cases, and a cost. The gender is m, f or n,
+# followed by p for a plural. The cost says how unusual it is for such a lemma to decline so, in nats.
+# A text has more origins than names, and a named tuple takes ten times as long to make.
+Origin = tuple[str, str, int, float]
 
 
 class _EndingRule(NamedTuple):
     lemma_ending: str
-    condition: re.Pattern[str]
+    condition: Callable[[str], object] | None  # on the lemma; None if its ending alone meets it
     gender: str
     cost: float
 
@@ -51,12 +48,20 @@ class NameEndings:
                 self._add(kind, *fields)
         self.classifiers = frozenset(lists["classifiers"])
         self._longest = max(map(len, self._rules))
+        # The rules of each ending and of the shorter ones within it, each after its ending's length and its cases.
+        self._fitting = {
+            ending: [
+                (len(ending) - cut, cases, *rule)
+                for cut in range(len(ending) + 1)
+                for rule, cases in self._rules.get(ending[cut:], {}).items()
+            ]
+            for ending in ("", *self._rules)
+        }
         self._genitives = dict(pair.split(">") for pair in lists["possessive"])
         self._agreement = "|".join(each.strip("-") for each in lists["agreement"])
         self._possessive = re.compile(f"({'|'.join(self._genitives)})(?:{self._agreement})$")
         endings = {ending for table in self._tables.values() for _, ending in table if ending}
-        closed = [each for each in (*endings, *self._genitives) if each[-1] not in "aeiou"]
-        self._closed_ending = re.compile(f"(?:{'|'.join(sorted(closed))})$")
+        self._oblique_endings = (*"aeiou", *(each for each in (*endings, *self._genitives) if each[-1] not in "aeiou"))
         self._hyphenated = re.compile(f"(?<=\\w)-j?(?:{'|'.join(sorted(endings))}|(?:o?v|ev|in)(?:{self._agreement}))$")
 
     @staticmethod
@@ -65,28 +70,33 @@ class NameEndings:
         return NameEndings((DATA / f"{family}.endings").read_text("utf-8").splitlines())
 
     def _add(self, gender: str, table: str, cost: str, condition: str, *rewrites: str) -> None:
+        search = re.compile(f"(?:{condition})$").search
         for lemma_ending, stem_ending in (rewrite.split(">") for rewrite in rewrites):
-            rule = _EndingRule(lemma_ending, re.compile(f"(?:{condition})$"), gender, float(cost))
+            rule = _EndingRule(lemma_ending, None if search(" " + lemma_ending, 1) else search, gender, float(cost))
             for case, ending in self._tables[table]:
                 rules = self._rules.setdefault(stem_ending + ending, {})
                 rules[rule] = rules.get(rule, 0) | case
 
-    def origins(self, word: str) -> Iterator[Origin]:
+    def origins(self, word: str) -> list[Origin]:
         """What the word may be an oblique case of."""
-        for cut in range(max(len(word) - self._longest, 1), len(word) + 1):
-            for rule, cases in self._rules.get(word[cut:], {}).items():
-                lemma = word[:cut] + rule.lemma_ending
-                if len(lemma) >= _SHORTEST_STEM and rule.condition.search(lemma):
-                    yield Origin(lemma, rule.gender, cases, rule.cost)
+        ending, size = word[1:][-self._longest :], len(word)
+        while ending not in self._fitting:
+            ending = ending[1:]
+        return [
+            (lemma, gender, cases, cost)
+            for cut, cases, lemma_ending, condition, gender, cost in self._fitting[ending]
+            if len(lemma := word[: size - cut] + lemma_ending) >= _SHORTEST_STEM and (not condition or condition(lemma))
+        ]
 
-    def owners(self, word: str) -> Iterator[Origin]:
+    def owners(self, word: str) -> list[Origin]:
         """The names whose possessive the word may be: `andrićevog` gives `andrić`."""
-        found = self._possessive.search(word, _SHORTEST_STEM)
+        owners, found = list[Origin](), self._possessive.search(word, _SHORTEST_STEM)
         while found:
-            for origin in self.origins(word[: found.start()] + self._genitives[found[1]]):
-                if origin.cases & GENITIVE and origin.gender in ("m", "f", "n"):
-                    yield Origin(origin.lemma, POSSESSIVE, ANY_CASE, origin.cost)
+            for lemma, gender, cases, cost in self.origins(word[: found.start()] + self._genitives[found[1]]):
+                if cases & GENITIVE and len(gender) == 1:
+                    owners.append((lemma, POSSESSIVE, ANY_CASE, cost))
             found = self._possessive.search(word, found.start() + 1)
+        return owners
 
     def rewrites(self) -> Iterator[tuple[str, str]]:
         """Every ending of a case or a possessive, with each ending that its lemma may have."""
@@ -103,7 +113,7 @@ class NameEndings:
                     yield from ((stem + suffix + each, lemma_ending) for each in self._agreement.split("|"))
 
     def may_be_declined(self, word: str) -> bool:
-        return word[-1:] in "aeiou" or self._closed_ending.search(word) is not None
+        return word.endswith(self._oblique_endings)
 
     def without_hyphenated_ending(self, word: str) -> str:
         """`NATO` for `NATO-a` and `NATO-ovog`. The word may have any capitals."""

@@ -98,16 +98,16 @@ class NameTree:
         cost, cases, genders, declined = 0.0, ANY_CASE, {"m", "f"}, list[set[str]]()
         for place, (own, word) in enumerate(zip(map(str.lower, listed), words, strict=True)):
             origins = self._origins(own, word.lower(), may_be_possessive=place == len(words) - 1)
-            if not any(each.lemma == own for each in origins):
+            if not any(lemma == own for lemma, *_ in origins):
                 # Either side may be typed without diacritics, but one short word is too little to tell.
                 if not origins or (is_short and (word.isupper() or own.isascii())):
                     return None
                 if not (word.isascii() or own.isascii()):
                     return None
                 cost += 1
-            declined.append({each.gender for each in origins} - {UNCHANGED})
+            declined.append({gender for _, gender, _, _ in origins} - {UNCHANGED})
             if declined[-1]:
-                cost, cases = cost + 0.1, cases & reduce(or_, [each.cases for each in origins])
+                cost, cases = cost + 0.1, cases & reduce(or_, [each for _, _, each, _ in origins])
                 genders &= genders if POSSESSIVE in declined[-1] else declined[-1]
         if name.type == "PER" and len(words) > 1 and any(declined):
             # `Ivana Petrović` is not a case of `Ivan Petrović`, nor `Ivana Petrovića` of `Ivana Petrović`.
@@ -120,14 +120,14 @@ class NameTree:
     def _origins(self, lemma: str, word: str, may_be_possessive: bool) -> list[Origin]:
         """The ways in which a word is a form of this lemma, with or without diacritics."""
         if word == lemma or (key := _key(lemma)) == _key(word):
-            return [Origin(word, UNCHANGED, ANY_CASE, 0)]
+            return [(word, UNCHANGED, ANY_CASE, 0)]
         if not self._declension:
             return []
-        origins = list(self._declension.origins(word))
-        if exact := [each for each in origins if each.lemma == lemma]:
+        origins = self._declension.origins(word)
+        if exact := [each for each in origins if each[0] == lemma]:
             return exact
         origins += self._declension.owners(word) if may_be_possessive else ()
-        return [each for each in origins if _key(each.lemma) == key]
+        return [each for each in origins if _key(each[0]) == key]
 
 
 class NameFinder:

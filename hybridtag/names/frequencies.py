@@ -1,28 +1,35 @@
 """How likely a word is as the nominative of a first name, a surname, a place or an organisation.
 
-`data/<family>.trie` holds the names of news text, and the endings of names for those that it lacks. Its keys are a
-role's letter and a word written backwards, so that the longest prefix of a key is the word or its longest known ending.
+`data/<family>.msgpack.gz` holds the names of news text, and the endings of names for those that it lacks.
 scripts/count_names.py makes it.
 """
 
+import gzip
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
-from math import log
-
-import marisa_trie
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from math import inf, log
+from typing import NamedTuple
 
 from hybridtag.names.declension import DATA
 
-MALE, FEMALE, SURNAME, PLACE, ORGANISATION = "MFSLO"
-WHOLE = "W"  # a name of several words
-_START = "^"
+MALE, FEMALE, SURNAME, PLACE, ORGANISATION = ROLES = range(5)
+Roles = Sequence[tuple[int, float]]  # those that a word may have, each with a cost
+
 _UNSEEN_SHARE = 0.25
 _LETTER_COST = 2.4  # of each letter before a word's known ending, in nats
 _LONGEST_ENDING, _RAREST_ENDING = 5, 3
 _STEPS = 8  # stored for each nat
+_UNMET, _NO_FLOORS = bytes(len(ROLES)), (-inf,) * len(ROLES)
 _FOREIGN = re.compile(r"[^a-pr-vzčćđšž]|([^aeiou])\1|[tspcg]h|ck|oo|ee|ou|ie")
+
+
+class _Tables(NamedTuple):
+    words: dict[str, bytes]  # the cost in each role, in steps; 0 if it was not met in that role
+    endings: dict[str, tuple[float, ...]]  # for each role, the log probability of a word that is only this ending
+    names: dict[str, int]  # the counts of those of several words
+    affinities: dict[str, float]  # by a surname's `background` and a first name
 
 
 def background(surname: str) -> str:
@@ -34,67 +41,80 @@ class NameFrequencies:
     """All words are in small Latin letters."""
 
     def __init__(self, family: str) -> None:
-        self._trie = marisa_trie.BytesTrie().mmap(str(DATA / f"{family}.trie"))
-        self.log_probability = lru_cache(1 << 14)(self._log_probability)
-        self.is_impersonal = lru_cache(1 << 13)(self._is_impersonal)
-        self._known_ending = lru_cache(1 << 14)(self._find_ending)
+        from msgspec import msgpack
+
+        stored = gzip.decompress((DATA / f"{family}.msgpack.gz").read_bytes())
+        self._words, self._endings, self._names, self._affinities = msgpack.decode(stored, type=_Tables)
 
     @staticmethod
     @cache
     def of(family: str) -> "NameFrequencies":
         return NameFrequencies(family)
 
-    def _log_probability(self, role: str, word: str) -> float:
-        key = role + word[::-1] + _START
-        if found := self._trie.get(key):
-            return float(-found[0][0] / _STEPS)
-        length, stored = self._known_ending(key[: 1 + _LONGEST_ENDING])
-        return -stored / _STEPS - _LETTER_COST * (len(key) - length)
+    def log_probability(self, word: str, roles: Roles, floors: Sequence[float] = _NO_FLOORS) -> float:
+        """That of the word in the likeliest of some roles. `floors` has the least that it gets in each role."""
+        met, endings, ending = self._words.get(word, _UNMET), self._endings, word[-_LONGEST_ENDING:]
+        while ending not in endings:
+            ending = ending[1:]
+        unmet, letters, best = endings[ending], _LETTER_COST * (len(word) - len(ending)), -inf
+        for role, cost in roles:
+            own = -met[role] / _STEPS if met[role] else unmet[role] - letters
+            if (own := (own if own > floors[role] else floors[role]) - cost) > best:
+                best = own
+        return best
 
-    def _find_ending(self, key: str) -> tuple[int, int]:
-        """The length and the cost of the longest prefix that is stored. Each role has at least the empty ending."""
-        found = self._trie.get(key)
-        return (len(key), found[0][0]) if found else self._known_ending(key[:-1])
-
-    def _is_impersonal(self, word: str) -> bool:
+    def is_impersonal(self, word: str) -> bool:
         """Whether the word has been met as a place or an organisation, and more often so than as a surname."""
-        key = word[::-1] + _START
-        costs = [
-            found[0][0] if (found := self._trie.get(role + key)) else 256 for role in (SURNAME, PLACE, ORGANISATION)
-        ]
-        return bool(min(costs[1:]) < costs[0])
+        met = self._words.get(word, _UNMET)
+        surname = met[SURNAME] or inf
+        return 0 < met[PLACE] < surname or 0 < met[ORGANISATION] < surname
 
     def affinity(self, first_name: str, surname: str) -> float:
         """The log of how much likelier the first name is before a surname of this background."""
-        found = self._trie.get(background(surname) + first_name)
-        return _LETTER_COST - found[0][0] / _STEPS if found else 0.0
+        return self._affinities.get(background(surname) + first_name, 0.0)
 
     def count(self, name: str) -> int:
         """How often a name of several words was met, up to 255."""
-        found = self._trie.get(WHOLE + name)
-        return found[0][0] if found else 0
+        return self._names.get(name, 0)
 
 
-def build(roles: Mapping[str, Mapping[str, float]], names: Mapping[str, int], people: Mapping[str, int]) -> bytes:
-    """The trie, from each role's counts of words, and those of whole names. `people` are the persons among these."""
-    costs = {role + key: cost for role, counts in roles.items() for key, cost in _costs(counts)}
-    costs |= {key: _LETTER_COST - affinity for key, affinity in _affinities(people)}
-    values = {key: round(cost * _STEPS) for key, cost in costs.items()} | {WHOLE + name: n for name, n in names.items()}
-    trie = marisa_trie.BytesTrie((key, bytes([min(max(value, 0), 255)])) for key, value in values.items())
-    return bytes(trie.tobytes())
+def build(roles: Mapping[int, Mapping[str, float]], names: Mapping[str, int], people: Mapping[str, int]) -> bytes:
+    """The file, from each role's counts of words, and those of whole names. `people` are the persons among these."""
+    from msgspec import msgpack
+
+    words, endings = [dict(_costs(roles[role])) for role in ROLES], [dict(_endings(roles[role])) for role in ROLES]
+
+    def log_probability(ending: str, costs: Mapping[str, int]) -> float:
+        """Each role has at least the empty ending. The start of the word counts as a letter."""
+        cut = next(cut for cut in range(len(ending) + 1) if ending[cut:] in costs)
+        return -costs[ending[cut:]] / _STEPS - _LETTER_COST * (cut + 1)
+
+    tables = _Tables(
+        {word: bytes([each.get(word, 0) for each in words]) for word in sorted(set().union(*words))},
+        {end: tuple([log_probability(end, each) for each in endings]) for end in sorted(set().union(*endings))},
+        {name: min(count, 255) for name, count in sorted(names.items())},
+        {key: _LETTER_COST - _steps(_LETTER_COST - value) / _STEPS for key, value in sorted(_affinities(people))},
+    )
+    return gzip.compress(msgpack.encode(tables), mtime=0)
 
 
-def _costs(counts: Mapping[str, float]) -> Iterator[tuple[str, float]]:
-    """Each word's cost, and that of each ending among the words that have no longer known ending."""
+def _steps(cost: float) -> int:
+    return min(max(round(cost * _STEPS), 0), 255)
+
+
+def _costs(counts: Mapping[str, float]) -> Iterator[tuple[str, int]]:
     total = sum(counts.values())
-    for word, count in counts.items():
-        yield word[::-1] + _START, -log((1 - _UNSEEN_SHARE) * count / total)
-    endings = Counter(word[::-1][:size] for word in counts for size in range(min(len(word), _LONGEST_ENDING) + 1))
+    return ((word, _steps(-log((1 - _UNSEEN_SHARE) * count / total))) for word, count in counts.items())
+
+
+def _endings(counts: Mapping[str, float]) -> Iterator[tuple[str, int]]:
+    """The cost of each ending among the words that have no longer known ending."""
+    sizes = range(_LONGEST_ENDING + 1)
+    endings = Counter(word[len(word) - size :] for word in counts for size in sizes if size <= len(word))
     rest = {ending: count for ending, count in endings.items() if count >= _RAREST_ENDING}
     for ending in filter(None, list(rest)):
-        rest[ending[:-1]] -= endings[ending]
-    for ending, count in rest.items():
-        yield ending, -log(_UNSEEN_SHARE * (count + 0.5) / len(counts))
+        rest[ending[1:]] -= endings[ending]
+    return ((ending, _steps(-log(_UNSEEN_SHARE * (count + 0.5) / len(counts)))) for ending, count in rest.items())
 
 
 def _affinities(people: Mapping[str, int]) -> Iterator[tuple[str, float]]:

@@ -1,26 +1,31 @@
 """A batch's entities as mentions: the base forms that each may have, before its document decides between them."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
+from operator import add
 from typing import NamedTuple
 
-from hybridtag.core.arrays import Array
+import numpy as np
+
+from hybridtag.core.arrays import Array, pick
 from hybridtag.core.batch import BaseForm, Mention, Spans, Tokens, Words
-from hybridtag.core.spans import LabelledRun, listed, packed
-from hybridtag.lemmas.base_forms import BaseForms, entry_lemmas
+from hybridtag.core.span_columns import flat_places, some, span_rows, span_texts
+from hybridtag.lemmas.base_forms import BaseForms, entry_rows
 from hybridtag.lemmas.script import in_script
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import CompoundHits
-from hybridtag.names.evidence import NameEvidence
-from hybridtag.names.nominatives import MARGIN, SEPARATORS, Guess, Nominatives, setting_of
-from hybridtag.names.shortcuts import MentionKey, Shortcuts
+from hybridtag.names.evidence import best_base_forms
+from hybridtag.names.nominatives import MARGIN, Nominatives, person_pieces, setting_of
+from hybridtag.names.shortcuts import Shortcuts, TaggedName
 from hybridtag.names.watch_list import Watched
 from hybridtag.names.words import NameWords
 from hybridtag.text import fold
 from hybridtag.units.labels import MEASURES
 
-_MAX_REMEMBERED = 20_000
+_MAX_MENTIONS, _MAX_WORDS = 40_000, 8_000  # that are remembered
 _LONGEST_NAME = 16  # tokens; a longer span is no name whose words could be weighed
 _BRACKET = re.compile(r"[\s\"“”«»']*\(\s*")
 _PLACE_PREPOSITIONS = frozenset(("u", "v", "iz", "у", "из"))
@@ -47,137 +52,142 @@ class MentionMaker:
     ) -> None:
         self.base_forms, self._table, self._dictionaries = base_forms, table, dictionaries
         self._script, self._family = script, family
-        self._known: dict[MentionKey, Mention] = {}
-        self._weighed: dict[tuple[object, ...], tuple[BaseForm, ...]] = {}  # by all that they depend on
-        self._nominatives: Nominatives | None = None
+        # By all that a mention depends on: its type, its text, its rows of `Words`, and the word before it.
+        self._known: dict[tuple[str, str, bytes, str], Mention] = {}
+        self._before: dict[int, str] = {-1: ""}  # what `TaggedName.before` says of a row
 
-    def __call__(self, batch: TaggedText, spans: Spans) -> list[Mention]:
-        if len(self._known) > _MAX_REMEMBERED:
-            self._known, self._weighed, self._nominatives = {}, {}, None
-        known, table, text, word = self._known, self._table, batch.text, batch.word
-        runs, keys, new = listed(spans), list[MentionKey](), dict[MentionKey, LabelledRun]()
-        starts, ends = batch.tokens.starts[spans.starts].tolist(), batch.tokens.ends[spans.ends - 1].tolist()
-        sentences = batch.tokens.sentences
-        opening = (sentences[sentences.searchsorted(spans.starts)] == spans.starts).tolist()
-        rows_before = word[spans.starts - 1].tolist()
-        for run, start, end, opens, row in zip(runs, starts, ends, opening, rows_before, strict=True):
-            before = "" if opens else table.tags[table.tag[row]].msd
-            if before[:1] == "S":
-                before += "!" * (table.form[row].lower() in _PLACE_PREPOSITIONS)
-            else:
-                before = "N---" + before[4:5] if before[:2] == "Nc" else ""  # Only its case matters.
-            keys.append(
-                key := MentionKey(run[2].partition(".")[0], text[start:end], word[run[0] : run[1]].tobytes(), before)
-            )
-            if key not in known and key not in new:
-                new[key] = run
-        if new:
-            known.update(self._make(batch, new))
-        mentions = [known[key] for key in keys]
-        for index, run in enumerate(runs):
-            if mentions[index].text.endswith(_WOMANS_SURNAME):
-                is_last = run[1] == sentences.item(bisect_left(sentences.data, run[1]))
-                if is_last or table.tags[table.tag[word.item(run[1])]].pos not in ("N", "A"):
-                    mentions[index] = _as_woman(mentions[index])
-            if batch.watched and (entry := batch.watched.get(run[:2])):
-                mentions[index] = self._watched(entry, keys[index].text, keys[index].type)
-            elif index and text[ends[index] : ends[index] + 1] == ")" and not opening[index]:
-                in_brackets = bool(_BRACKET.fullmatch(text, ends[index - 1], starts[index]))
-                mentions[index] = mentions[index]._replace(in_brackets=in_brackets)
+    @cached_property
+    def _nominatives(self) -> Nominatives:
+        return Nominatives(NameWords(self._dictionaries, self._family or ""))
+
+    def __call__(self, batch: TaggedText) -> list[Mention]:
+        """Those of the batch's entities."""
+        if len(self._known) > _MAX_MENTIONS:
+            self._known, self._before = {}, {-1: ""}
+        known, spans, sentences = self._known, batch.entities, batch.tokens.sentences
+        opening = sentences[sentences.searchsorted(spans.starts)] == spans.starts
+        rows_before, before = np.where(opening, -1, batch.word[spans.starts - 1]).tolist(), self._before
+        before.update({row: self._as_before(row) for row in rows_before if row not in before})
+        texts, rows = span_texts(batch.text, batch.tokens, spans), span_rows(batch.word, spans)
+        keys = list(
+            zip(pick(spans.names, spans.labels), texts, rows, map(before.__getitem__, rows_before), strict=True)
+        )
+        if new := {key: index for index, key in enumerate(keys) if key not in known}:
+            known.update(zip(new, self._make(batch, list(new), some(spans, list(new.values()))), strict=True))
+        mentions = [*map(known.__getitem__, keys)]
+        self._place(batch, mentions, opening)
         return mentions
 
-    def _make(self, batch: TaggedText, new: dict[MentionKey, LabelledRun]) -> dict[MentionKey, Mention]:
-        latin = dict(zip(new, fold.each(fold.latin, [_one_line(key.text) for key in new]), strict=True))
-        made, plain, weighed = {}, list[MentionKey](), list[MentionKey]()
-        nominatives = self._nominatives = self._nominatives or self._open_nominatives()
-        shortcuts = Shortcuts(self._table, self._family) if self._family else None
-        for key, run in new.items():
-            rows = batch.word[run[0] : run[1]].tolist()
-            is_name = key.type not in MEASURES and len(rows) <= _LONGEST_NAME and key.text.lower() != key.text.upper()
-            if not (shortcuts and is_name) or (len(rows) > 1 and entry_lemmas(batch.compounds, run[0], run[1])):
-                plain.append(key)
-            elif shortcuts.is_nominative(key, rows, latin[key]):
-                gender = shortcuts.gender(rows[0]) if key.type == "PER" and len(rows) > 1 else ""
-                lemma = _one_line(key.text)
-                lemma = in_script([latin[key]], [lemma], self._script)[0] if self._script else lemma
-                made[key] = self._sure(key, latin[key], lemma, latin[key], gender)
-            elif lemma := shortcuts.famous(key, rows):
-                made[key] = self._sure(key, latin[key], lemma, fold.latin(lemma), shortcuts.gender(rows[0]))
-            else:
-                (plain if shortcuts.is_settled_by_lemma(key, rows) else weighed).append(key)
-        if plain:
-            spans = packed([(*new[key][:2], key.type) for key in plain])
-            lemmas = self.base_forms(batch.text, batch.tokens, batch.word, batch.compounds, spans)
-            plain.sort(key=lambda key: new[key][0])
-            for key, lemma, own in zip(plain, lemmas, fold.each(fold.latin, lemmas), strict=True):
-                made[key] = self._sure(key, latin[key], lemma, own)
-        if nominatives and weighed:
-            nominatives.words.learn([word for key in weighed for word in _words_to_weigh(latin[key], key.type)])
-            made |= {key: self._weigh(nominatives, batch, key, new[key], latin[key]) for key in weighed}
-        return made
+    def _as_before(self, row: int) -> str:
+        msd = self._table.tags[self._table.tag[row]].msd
+        if msd[:1] == "S":
+            return msd + "!" * (self._table.form[row].lower() in _PLACE_PREPOSITIONS)
+        return "N---" + msd[4:5] if msd[:2] == "Nc" else ""  # Only its case matters.
 
-    def _open_nominatives(self) -> Nominatives | None:
-        return Nominatives(NameWords(self._dictionaries, self._family)) if self._family else None
-
-    def _sure(self, key: MentionKey, text: str, lemma: str, latin: str, gender: str = "") -> Mention:
-        return self._mention(key, text, (_certain(lemma, latin, key.type, gender),))
-
-    def _mention(self, key: MentionKey, text: str, base_forms: tuple[BaseForm, ...]) -> Mention:
-        kind, latin = key.type, base_forms[0].latin
-        if "’" in key.text:
-            base_forms = tuple(each._replace(lemma=each.lemma.replace("'", "’")) for each in base_forms)
-        is_typed = (
-            kind != "PER"
-            and " " not in latin
-            and bool(latin and self._nominatives and self._nominatives.words.frequencies.is_impersonal(latin.lower()))
+    def _place(self, batch: TaggedText, mentions: list[Mention], opening: Array) -> None:
+        """Change the few mentions that depend on what follows them, or on a watch-list."""
+        table, text, (firsts, lasts, _, _), (starts, ends, sentences) = (
+            self._table,
+            batch.text,
+            batch.entities,
+            batch.tokens,
         )
-        return Mention(kind, text, base_forms, is_typed, kind == "LOC" and key.before[-1:] == "!")
+        for index in [
+            at for at, each in enumerate(mentions) if each.type == "PER" and each.text.endswith(_WOMANS_SURNAME)
+        ]:
+            is_last = (last := lasts.item(index)) == sentences.item(bisect_left(sentences.data, last))
+            if is_last or table.tags[table.tag[batch.word.item(last)]].pos not in ("N", "A"):
+                mentions[index] = _as_woman(mentions[index])
+        if ")" in text:
+            text_ends = ends[lasts - 1].tolist()
+            for index in [
+                at for at, end in enumerate(text_ends) if text[end : end + 1] == ")" and at and not opening[at]
+            ]:
+                if _BRACKET.fullmatch(text, text_ends[index - 1], starts.item(firsts.item(index))):
+                    mentions[index] = mentions[index]._replace(in_brackets=True)
+        for index, run in enumerate(zip(firsts.tolist(), lasts.tolist(), strict=True) if batch.watched else ()):
+            if entry := batch.watched.get(run):
+                own = text[starts.item(run[0]) : ends.item(run[1] - 1)]
+                mentions[index] = self._watched(entry, own, mentions[index].type)
 
-    def _weigh(
-        self, nominatives: Nominatives, batch: TaggedText, key: MentionKey, run: LabelledRun, latin: str
-    ) -> Mention:
-        (kind, text, _, before), table, rows = key, self._table, batch.word[run[0] : run[1]].tolist()
-        tags, forms = [table.tags[table.tag[row]] for row in rows], [table.form[row] for row in rows]
-        setting, gaps = setting_of(tags, before), [""] * len(rows)
-        alike = (kind, text, setting, kind != "PER" and len(rows) > 1 and key.rows)
-        if alike in self._weighed:
-            return self._mention(key, latin, self._weighed[alike])
+    def _make(self, batch: TaggedText, keys: list[tuple[str, str, bytes, str]], spans: Spans) -> list[Mention]:
+        """The mentions of these spans, which have these keys."""
+        tags, tag_of, word = self._table.tags, self._table.tag, batch.word.data
+        lines = [text if text.isprintable() and "  " not in text else _one_line(text) for _, text, _, _ in keys]
+        columns = (fold.each(fold.latin, lines), spans.starts.tolist(), spans.ends.tolist())
+        names = [
+            TaggedName(
+                kind, text, latin, before, first, rows := word[first:last].tolist(), [tags[tag_of[r]] for r in rows]
+            )
+            for (kind, text, _, before), latin, first, last in zip(keys, *columns, strict=True)
+        ]
+        made, plain, weighed = dict[int, tuple[BaseForm, ...]](), list[int](), list[int]()
+        shortcuts = Shortcuts(self._table, self._family) if self._family else None
+        for index, (name, entries) in enumerate(zip(names, entry_rows(batch.compounds, spans), strict=True)):
+            is_name = name.type not in MEASURES and len(name.rows) <= _LONGEST_NAME
+            if entries or not (shortcuts and is_name) or name.text.lower() == name.text.upper():
+                plain.append(index)
+            elif shortcuts.is_nominative(name):
+                gender = shortcuts.gender(name) if name.type == "PER" and len(name.rows) > 1 else ""
+                lemma = in_script([name.latin], [lines[index]], self._script)[0] if self._script else lines[index]
+                made[index] = _certain(lemma, name.latin, name.type, gender)
+            elif lemma := shortcuts.famous(name):
+                made[index] = _certain(lemma, fold.latin(lemma), name.type, shortcuts.gender(name))
+            else:
+                (plain if shortcuts.is_settled_by_lemma(name) else weighed).append(index)
+        if plain:
+            lemmas = self.base_forms.found(batch.text, batch.tokens, batch.word, batch.compounds, some(spans, plain))
+            for index, lemma, latin in zip(plain, lemmas, fold.each(fold.latin, lemmas), strict=True):
+                made[index] = _certain(lemma, latin, names[index].type)
+        if weighed:
+            if len(self._nominatives.words) > _MAX_WORDS:
+                self._nominatives = Nominatives(NameWords(self._dictionaries, self._family or ""))
+            self._nominatives.words.learn([word for index in weighed for word in _words_to_weigh(names[index])])
+            made |= {index: self._weigh(names[index], batch.tokens) for index in weighed}
+        return [self._mention(name, made[index]) for index, name in enumerate(names)]
+
+    def _mention(self, name: TaggedName, base_forms: tuple[BaseForm, ...]) -> Mention:
+        kind, latin = name.type, base_forms[0].latin
+        if "’" in name.text:
+            base_forms = tuple(each._replace(lemma=each.lemma.replace("'", "’")) for each in base_forms)
+        may_be_typed = kind != "PER" and " " not in latin and bool(latin and self._family)
+        is_typed = may_be_typed and self._nominatives.words.frequencies.is_impersonal(latin.lower())
+        return Mention(kind, name.latin, base_forms, is_typed, kind == "LOC" and name.before[-1:] == "!")
+
+    def _weigh(self, name: TaggedName, tokens: Tokens) -> tuple[BaseForm, ...]:
+        table, nominatives, kind, rows, tags = self._table, self._nominatives, name.type, name.rows, name.tags
+        setting, is_latin = setting_of(tags, name.before), name.latin == name.text
+        gaps: Sequence[str] = ()  # before each piece
         if kind == "PER":
-            name = nominatives.words.declension.without_hyphenated_ending(latin)
-            guesses = nominatives.of_person(name, setting)
-            forms = SEPARATORS.split(_one_line(text))
-            forms = (forms + forms[-1:] * len(latin))[: len(guesses[0].pieces)]
-            gaps = [""] * len(forms)
+            guesses = nominatives.of_person(nominatives.words.declension.without_hyphenated_ending(name.latin), setting)
+            forms = [] if is_latin and not self._script else person_pieces(_one_line(name.text))
+            forms = (forms + forms[-1:] * len(name.latin))[: len(guesses[0][1])]
         elif len(rows) == 1:
-            guesses = nominatives.of_word(latin, kind, setting)
+            guesses, forms = nominatives.of_word(name.latin, kind, setting), [table.form[rows[0]]]
         else:
-            words = fold.each(fold.latin, forms)
-            lemmas, known = fold.each(fold.latin, [table.lemma[r] for r in rows]), [table.lemma_known[r] for r in rows]
+            forms, known = [table.form[row] for row in rows], [table.lemma_known[row] for row in rows]
+            folded = fold.each(fold.latin, forms + [table.lemma[row] for row in rows])
+            words, lemmas = folded[: len(rows)], folded[len(rows) :]
 
             def declined(start: int) -> list[str]:
                 return self.base_forms.pieces(words[start:], lemmas[start:], tags[start:], kind)
 
             guesses = nominatives.of_phrase(words, tags, known, kind, setting, declined)
-            starts, ends = (each[run[0] : run[1]].tolist() for each in batch.tokens[:2])
-            gaps[1:] = [" " * (start > end) for start, end in zip(starts[1:], ends, strict=False)]
+            starts, ends = tokens.starts.data, tokens.ends.data
+            gaps = ["", *[" " * (starts[at] > ends[at - 1]) for at in range(name.first + 1, name.first + len(rows))]]
         guesses.sort(reverse=True)
-        is_latin = not self._script and latin == text
-        base_forms = [
-            self._written(each, () if is_latin else forms, gaps, guesses[0].score)
-            for each in guesses
-            if each.score > guesses[0].score - MARGIN
-        ]
-        return self._mention(key, latin, self._weighed.setdefault(alike, tuple(base_forms)))
-
-    def _written(self, guess: Guess, forms: Sequence[str], gaps: list[str], best: float) -> BaseForm:
-        lemma = latin = "".join(map(str.__add__, gaps, guess.pieces))
-        if forms:
-            lemma = "".join(map(str.__add__, gaps, in_script(guess.pieces, forms, self._script)))
-        return BaseForm(lemma, latin, guess.score - best, guess.clues, guess.gender)
+        base_forms, best = [], guesses[0][0]
+        for score, pieces, clues, gender in guesses:
+            if score > best - MARGIN:
+                lemma = latin = _joined(pieces, gaps)
+                if self._script or not is_latin:
+                    lemma = _joined(in_script(pieces, forms, self._script), gaps)
+                base_forms.append(BaseForm(lemma, latin, score - best, clues, gender))
+        return tuple(base_forms)
 
     def _watched(self, entry: Watched, text: str, kind: str) -> Mention:
         (lemma,) = in_script([entry.latin], [text], self._script)
-        return Mention(kind, fold.latin(text), (_certain(lemma, entry.latin, kind),), is_typed=True, id=entry.id)
+        return Mention(kind, fold.latin(text), _certain(lemma, entry.latin, kind), is_typed=True, id=entry.id)
 
 
 class BatchNames:
@@ -185,62 +195,59 @@ class BatchNames:
 
     def __init__(self, maker: MentionMaker, batch: TaggedText) -> None:
         self._maker, self._batch = maker, batch
-        self._mentions: list[Mention] | None = None
-        self._types: dict[tuple[int, int], str] = {}  # of each entity, by its first token and its end
-        self._lemmas: dict[int, str] = {}  # by its first token
 
     def mentions(self, spans: Spans) -> list[Mention]:
         """`spans` are some of the entities."""
-        if spans is self._batch.entities:
-            return list(self._all_mentions())
-        mentions = self._all_mentions()
-        return [mentions[index] for index in self._batch.entities.starts.searchsorted(spans.starts).tolist()]
+        if not len(spans.starts):
+            return []
+        return pick(self._mentions, self._batch.entities.starts.searchsorted(spans.starts))
 
     def base_forms(self, spans: Spans) -> list[str]:
         """Of any spans. That of an entity is weighed against the other names of its block."""
         if not len(spans.starts):
             return []
-        batch, runs = self._batch, listed(spans)
-        self._types = self._types or {(first, last): kind for first, last, kind in listed(batch.entities)}
-        lemmas = [self._lemma(run[0]) if self._is_name(run) else "" for run in runs]
-        rest, ends = [index for index, lemma in enumerate(lemmas) if not lemma], spans.ends.copy()
-        for index in rest:
-            first, last, label = runs[index]
+        batch, entities = self._batch, self._batch.entities
+        places, ends = flat_places(entities, spans), spans.ends
+        rest = (places < 0).nonzero()[0]
+        if "pers" in spans.names and "PER" in entities.names and len(entities.starts):
             # The name after a role declines with it: `premijera Milana Panića`.
-            inside = range(first + 1, last) if label == "pers" else ()
-            for start in [at for at in inside if self._is_name((at, last, "PER"))]:
-                lemmas[index], ends[index] = " " + self._lemma(start), start
-        if rest:
+            roles = rest[spans.labels[rest] == spans.names.index("pers")]
+            last = entities.ends.searchsorted(ends[roles]).clip(max=len(entities.ends) - 1)
+            is_named = (entities.ends[last] == ends[roles]) & (entities.starts[last] > spans.starts[roles])
+            is_named &= entities.labels[last] == entities.names.index("PER")
+            roles, last, ends = roles[is_named], last[is_named], ends.copy()
+            places[roles], ends[roles] = last, entities.starts[last]
+        lemmas = [self._lemmas[at] if at >= 0 else "" for at in places.tolist()]
+        if len(rest):
             others = Spans(spans.starts[rest], ends[rest], spans.labels[rest], spans.names)
             found = self._maker.base_forms(batch.text, batch.tokens, batch.word, batch.compounds, others)
-            for index, lemma in zip(rest, found, strict=True):
-                lemmas[index] = lemma + lemmas[index]
+            for index, lemma in zip(rest.tolist(), found, strict=True):
+                lemmas[index] = f"{lemma} {lemmas[index]}" if lemmas[index] else lemma
         return lemmas
 
-    def _is_name(self, run: LabelledRun) -> bool:
-        return self._types.get(run[:2]) == run[2].partition(".")[0]
+    @cached_property
+    def _mentions(self) -> list[Mention]:
+        return self._maker(self._batch)
 
-    def _all_mentions(self) -> list[Mention]:
-        if self._mentions is None:
-            self._mentions = self._maker(self._batch, self._batch.entities)
-        return self._mentions
-
-    def _lemma(self, first: int) -> str:
-        if first not in self._lemmas:
-            starts, blocks = self._batch.entities.starts.data, self._batch.blocks.data
-            block = bisect_right(blocks, first)
-            own = slice(bisect_left(starts, blocks[block - 1]), bisect_left(starts, blocks[block]))
-            mentions = self._all_mentions()[own]
-            chosen = NameEvidence().choose(mentions, is_last=True)
-            self._lemmas.update(zip(starts[own], [chosen[id(each)].lemma for each in mentions], strict=True))
-        return self._lemmas[first]
+    @cached_property
+    def _lemmas(self) -> list[str]:
+        """Of each entity."""
+        edges = pairwise(self._batch.entities.starts.searchsorted(self._batch.blocks).tolist())
+        return [
+            each.lemma for first, end in edges if first < end for each in best_base_forms(self._mentions[first:end])
+        ]
 
 
-def _certain(lemma: str, latin: str, kind: str, gender: str = "") -> BaseForm:
+def _joined(pieces: Sequence[str], gaps: Sequence[str]) -> str:
+    return "".join(map(add, gaps, pieces) if gaps else pieces)
+
+
+def _certain(lemma: str, latin: str, kind: str, gender: str = "") -> tuple[BaseForm]:
     if kind in MEASURES:
-        return BaseForm(lemma, "", 0, ())
-    clues = SEPARATORS.split(latin.lower())[::2] if kind == "PER" else [latin.lower()]
-    return BaseForm(lemma, latin, 0, tuple([(clue, 0.0) for clue in clues]), gender)
+        return (BaseForm(lemma, "", 0, ()),)
+    if kind != "PER":
+        return (BaseForm(lemma, latin, 0, ((latin.lower(), 0.0),), gender),)
+    return (BaseForm(lemma, latin, 0, tuple([(word, 0.0) for word in person_pieces(latin.lower())[::2]]), gender),)
 
 
 def _as_woman(mention: Mention) -> Mention:
@@ -249,12 +256,12 @@ def _as_woman(mention: Mention) -> Mention:
         each if each.gender or each.latin[-2:] in ("ov", "ev") else each._replace(gender="f")
         for each in mention.base_forms
     ]
-    return mention._replace(base_forms=tuple(base_forms)) if mention.type == "PER" else mention
+    return mention._replace(base_forms=tuple(base_forms))
 
 
 def _one_line(text: str) -> str:
-    return text if text.isalpha() else " ".join(fold.unbroken(text).split())
+    return " ".join(fold.unbroken(text).split())
 
 
-def _words_to_weigh(name: str, kind: str) -> list[str]:
-    return SEPARATORS.split(name)[::2] if kind == "PER" else name.split()[-1:]
+def _words_to_weigh(name: TaggedName) -> list[str]:
+    return person_pieces(name.latin)[::2] if name.type == "PER" else name.latin.split()[-1:]

@@ -8,22 +8,23 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from math import log
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from typing import NamedTuple
 
 from hybridtag.core.batch import Tag
 from hybridtag.names.declension import ACCUSATIVE, ANY_CASE, CASES, GENITIVE, NOMINATIVE, POSSESSIVE, UNCHANGED
-from hybridtag.names.frequencies import FEMALE, MALE, ORGANISATION, PLACE, SURNAME
-from hybridtag.names.words import NameWord, NameWords
+from hybridtag.names.frequencies import FEMALE, MALE, ORGANISATION, PLACE, SURNAME, Roles
+from hybridtag.names.words import Choice, Clue, NameWord, NameWords
 
-SEPARATORS = re.compile(r"( ?- ?| )")
 MARGIN = 12.0  # No other evidence saves a guess that is this far behind the best.
 _BEAM = 8
+_SEPARATORS = re.compile(r"( ?- ?| )")
+_CLOSE = 3  # A person's gender is open if the other one is less far behind.
 _NOT_DECLINED = re.compile(r"\W*|.|.*[\d.]|[IVX]+")  # marks, initials and numbers
 _EPITHET = re.compile("mla[đj]š?i|stari?e?jš?i")
 _ADJECTIVE_ENDINGS = {"m": "i", "f": "a", "n": "o", "mp": "i", "fp": "e", "np": "a"}
 _QUOTES = frozenset('"„“”«»')
-_LEMMA = attrgetter("lemma")
+_FIRST, _COST = itemgetter(0), itemgetter(2)
 _PHRASE_LOG_PROBABILITY = -12.0
 _DATIVE_OR_LOCATIVE = CASES["d"] | CASES["l"]
 
@@ -37,20 +38,12 @@ class Setting(NamedTuple):
     is_possessive: bool
 
 
-class Guess(NamedTuple):
-    score: float
-    pieces: tuple[str, ...]  # in Latin script
-    clues: tuple[tuple[str, float], ...]  # as in `BaseForm`
-    gender: str = ""
+Guess = tuple[float, tuple[str, ...], tuple[Clue, ...], str]  # a score, pieces in Latin script, clues and a gender
 
 
-class _Choice(NamedTuple):
-    """A lemma for one word."""
-
-    score: float
-    lemma: str
-    cases: int
-    log_probability: float
+def person_pieces(name: str) -> list[str]:
+    """The words of a person's name, with a space or a hyphen between each two."""
+    return [name] if name.isalpha() else _SEPARATORS.split(name)
 
 
 @cache
@@ -88,11 +81,10 @@ def _case_score(cases: int, tagged: int, governed: int) -> float:
 class Nominatives:
     def __init__(self, words: NameWords) -> None:
         self.words = words
-        self._choices: dict[tuple[str, str, str, bool], list[_Choice]] = {}
 
     def of_person(self, name: str, setting: Setting) -> list[Guess]:
-        """The pieces of each guess are those of `SEPARATORS.split(name)`."""
-        pieces = SEPARATORS.split(name)
+        """The pieces of each guess are those of `person_pieces`."""
+        pieces = person_pieces(name)
         has_capitals = not name.islower()
         # Particles such as `von` and `al` are the words in small letters.
         places = [
@@ -101,58 +93,60 @@ class Nominatives:
             if not (_NOT_DECLINED.fullmatch(pieces[place]) or (has_capitals and pieces[place].islower()))
         ]
         if not places:
-            return [Guess(0, tuple(pieces), ())]
+            return [(0, tuple(pieces), (), "")]
         if places[-1] < len(pieces) - 1:  # An epithet declines too: `Busha mlađeg`.
-            epithets = [each.lemma for each in self.words.declension.origins(pieces[-1])]
+            epithets = map(_FIRST, self.words.declension.origins(pieces[-1]))
             pieces[-1] = next((each for each in epithets if _EPITHET.fullmatch(each)), pieces[-1])
-        frequencies, words = self.words.frequencies, [self.words[pieces[place]] for place in places]
-        found: dict[tuple[str, ...], dict[str, tuple[float, tuple[_Choice, ...]]]] = {}
-        positions = [(pieces[place], _position(place, places, pieces)) for place in places]
-        tagged, governed, _, is_possessive = setting
+        words = [self.words[pieces[place]] for place in places]
+        ranked = self._ranked(words, [_position(place, places, pieces) for place in places], setting)
+        found: dict[tuple[str, ...], tuple[float, str, tuple[Clue, ...]]] = {}
+        least = ranked[0][0] - MARGIN
+        for score, gender, clues in ranked:
+            if score < least - _CLOSE:
+                break
+            if better := found.get(lemmas := tuple(map(_FIRST, clues))):
+                if better[1] != gender and better[0] - score < _CLOSE:
+                    found[lemmas] = better[0], "", better[2]
+            elif score >= least and len(found) < _BEAM:
+                found[lemmas] = score, gender, clues
+        guesses, affinity = [], self.words.frequencies.affinity
+        for lemmas, (score, gender, clues) in found.items():
+            if len(lemmas) > 1:
+                score += affinity(lemmas[0], lemmas[-1]) + self._fame(f"{lemmas[0]} {lemmas[-1]}")
+            for at, place in enumerate(places):
+                pieces[place] = words[at].spelled(lemmas[at], True)
+            guesses.append((score, tuple(pieces), clues, gender))
+        return guesses
+
+    def _ranked(
+        self, words: list[NameWord], positions: list[str], setting: Setting
+    ) -> list[tuple[float, str, tuple[Clue, ...]]]:
+        """The ways in which a person's words agree, each with its score and its gender, the likeliest first."""
+        tagged, governed, tagged_gender, is_possessive = setting
+        ranked = []
         for gender in "mf":
-            start = 0.7 * (gender == setting.gender) - (gender == "f")
-            beam = [(start, ANY_CASE, tuple[_Choice, ...]())]
-            for form, position in positions:
-                choices = self._of_person_word(form, gender, position, is_possessive)
+            beam: list[tuple[float, int, tuple[Clue, ...]]]
+            beam = [(0.7 * (gender == tagged_gender) - (gender == "f"), ANY_CASE, ())]
+            for at, word in enumerate(words):
+                choices = self._of_person_word(word, gender, positions[at], is_possessive)
                 beam = [
-                    (score + choice.score, cases & choice.cases, (*chosen, choice))
-                    for score, cases, chosen in beam
-                    for choice in choices
-                    if cases & choice.cases
+                    (score + own_score, cases & own_cases, (*clues, clue))
+                    for score, cases, clues in beam
+                    for own_score, clue, own_cases in choices
+                    if cases & own_cases
                 ]
                 if len(beam) > 4 * _BEAM:
-                    beam = sorted(beam, key=itemgetter(0), reverse=True)[: 4 * _BEAM]
-            for score, cases, chosen in beam:
-                lemmas, score = tuple(map(_LEMMA, chosen)), score + _case_score(cases, tagged, governed)
-                genders = found.setdefault(lemmas, {})
-                if gender not in genders or score > genders[gender][0]:
-                    genders[gender] = score, chosen
-        ranked = []
-        for lemmas, genders in found.items():
-            gender = max(genders, key=genders.__getitem__)
-            score, chosen = genders.pop(gender)
-            is_close = genders and score - genders.popitem()[1][0] < 3
-            ranked.append((score, lemmas, chosen, "" if is_close else gender))
-        ranked.sort(key=itemgetter(0), reverse=True)
-        guesses = []
-        for score, lemmas, chosen, gender in ranked[:_BEAM]:
-            if score < ranked[0][0] - MARGIN:
-                break
-            if len(lemmas) > 1:
-                score += frequencies.affinity(lemmas[0], lemmas[-1]) + self._fame(f"{lemmas[0]} {lemmas[-1]}")
-            for place, word, lemma in zip(places, words, lemmas, strict=True):
-                pieces[place] = word.spelled(lemma, is_person=True)
-            clues = tuple([(each.lemma, each.log_probability) for each in chosen])
-            guesses.append(Guess(score, tuple(pieces), clues, gender))
-        return guesses
+                    beam = sorted(beam, key=_FIRST, reverse=True)[: 4 * _BEAM]
+            ranked += [(score + _case_score(cases, tagged, governed), gender, clues) for score, cases, clues in beam]
+        ranked.sort(key=_FIRST, reverse=True)
+        return ranked
 
     def of_word(self, form: str, kind: str, setting: Setting) -> list[Guess]:
         """A place, an organisation or a thing with a name of one word."""
         word = self.words[form]
-        return [
-            Guess(each.score, (word.spelled(each.lemma, is_person=False),), ((each.lemma, each.log_probability),))
-            for each in self._in_setting(form, kind, setting)
-        ]
+        choices = self._in_setting(word, kind, setting)
+        least = choices[0][0] - MARGIN
+        return [(score, (word.spelled(clue[0], False),), (clue,), "") for score, clue, _ in choices if score > least]
 
     def of_phrase(
         self,
@@ -168,13 +162,17 @@ class Nominatives:
         Mostly its first noun and the adjectives before it decline, as `declined(0)` has them. But a foreign name
         declines at its end (`Manchester Uniteda`), and some names in both places (`Republike Srbije`).
         """
-        last = max((place for place, form in enumerate(forms) if not _NOT_DECLINED.fullmatch(form)), default=0)
-        head = next((place for place, tag in enumerate(tags[:last]) if tag.pos == "N"), last)
+        last, head = len(forms) - 1, 0
+        while last and _NOT_DECLINED.fullmatch(forms[last]):
+            last -= 1
+        while head < last and tags[head].pos != "N":
+            head += 1
         usual, head_case = declined(0), case_of(tags[head].msd)
         scores = {tuple(forms): -3.0}
 
         def offer(pieces: Sequence[str], score: float) -> None:
-            scores[tuple(pieces)] = max(score, scores.get(tuple(pieces), score))
+            if score >= scores.get(name := tuple(pieces), score):
+                scores[name] = score
 
         if forms[head].isupper() and not "".join(forms).isupper():
             usual[head] = forms[head]  # an acronym
@@ -184,37 +182,37 @@ class Nominatives:
         if head < last and is_changed and case_of(tags[head + 1].msd) == head_case and forms[head + 1][0].isupper():
             agrees = usual[head].lower() in self.words.declension.classifiers or head_case != GENITIVE
             offer(usual[: head + 1] + declined(head + 1), 1 if agrees else -2)
-        rest = forms[last + 1 :]
-        is_plain = not any(
+        is_head_last = head == last and not is_common
+        if (is_head_last or (head < last and _may_be_head(tags[: last + 1], known[last]))) and not any(
             form in _QUOTES or (tag.pos in ("PREP", "CONJ") and form.islower())
             for form, tag in zip(forms[:last], tags, strict=False)
-        )
-        if is_plain and head == last and not is_common:
-            word, choices = self.words[forms[last]], self._in_setting(forms[last], kind, setting)
-            for each in choices:
-                ending, score = [word.spelled_in_phrase(each.lemma), *rest], each.score - choices[0].score
-                gender = _gender(word, each.lemma)
-                adjectives = [
-                    _agreeing(usual[at], tags[at], gender) if tags[at].pos == "A" else forms[at] for at in range(last)
-                ]
-                offer(adjectives + ending, score + 0.5)
-                offer([*forms[:last], *ending], score + (-1 if known[0] else 1))
-        elif is_plain and head < last and _may_be_head(tags[: last + 1], known[last]):
-            word, choices = self.words[forms[last]], self._in_setting(forms[last], kind, setting)
-            for each in choices:
-                score = 0.5 + each.score - choices[0].score
-                if is_changed and (known[head] or tags[head].msd[:2] == "Nc" or each.lemma == forms[last].lower()):
-                    score -= 2.5
-                elif each.cases & GENITIVE and setting.governed in (0, ACCUSATIVE):
-                    # The genitive may be part of the name: `Vlada Srbije`, `Telekom Slovenije`.
-                    score -= 3.0 * (is_common or word.is_listed(each.lemma, PLACE))
-                if is_common and (last - head > 1 or not forms[last][0].isupper()) and each.cases & GENITIVE:
-                    score -= 3
-                offer([*forms[:last], word.spelled_in_phrase(each.lemma), *rest], score)
-        guesses = []
+        ):
+            word = self.words[forms[last]]
+            choices = self._in_setting(word, kind, setting)
+            for score, (lemma, _), cases in choices:
+                ending, score = [word.spelled_in_phrase(lemma), *forms[last + 1 :]], score - choices[0][0]
+                if is_head_last:
+                    gender = _gender(word, lemma)
+                    adjectives = [
+                        _agreeing(usual[at], tags[at], gender) if tags[at].pos == "A" else forms[at]
+                        for at in range(last)
+                    ]
+                    offer(adjectives + ending, score + 0.5)
+                    score += -1 if known[0] else 1
+                else:
+                    score += 0.5
+                    if is_changed and (known[head] or tags[head].msd[:2] == "Nc" or lemma == forms[last].lower()):
+                        score -= 2.5
+                    elif cases & GENITIVE and setting.governed in (0, ACCUSATIVE):
+                        # The genitive may be part of the name: `Vlada Srbije`, `Telekom Slovenije`.
+                        score -= 3.0 * (is_common or word.is_listed(lemma, PLACE))
+                    if is_common and (last - head > 1 or not forms[last][0].isupper()) and cases & GENITIVE:
+                        score -= 3
+                offer([*forms[:last], *ending], score)
+        guesses: list[Guess] = []
         for pieces, score in scores.items():
             name = " ".join(pieces).lower()
-            guesses.append(Guess(score + self._fame(name), pieces, ((name, _PHRASE_LOG_PROBABILITY),)))
+            guesses.append((score + self._fame(name), pieces, ((name, _PHRASE_LOG_PROBABILITY),), ""))
         return guesses
 
     def _fame(self, name: str) -> float:
@@ -222,10 +220,8 @@ class Nominatives:
         count = self.words.frequencies.count(name)
         return 3 + log(count) if count else 0
 
-    def _of_person_word(self, form: str, gender: str, position: str, is_possessive: bool) -> list[_Choice]:
-        key = (form, gender, position, is_possessive)
-        if key not in self._choices:
-            word, roles = self.words[form], _ROLES[gender][position]
+    def _of_person_word(self, word: NameWord, gender: str, position: str, is_possessive: bool) -> list[Choice]:
+        if not (choices := word.choices.get(key := (gender, position, is_possessive))):
             is_last = position in ("alone", "last")
             options = []
             for lemma, own_gender, cases, cost in word.origins:
@@ -238,66 +234,65 @@ class Nominatives:
                     options += [(lemma, cases, cost), (lemma, ANY_CASE, cost + _fixed_cost(lemma, gender, position))]
                 elif own_gender == gender:
                     options.append((lemma, cases, cost + 2.0 * (gender == "f" and position == "last")))
-            self._choices[key] = self._weighed(word, options, roles)
-        return self._choices[key]
+            choices = word.choices[key] = self._weighed(word, options, _ROLES[gender][position])
+        return choices
 
-    def _in_setting(self, form: str, kind: str, setting: Setting) -> list[_Choice]:
+    def _in_setting(self, word: NameWord, kind: str, setting: Setting) -> list[Choice]:
         """The likeliest first, and each lemma once."""
-        key = (form, "", kind, setting.is_possessive)
-        if key not in self._choices:
-            word, options = self.words[form], []
-            is_listed = any(word.is_listed(lemma, PLACE) or word.is_listed(lemma, ORGANISATION) for lemma in word.roles)
+        if not (choices := word.choices.get(key := ("", kind, setting.is_possessive))):
+            options, listed = [], word.listed
+            is_listed = any(word.is_listed(lemma, PLACE) or word.is_listed(lemma, ORGANISATION) for lemma in listed)
             for lemma, gender, cases, cost in word.origins:
-                cost += 3.0 * (is_listed and lemma not in word.roles)
+                if is_listed and lemma not in listed:
+                    cost += 3.0
                 if gender == POSSESSIVE:
                     if setting.is_possessive or kind != "LOC":
                         options.append((lemma, cases, cost + (0.5 if setting.is_possessive else 5)))
                 elif gender == UNCHANGED:
-                    fixed = 0.0 if word.form.isupper() or word.form != form else 3.0
+                    fixed = 0.0 if word.form.isupper() or word.had_ending else 3.0
                     options += [(lemma, cases | ACCUSATIVE * (lemma[-1:] != "a"), 0), (lemma, ANY_CASE, fixed)]
                 else:
                     options.append((lemma, cases, cost))
-            self._choices[key] = self._weighed(word, options, _PLACE_ROLES if kind == "LOC" else _OTHER_ROLES)
-        best: dict[str, _Choice] = {}
-        for score, lemma, cases, log_probability in self._choices[key]:
-            score += _case_score(cases, *setting[:2])
-            if lemma not in best or score > best[lemma].score:
-                best[lemma] = _Choice(score, lemma, cases, log_probability)
+            choices = word.choices[key] = self._weighed(word, options, _PLACE_ROLES if kind == "LOC" else _OTHER_ROLES)
+        tagged, governed, _, _ = setting
+        best: dict[str, Choice] = {}
+        for score, clue, cases in choices:
+            score += _case_score(cases, tagged, governed)
+            if clue[0] not in best or score > best[clue[0]][0]:
+                best[clue[0]] = score, clue, cases
         return sorted(best.values(), reverse=True)
 
-    def _weighed(self, word: NameWord, options: list[tuple[str, int, float]], roles: dict[str, float]) -> list[_Choice]:
-        """`options` has lemmas with their cases and costs, and `roles` the cost of each role that the word may have."""
-        probabilities: dict[str, float] = {}
-        choices, covered = [], dict[str, int]()
-        for lemma, cases, cost in sorted(options, key=itemgetter(2)):
-            if lemma not in probabilities:
-                covered[lemma] = 0
-                probabilities[lemma] = self.words.log_probability(word, lemma, roles)
+    def _weighed(self, word: NameWord, options: list[tuple[str, int, float]], roles: Roles) -> list[Choice]:
+        """`options` has lemmas with their cases and costs. One adds nothing if cheaper ones have all its cases."""
+        choices, clues, covered = [], dict[str, Clue](), dict[str, int]()
+        for lemma, cases, cost in sorted(options, key=_COST):
+            if lemma not in clues:
+                clues[lemma], covered[lemma] = (lemma, self.words.log_probability(word, lemma, roles)), 0
             if cases & ~covered[lemma]:
                 covered[lemma] |= cases
-                choices.append(_Choice(probabilities[lemma] - cost, lemma, cases, probabilities[lemma]))
+                choices.append((clues[lemma][1] - cost, clues[lemma], cases))
         return choices
 
 
-# The roles of a person's word, by the person's gender and the word's position, each with its cost.
-_ROLES: dict[str, dict[str, dict[str, float]]] = {
+# The roles of a person's word, by the person's gender and the word's position.
+_ROLES: dict[str, dict[str, Roles]] = {
     "m": {
-        "alone": {SURNAME: 0, MALE: 1.5},
-        "first": {MALE: 0, SURNAME: 3.5},
-        "inner": {MALE: 1, SURNAME: 1},
-        "joined": {MALE: 0.5, SURNAME: 0.5},
-        "last": {SURNAME: 0, MALE: 2.5},
+        "alone": [(SURNAME, 0), (MALE, 1.5)],
+        "first": [(MALE, 0), (SURNAME, 3.5)],
+        "inner": [(MALE, 1), (SURNAME, 1)],
+        "joined": [(MALE, 0.5), (SURNAME, 0.5)],
+        "last": [(SURNAME, 0), (MALE, 2.5)],
     },
     "f": {
-        "alone": {FEMALE: 1, SURNAME: 1.5},
-        "first": {FEMALE: 0, SURNAME: 5},
-        "inner": {FEMALE: 1.5, SURNAME: 0.5},
-        "joined": {FEMALE: 0.5, SURNAME: 1.5},
-        "last": {SURNAME: 0, FEMALE: 3},
+        "alone": [(FEMALE, 1), (SURNAME, 1.5)],
+        "first": [(FEMALE, 0), (SURNAME, 5)],
+        "inner": [(FEMALE, 1.5), (SURNAME, 0.5)],
+        "joined": [(FEMALE, 0.5), (SURNAME, 1.5)],
+        "last": [(SURNAME, 0), (FEMALE, 3)],
     },
 }
-_PLACE_ROLES = {PLACE: 0, ORGANISATION: 3.0, SURNAME: 5.0}
-_OTHER_ROLES = {ORGANISATION: 0, PLACE: 1.5, SURNAME: 3.0}
+_PLACE_ROLES = [(PLACE, 0), (ORGANISATION, 3.0), (SURNAME, 5.0)]
+_OTHER_ROLES = [(ORGANISATION, 0), (PLACE, 1.5), (SURNAME, 3.0)]
 
 
 def _position(place: int, places: list[int], pieces: list[str]) -> str:
@@ -324,8 +319,8 @@ def _may_be_head(tags: Sequence[Tag], is_known: bool) -> bool:
 
 def _gender(word: NameWord, lemma: str) -> str:
     """Of a place or a thing. Unlike a person, one that ends in a vowel is seldom masculine."""
-    genders = [each.gender for each in word.origins[1:] if each.lemma == lemma]
-    if genders and lemma in word.roles:
+    genders = [gender for own, gender, _, _ in word.origins[1:] if own == lemma]
+    if genders and lemma in word.listed:
         return genders[0]
     return next((each for each in ("f", "n", "fp", "mp", "m") if each in genders), "")
 

@@ -6,8 +6,9 @@ A short name belongs to a fuller one that holds it: `Andrić` to `Ivo Andrić`, 
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from operator import attrgetter
 from typing import NamedTuple
 
 from hybridtag.core.batch import BaseForm, Mention
@@ -22,6 +23,7 @@ _WORD = re.compile(r"\w+")
 _GENERATION = re.compile(r"jr|sr|ml|st|mladji|mlajsi|stariji|starejsi|junior|senior|[ivx]{2,}")
 _STATE_FORMS = ("republika", "grad")
 _PARTIES = frozenset(("stranka", "partija"))
+_MENTIONED = attrgetter("mentioned")
 _ACRONYM = re.compile(r"(?:[^\W\d_]?[A-ZČĆĐŠŽ]){2,7}")
 
 
@@ -33,13 +35,16 @@ class Resolved(NamedTuple):
     entity: str  # the fullest base form of its referent, or a watch-list's id; "" for a time or an amount
 
 
+_resolved = partial(tuple.__new__, Resolved)  # `Resolved()` would spend most of its time on its arguments
+
+
 @dataclass(eq=False, slots=True)
 class _NameGroup:
     """The mentions that have one base form, whatever their script, capitals and diacritics."""
 
     words: tuple[str, ...]
     base_form: BaseForm
-    votes: dict[str, int] = field(default_factory=dict)  # for its type
+    votes: dict[str, int]  # for its type
     id: str = ""
     is_typed: bool = False
     gender: str = ""
@@ -47,9 +52,9 @@ class _NameGroup:
     stands_for: "_NameGroup | None" = None  # the name after which it stood in brackets
     mentioned: int = 0  # where it was last, or minus where it will first be
 
-    @property
     def likeliest_type(self) -> str:
-        return self.type or max(self.votes, key=self.votes.__getitem__)
+        votes = self.votes
+        return self.type or (max(votes, key=votes.__getitem__) if len(votes) > 1 else next(iter(votes)))
 
 
 class Referents:
@@ -59,6 +64,8 @@ class Referents:
         self._waiting: list[Mention] = []
         self._answered = self._learned = 0  # mentions
         self._evidence = NameEvidence()
+        # By its `id()`, each mention that was last in view, with the base form and the name that it then had.
+        self._seen: dict[int, tuple[Mention, BaseForm, _NameGroup | None]] = {}
         self._names: dict[tuple[str, ...], _NameGroup] = {}
         self._fuller: dict[tuple[str, ...], list[_NameGroup]] = {}  # by a short name that they hold
 
@@ -79,40 +86,49 @@ class Referents:
 
     def _answer(self, view: list[Mention], count: int) -> list[Resolved]:
         """Learn from the mentions in view, and answer the first `count`."""
-        if len(self._names) > _MAX_NAMES:
-            self._forget()
-        chosen = self._evidence.choose(view, is_last=count == len(view))
-        named = {id(mention): mention for mention in view}
-        by_id = {key: self._name(mention, chosen[key]) for key, mention in named.items()}
-        names = [by_id[id(mention)] for mention in view]
-        previous = None
-        for place, (mention, name) in enumerate(zip(view, names, strict=True), self._answered):
-            if name and place >= self._learned:
-                self._learn(name, mention, place, previous)
-            previous = name
+        seen = self._see(view)
+        in_view = [*map(seen.__getitem__, map(id, view))]
+        for at in range(self._learned - self._answered, len(view)):
+            mention, _, name = in_view[at]
+            if name:
+                self._learn(name, mention, self._answered + at, in_view[at - 1][2] if at else None)
         self._learned = self._answered + len(view)
-        for name in filter(None, dict.fromkeys(names)):
-            if not name.votes:  # Later evidence has changed a waiting mention's base form.
-                self._learn(name, view[names.index(name)], self._learned, None)
+        for mention, _, name in seen.values():
+            if name and not name.votes:  # Later evidence has changed a waiting mention's base form.
+                self._learn(name, mention, self._learned, None)
 
         answers, fullest = [], dict[_NameGroup, list[_NameGroup]]()
-        for mention, name in zip(view[:count], names, strict=False):
-            base_form = chosen[id(mention)]
-            self._answered += 1
+        for place, (mention, base_form, name) in enumerate(in_view[:count], self._answered + 1):
             if name is None:
-                answers.append(Resolved(mention.type, base_form.lemma, ""))
+                answers.append((mention.type, base_form.lemma, ""))
                 continue
-            rivals = self._fullest(name, fullest)
+            rivals = fullest[name] if name in fullest else self._fullest(name, fullest)
             referent = (rivals and _nearest(rivals, base_form.gender)) or name
-            name.mentioned = referent.mentioned = self._answered
-            referent.type = referent.type or referent.likeliest_type
+            name.mentioned = referent.mentioned = place
+            kind = referent.type = referent.type or referent.likeliest_type()
             if mention.id:
-                answers.append(Resolved(mention.type, base_form.lemma, mention.id))
-            elif mention.is_place and referent.type != "LOC" and (mention.is_typed or referent.type == "ORG"):
-                answers.append(Resolved("LOC", base_form.lemma, name.base_form.lemma))  # the town, and not its club
+                answers.append((mention.type, base_form.lemma, mention.id))
+            elif mention.is_place and kind != "LOC" and (mention.is_typed or kind == "ORG"):
+                answers.append(("LOC", base_form.lemma, name.base_form.lemma))  # the town, and not its club
             else:
-                answers.append(Resolved(referent.type, base_form.lemma, referent.id or referent.base_form.lemma))
-        return answers
+                answers.append((kind, base_form.lemma, referent.id or referent.base_form.lemma))
+        self._answered += count
+        return [*map(_resolved, answers)]
+
+    def _see(self, view: list[Mention]) -> dict[int, tuple[Mention, BaseForm, _NameGroup | None]]:
+        """The new `_seen`. It only spares work: equal mentions get the same, whether or not they are one object."""
+        if len(self._names) > _MAX_NAMES:
+            self._forget()
+        before = {} if self._evidence.make_room() else self._seen
+        distinct = dict(zip(map(id, view), view, strict=True))
+        self._evidence.learn([mention for key, mention in distinct.items() if key not in before])
+        self._seen = seen = {}
+        for key, mention in distinct.items():
+            base_form, known = self._evidence.best(mention), before.get(key)
+            seen[key] = (
+                known if known and known[1] is base_form else (mention, base_form, self._name(mention, base_form))
+            )
+        return seen
 
     def _name(self, mention: Mention, base_form: BaseForm) -> _NameGroup | None:
         if not base_form.latin:
@@ -124,7 +140,7 @@ class Referents:
             key = ("acronym", *key)  # `NIS` is not `Niš`.
         name = self._names.get(key)
         if name is None:
-            name = self._names[key] = _NameGroup(words, base_form)
+            name = self._names[key] = _NameGroup(words, base_form, {})
         elif name.base_form.latin != base_form.latin and not name.type and _care(base_form) > _care(name.base_form):
             name.base_form = base_form
         name.gender = name.gender or base_form.gender
@@ -135,16 +151,16 @@ class Referents:
             name.id, name.type = mention.id, mention.type
         name.is_typed |= mention.is_typed
         name.mentioned = name.mentioned or -place - 1
-        if mention.type not in name.votes and len(name.words) > 1:
+        name.votes[mention.type] = votes = name.votes.get(mention.type, 0) + 1
+        if votes == 1 and len(name.words) > 1:
             for short in _short_names(name.base_form.latin, mention.type, bool(name.id)):
-                fuller = self._fuller.setdefault(short, [])
-                if name not in fuller:
+                if name not in (fuller := self._fuller.setdefault(short, [])):
                     fuller.append(name)
-                if len(fuller) > _MAX_RIVALS:
-                    fuller.remove(min(fuller, key=lambda each: abs(each.mentioned)))
-        name.votes[mention.type] = name.votes.get(mention.type, 0) + 1
+                    if len(fuller) > _MAX_RIVALS:
+                        places = [*map(abs, map(_MENTIONED, fuller))]
+                        del fuller[places.index(min(places))]
         is_acronym = mention.in_brackets and mention.type != "LOC" and _ACRONYM.fullmatch(name.base_form.latin)
-        if is_acronym and previous and len(previous.words) > 1 and previous.likeliest_type in ("ORG", "MISC"):
+        if is_acronym and previous and len(previous.words) > 1 and previous.likeliest_type() in ("ORG", "MISC"):
             name.stands_for = previous
 
     def _fullest(self, name: _NameGroup, known: dict[_NameGroup, list[_NameGroup]]) -> list[_NameGroup]:
@@ -156,22 +172,29 @@ class Referents:
         return known[name]
 
     def _fuller_than(self, name: _NameGroup) -> list[_NameGroup]:
-        if name.id or (kind := name.likeliest_type) not in _MODEL_TYPES:
+        if name.id or (kind := name.likeliest_type()) not in _MODEL_TYPES:
             return []
         if name.stands_for:
             return [name.stands_for]
-        is_acronym = len(name.words) == 1 and _ACRONYM.fullmatch(name.base_form.latin)
-        fuller = self._fuller.get(("acronym", *name.words), []) if is_acronym else []
+        words = name.words
+        is_acronym = len(words) == 1 and _ACRONYM.fullmatch(name.base_form.latin)
+        fuller = self._fuller.get(("acronym", *words)) if is_acronym else None
         if not fuller and kind != "PER":
-            fuller = self._fuller.get((kind, *name.words), [])
-        if not fuller and (kind == "PER" or (len(name.words) == 1 and not name.is_typed and not is_acronym)):
-            people = [each for each in self._fuller.get(("PER", name.words[-1]), ()) if _is_short_for(name, each)]
-            fuller = [each for each in people if each.words[0] != name.words[-1]] or people * (kind == "PER")
-        return [each for each in fuller if _rank(each) > _rank(name)] if fuller else []
+            fuller = self._fuller.get((kind, *words))
+        if not fuller and (kind == "PER" or (len(words) == 1 and not name.is_typed and not is_acronym)):
+            people, first = self._fuller.get(("PER", words[-1]), []), words[0]
+            if len(words) > 1:
+                people = [each for each in people if each is not name and (first in each.words or len(first) == 1)]
+                people = people and [each for each in people if _is_short_for(name, each)]
+            fuller = people and ([each for each in people if each.words[0] != words[-1]] or people * (kind == "PER"))
+        if not fuller:
+            return []
+        rank = _rank(name)
+        return [each for each in fuller if len(each.words) > len(words) or _rank(each) > rank]
 
     def _forget(self) -> None:
         kept = sorted(self._names.items(), key=lambda item: abs(item[1].mentioned))[-_MAX_NAMES // 2 :]
-        self._names, alive = dict(kept), {name for _, name in kept}
+        self._names, self._seen, alive = dict(kept), {}, {name for _, name in kept}
         fuller = {short: [name for name in names if name in alive] for short, names in self._fuller.items()}
         self._fuller = {short: names for short, names in fuller.items() if names}
 
@@ -214,7 +237,7 @@ def _short_names(name: str, kind: str, is_watched: bool) -> set[tuple[str, ...]]
 def _shorten(name: str, kind: str, is_watched: bool) -> Iterator[tuple[str, ...]]:
     words = _words(name)
     if kind not in _MODEL_TYPES[1:]:
-        yield from (("PER", word) for word in words if len(word) > 1 and (kind == "PER" or is_watched))
+        yield from [("PER", word) for word in words if len(word) > 1 and (kind == "PER" or is_watched)]
         if kind == "PER":
             return
     spelled = _WORD.findall(name)
@@ -244,11 +267,11 @@ def _is_short_for(short: _NameGroup, full: _NameGroup) -> bool:
         if same is None:
             return False
         rest.remove(same)
-    return len(short.words) == 1 or not any(map(_GENERATION.fullmatch, rest))
+    return not any(map(_GENERATION.fullmatch, rest))
 
 
 def _nearest(rivals: list[_NameGroup], gender: str) -> _NameGroup | None:
     """Of those whose gender fits, the one mentioned last, or else the first to come."""
     if gender:
         rivals = [each for each in rivals if each.gender in ("", gender)]
-    return max(rivals, key=lambda each: each.mentioned, default=None)
+    return max(rivals, key=_MENTIONED, default=None)

@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from hybridtag.core.archive import Archive
+from hybridtag.core.arrays import pick
 from hybridtag.core.batch import Spans, Tokens
-from hybridtag.core.spans import listed
+from hybridtag.core.span_columns import flat_places, some, span_texts, type_numbers
 from hybridtag.grammar import layout as at
 from hybridtag.grammar.match.recognizer import Recognizer
 from hybridtag.grammar.symbols import Do
@@ -36,18 +37,28 @@ class ValueFinder:
         archives = [archive for lexicon in self._dictionaries.lexicons for archive in lexicon.archives(VALUES)]
         return [_ValueGrammar(archive, self._dictionaries) for archive in archives]
 
+    @cached_property
+    def _types(self) -> tuple[str, ...]:
+        return tuple(name for grammar in self._grammars for name in grammar.types)
+
     def of_spans(self, text: str, tokens: Tokens, matches: Sequence[Spans], spans: Spans) -> list[str | None]:
         """The grammars' `matches` give the subtypes, which tell `8 sati` on the clock from a duration."""
         values: list[str | None] = [None] * len(spans.starts)
-        types = {name for grammar in self._grammars for name in grammar.types}
-        wanted = [(row, *span) for row, span in enumerate(listed(spans)) if span[2] in types]
-        if not wanted:
+        wanted = (type_numbers(tuple(spans.names), self._types)[spans.labels] >= 0).nonzero()[0]
+        if not len(wanted):
             return values
-        found = [span for each in matches for span in listed(each.within(wanted[0][1], wanted[-1][2]))]
-        subtypes = {(start, end, name.partition(".")[0]): name for start, end, name in found}
-        starts, ends = tokens.starts[spans.starts].tolist(), tokens.ends[spans.ends - 1].tolist()
-        for row, start, end, name in wanted:
-            values[row] = self.of_text(text[starts[row] : ends[row]], subtypes.get((start, end, name), name))
+        spans = some(spans, wanted)
+        labels, texts = pick(spans.names, spans.labels), span_texts(text, tokens, spans)
+        for layer in matches:
+            layer = layer.within(spans.starts.item(0), spans.ends.item(-1))
+            places = flat_places(spans, layer)
+            for place, label in zip(places[places >= 0].tolist(), layer.labels[places >= 0].tolist(), strict=True):
+                labels[place] = layer.names[label]
+        new = " ".join([key[0][:_MAX_LENGTH] for key in zip(texts, labels, strict=True) if key not in self._known])
+        for grammar in self._grammars if new else ():
+            grammar.learn(_PIECE.findall(fold.latin(new)))
+        for row, value in zip(wanted.tolist(), map(self.of_text, texts, labels), strict=True):
+            values[row] = value
         return values
 
     def of_text(self, text: str, label: str) -> str | None:
@@ -94,7 +105,7 @@ class _ValueGrammar:
         stages = self._recognizer.stages[:, [at.START, at.LABEL]].tolist()
         self._starts = [(start, names[label] if label >= 0 else "") for start, label in stages]
         self._literals = {fold.bare(text.lower()) for group in archive.meta["literals"].values() for text in group}
-        self._pieces: dict[str, list[_Piece]] = {}
+        self._pieces = {"": [_Piece("", 0)]}
         self._moves: dict[int, list[_Move]] = {}
         self._passing: dict[tuple[int, int], list[_Move]] = {}
         self._by_shape: dict[tuple[object, ...], set[_Path]] = {}
@@ -102,7 +113,7 @@ class _ValueGrammar:
     def read(self, text: str, label: str) -> str | None:
         """The value on which all paths that make sense agree."""
         if len(self._pieces) + len(self._passing) + len(self._by_shape) > _MAX_CACHED:
-            self._pieces, self._passing, self._by_shape = {}, {}, {}
+            self._pieces, self._passing, self._by_shape = {"": self._pieces[""]}, {}, {}
         runs = []
         for word in text.split():
             runs += [(run, _GLUED if index else _SPACED) for index, run in enumerate(_PIECE.findall(word))]
@@ -148,17 +159,27 @@ class _ValueGrammar:
                     written = (*outputs, *[(each, run - (not offset)) for each in words]) if words else outputs
                     pending.append((target, run, offset, may_read or test == _GLUED, last, written))
 
+    def learn(self, words: Sequence[str]) -> None:
+        """Cut these words, and test their pieces. Many at once are faster."""
+        if not (new := [word for word in dict.fromkeys(words) if word not in self._pieces]):
+            return
+        cuts = [[word, *self._literal_starts(word)] for word in new]
+        found = self._recognizer.readings(self._dictionaries.lookup(new))
+        readings = [
+            own * (not at and cut[0].isalpha()) for own, cut in zip(found, cuts, strict=True) for at in range(len(cut))
+        ]
+        bits = iter(self._recognizer.describer.tokens([text for cut in cuts for text in cut], readings))
+        self._pieces.update({cut[0]: [_Piece(text, next(bits)) for text in cut] for cut in cuts})
+
+    def _literal_starts(self, word: str) -> list[str]:
+        ends = range(1, len(word)) if word.isalpha() or not word.isascii() else ()
+        return [word[:end] for end in ends if fold.bare(word[:end].lower()) in self._literals]
+
     def _cut(self, word: str) -> list[_Piece]:
         """The word, and then the literals that it starts with."""
-        if (pieces := self._pieces.get(word)) is None:
-            ends = range(1, len(word)) if word.isalpha() or not word.isascii() else ()
-            texts = [word, *(word[:end] for end in ends if fold.bare(word[:end].lower()) in self._literals)]
-            readings = [0] * len(texts)
-            if word.isalpha():
-                readings[:1] = self._recognizer.readings(self._dictionaries.lookup([word]))
-            bits = self._recognizer.describer.tokens(texts, readings) if word else [0]
-            pieces = self._pieces[word] = list(map(_Piece, texts, bits))
-        return pieces
+        if word not in self._pieces:
+            self.learn([word])
+        return self._pieces[word]
 
     def _passed(self, state: int, bits: int) -> list[_Move]:
         if (moves := self._passing.get((state, bits))) is None:

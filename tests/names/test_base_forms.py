@@ -65,9 +65,9 @@ def test_a_womans_surname_has_the_case_of_her_first_name(tagger_of, text, tag):
 
 
 def test_endings_alone_give_every_origin():
-    lemmas = {origin.lemma for origin in NameEndings.of("hbs").origins("džeku")}
+    lemmas = {lemma for lemma, *_ in NameEndings.of("hbs").origins("džeku")}
     assert {"džek", "džeko", "džeka"} <= lemmas
-    assert "biden" in {origin.lemma for origin in NameEndings.of("sl").owners("bidnovega")}
+    assert "biden" in {lemma for lemma, *_ in NameEndings.of("sl").owners("bidnovega")}
 
 
 def test_a_name_declines_with_its_role(tagger_of):

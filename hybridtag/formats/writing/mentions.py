@@ -4,13 +4,10 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from hybridtag.core.arrays import Array
 from hybridtag.core.batch import Mention, Spans
-from hybridtag.core.spans import listed
+from hybridtag.core.span_columns import flat_places, some
 from hybridtag.names.referents import Referents, Resolved, resolve
-
-_NO_SPANS = Spans.empty()
 
 
 class Unsettled(NamedTuple):
@@ -37,17 +34,10 @@ class OpenDocument:
         return _encoded([more.write(self._waiting.popleft(), answer) for answer in answers])
 
 
-def split_nested(entities: Spans, nested: Spans) -> tuple[list[int], Spans]:
+def split_nested(entities: Spans, nested: Spans) -> tuple[Array, Spans]:
     """Where each flat entity stands among the nested spans, which may add its subtype; and the other spans."""
-    places: dict[tuple[int, int, str], int] = {}
-    for index, (start, end, label) in enumerate(listed(nested)):
-        places.setdefault((start, end, label.partition(".")[0]), index)
-    same = [places[span] for span in listed(entities)]
-    if len(same) == len(nested.starts):
-        return same, _NO_SPANS
-    others = np.ones(len(nested.starts), bool)
-    others[same] = False
-    return same, Spans(nested.starts[others], nested.ends[others], nested.labels[others], nested.names)
+    is_flat = flat_places(entities, nested) >= 0
+    return is_flat.nonzero()[0], some(nested, ~is_flat)
 
 
 def settled_label(label: str, kind: str) -> str:
