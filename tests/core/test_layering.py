@@ -67,5 +67,6 @@ def test_a_type_name_has_one_meaning():
     assert [name for name, count in names.items() if count > 1] == []
 
 
-def test_one_module_alone_touches_numbas_private_names():
-    assert [str(path) for path in MODULES if "numba.core" in (PACKAGE / path).read_text("utf-8")] == ["core/kernels.py"]
+def test_two_modules_alone_touch_numbas_private_names():
+    touching = {str(path) for path in MODULES if "numba.core" in (PACKAGE / path).read_text("utf-8")}
+    assert touching == {"core/kernels.py", "core/linking.py"}
