@@ -15,7 +15,12 @@ ORDER = """
     integrations evaluation training jobs cli __main__
 """.split()  # noqa: SIM905
 # These only give users a name for something that lives elsewhere.
-PUBLIC_NAMES = {"hybridtag.corpus", "hybridtag.lexicon.paradigms"}
+PUBLIC_NAMES = {
+    "hybridtag.corpus",
+    "hybridtag.features.brown",
+    "hybridtag.lexicon.paradigms",
+    "hybridtag.neural.embeddings",
+}
 MODULES = {file.relative_to(PACKAGE): ast.parse(file.read_bytes()) for file in sorted(PACKAGE.rglob("*.py"))}
 
 
