@@ -1,4 +1,4 @@
-"""The notation of dictionary FSTs (`*.open`), read into pynini acceptors. See docs/inflection.md.
+"""The notation of dictionary FSTs (`*.open`), read into pynini acceptors. See docs/paradigms.md.
 
 DIGITS = [0-9]+
 DIGITS "-" => dnevni godišnji : Ai

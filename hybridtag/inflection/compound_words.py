@@ -107,7 +107,7 @@ class CompoundWords:
         if not word.note:
             return []
         if word.note.class_name not in Paradigms.load(self._family):
-            raise LexiconError(f"unknown class {word.note.class_name}: see docs/paradigms.md, or use --inflection")
+            raise LexiconError(f"unknown class {word.note.class_name}: see docs/inflection.md, or use --inflection")
         return [(fold.latin(word.note.lemma) or word.text, word.note.class_name)]
 
     def _listed(self, word: Constituent, number: str) -> list[tuple[str, str]]:

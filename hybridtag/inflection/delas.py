@@ -54,7 +54,7 @@ class DelasReader:
 def _unknown_class(name: str, family: str | None, inflection_dir: StrPath | None) -> LexiconError:
     if inflection_dir is not None:
         return LexiconError(f"unknown class {name}: put {name}.grf into {inflection_dir}")
-    ours = "use one from docs/paradigms.md or docs/inflection.md" if family else "choose a language with -l"
+    ours = "use one from docs/inflection.md" if family else "choose a language with -l"
     return LexiconError(f"unknown class {name}: {ours}, or name the folder of Unitex graphs with --inflection")
 
 

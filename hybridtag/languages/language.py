@@ -1,7 +1,7 @@
 """A `Language`: what the code needs to know of a language, beside what a model learns.
 
 It is read from a folder with `language.toml` and, if it has rules for cutting tokens, `tokens.txt` and
-`tokens.weights`. docs/languages.md describes the files.
+`tokens.weights`. docs/languages.md shows an example.
 """
 
 import re
