@@ -1,6 +1,7 @@
 """Which of a word's dictionary readings fit its tag, and how well."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -56,11 +57,13 @@ class Fitting:
         return grades
 
     def _learn(self, descriptions: Sequence[Description]) -> None:
-        for description in descriptions[len(self._offers) :]:
-            starts = {each[:length] for each in description.msds or (description.pos,) for length in (1, 2)}
-            offers = [self._tags[msd] for msd in description.msds if msd in self._tags]
-            offers += [self._classes[start] for start in starts if start in self._classes]
-            self._offers.extend(bounds([len(offers)]), offers)
+        if new := list(map(self._offered, descriptions[len(self._offers) :])):
+            self._offers.extend(bounds(list(map(len, new))), list(chain(*new)))
+
+    def _offered(self, description: Description) -> list[int]:
+        starts = {each[:length] for each in description.msds or (description.pos,) for length in (1, 2)}
+        tags = [self._tags[msd] for msd in description.msds if msd in self._tags]
+        return tags + [self._classes[start] for start in starts if start in self._classes]
 
 
 @kernel

@@ -36,6 +36,8 @@ _STRESSED_CYRILLIC = re.compile(f"{_STRESS}(?<=[аеиоурАЕИОУР].){_STR
 _CYRILLIC_LETTER = re.compile("[\u0400-\u04ff]")
 _LATIN_LETTER = re.compile("[A-Za-z\u00c0-\u024f]")
 _MARKS = re.compile("[\u0300-\u036f]")
+_AS_TYPED = {"đ": "dj", "Đ": "Dj"} | dict(zip("čćšžČĆŠŽ", "ccszCCSZ", strict=True))
+_BEYOND_ASCII = re.compile("[^\x00-\x7f][^\x00-\x7f]*")  # a lone first character lets `re` skip to it
 
 # Where a word is broken at a line's end.
 _BREAK = r"[^\S\r\n]*+[\r\n]\s*+"
@@ -56,7 +58,9 @@ def bare(text: str) -> str:
     """Latin text as typed without diacritics: `Đorđević` gives `Djordjevic`."""
     if text.isascii():
         return text
-    return _MARKS.sub("", unicodedata.normalize("NFD", text.replace("đ", "dj").replace("Đ", "Dj")))
+    for letter, typed in _AS_TYPED.items():  # far quicker than decomposing them
+        text = text.replace(letter, typed)
+    return _BEYOND_ASCII.sub(lambda run: _MARKS.sub("", unicodedata.normalize("NFD", run[0])), text)
 
 
 def cyrillic(text: str) -> str:
