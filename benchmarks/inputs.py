@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 from hybridtag.core.files import read_chunks, read_lines, read_text
@@ -65,6 +65,18 @@ class Inputs:
             words = [block[start:end] for start, end in zip(starts, ends, strict=True)]
             yield from (words[first:last] for first, last in pairwise(edges))
 
+    def _sentence_texts(self, tokens: int) -> Iterator[str]:
+        for block in cut_blocks(read_chunks(self.text(tokens)[0])):
+            starts, ends, edges = (each.tolist() for each in self._tokenizer.cut(block))
+            yield from (" ".join(block[starts[first] : ends[last - 1]].split()) for first, last in pairwise(edges))
+
+    def watch_list(self) -> Path:
+        """Two thousand names from the training corpus of news."""
+        sentences = stream_corpus(self.data / "corpora" / f"{self.lang}-news" / "train.conllu.gz")
+        spans = ((each.forms[start:end], kind) for each in sentences for start, end, kind in each.entities or ())
+        rows = {" ".join(words): kind for words, kind in spans if kind in ("PER", "ORG") and "".join(words).isalpha()}
+        return _write(self.work / f"{self.lang}-names.csv", ["name,type", *map(",".join, islice(rows.items(), 2000))])
+
     def words(self, tokens: int) -> list[str]:
         """The text's first distinct words: one for every 200 tokens, and at least one."""
         distinct = dict.fromkeys(word for words in self.sentences(tokens) for word in words if word.isalpha())
@@ -75,18 +87,22 @@ class Inputs:
         return fold.latin("".join("\n".join(words) + "\n\n" for words in self.sentences(tokens)))
 
     def converted(self, tokens: int, kind: str) -> Path:
-        """The same text, untagged, as one of `SOURCES`, or as `bare.txt`: in Latin script without diacritics."""
+        """The same text, untagged, as one of `SOURCES`; respelled; or `short`, with a sentence on each line."""
         source, sentences = self.text(tokens)[0], self.sentences(tokens)
         paragraphs = filter(str.strip, read_lines(source))
         lines = {
             "bare.txt": (fold.bare(fold.latin(line)) for line in read_lines(source)),
+            "cyrillic.txt": map(fold.cyrillic, read_lines(source)),
+            "short.txt": self._sentence_texts(tokens),
+            "short.jsonl": (json.dumps({"text": text}, ensure_ascii=False) for text in self._sentence_texts(tokens)),
             "jsonl": (json.dumps({"text": paragraph}, ensure_ascii=False) for paragraph in paragraphs),
             "xml": _tei(map(_escaped, paragraphs)),
             "w.xml": _tei(f"<s><w>{'</w> <w>'.join(map(_escaped, words))}</w></s>" for words in sentences),
             "vert": ("\n".join(["<s>", *map(_escaped, words), "</s>"]) for words in sentences),
             "conllu": ("".join(_ROW.format(*word) for word in enumerate(words, 1)) for words in sentences),
         }
-        return _write(source.with_suffix(f".{kind}"), lines[kind])
+        path = source.with_suffix(f".{kind}")
+        return path if path.exists() else _write(path, lines[kind])
 
     def lemmas(self, step: int) -> tuple[Path, int]:
         """A DELAS of one in so many bundled lemmas, and their number."""
