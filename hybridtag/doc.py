@@ -9,6 +9,7 @@ from itertools import pairwise, repeat
 from operator import attrgetter
 from typing import Any, NamedTuple, overload
 
+from hybridtag import formats
 from hybridtag.core.arrays import pick
 from hybridtag.core.batch import Batch, Confidence, Sense, Spans, Words
 from hybridtag.core.excerpts import detach, select
@@ -25,6 +26,7 @@ class Part(NamedTuple):
     batch: Batch
     blocks: range
     offset: int  # where the first block starts in the document
+    langs: Sequence[str] = ()  # where documents share the batch, the language of each of its blocks
 
     @property
     def shift(self) -> int:
@@ -154,7 +156,7 @@ class Doc:
         self.text, self.lang, self._parts, self._model = text, lang, parts, model
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts = [Part(detach(select(batch, blocks)), range(len(blocks)), at) for batch, blocks, at in self._parts]
+        parts = [Part(detach(select(batch, blocks)), range(len(blocks)), at) for batch, blocks, at, _ in self._parts]
         return Doc, (self.text, parts, self._model, self.lang)
 
     def __repr__(self) -> str:
@@ -242,9 +244,15 @@ class Doc:
 
     def render(self, to: str) -> str:
         """The document in one of `hybridtag tag`'s output formats."""
-        from hybridtag.formats import render
+        batch, blocks, _, langs = self._parts[0]
+        if not langs or len(blocks) > 1:
+            return formats.render([part[:2] for part in self._parts], to, model=self._model, lang=self.lang)
+        if to not in batch.rendered:
+            from hybridtag.formats.writing.rendering import render_each
 
-        return render([(part.batch, part.blocks) for part in self._parts], to, model=self._model, lang=self.lang)
+            batch.rendered[to] = render_each(batch, to, self._model, langs)
+        header, documents, footer = batch.rendered[to]
+        return f"{header}{documents[blocks.start]}{footer}"
 
     def _repr_html_(self) -> str:
         return self.render("html")

@@ -188,6 +188,8 @@ class Tagger:
     def tag_runs(self, blocks: Sequence[Block]) -> list[tuple[Batch, range]]:
         """Tag each model's blocks together. Gives the runs of adjacent blocks of one batch, in the order given."""
         family_of = {lang: self._repertoire.language(lang) for lang in {b.lang for b in blocks}}
+        if len(set(family_of.values())) == 1:
+            return [(self.tag(blocks), range(len(blocks)))]
         families = [family_of[block.lang] for block in blocks]
         batches = {
             family: self.tag([block for block, own in zip(blocks, families, strict=True) if own == family])
@@ -233,23 +235,26 @@ class Tagger:
 
     def _tag_group(self, group: list[_Source]) -> list[_Placed]:
         langs = self.identify([text for text, _ in group])
-        blocks_by_text = [
-            [block._replace(lang=lang) for block in cut]
-            if cut
-            else [Block(each, None, lang) for each in blocks_of(text)]
-            for (text, cut), lang in zip(group, langs, strict=True)
-        ]
+        blocks, sizes = list[Block](), [1] * len(group)
+        for index, ((text, cut), lang) in enumerate(zip(group, langs, strict=True)):
+            if not cut and len(text) <= MAX_BLOCK:
+                blocks.append(Block(text, None, lang))
+            else:
+                own = [block._replace(lang=lang) for block in cut or map(Block, blocks_of(text))]
+                blocks, sizes[index] = blocks + own, len(own)
         if len(group) == 1:
             parts, offset = list[Part](), 0
-            for blocks in _batched(blocks_by_text[0]):
-                parts.append(Part(batch := self.tag(blocks), range(len(blocks)), offset))
+            for some in _batched(blocks):
+                parts.append(Part(batch := self.tag(some), range(len(some)), offset))
                 offset += len(batch.text)
             return [(parts, langs[0])]
-        places = ((batch, index) for batch, run in self.tag_runs([*chain(*blocks_by_text)]) for index in run)
-        placed = []
-        for lang, blocks in zip(langs, blocks_by_text, strict=True):
-            (batch, first), *_ = islice(places, len(blocks))
-            placed.append(([Part(batch, range(first, first + len(blocks)), 0)], lang))
+        placed, batch_langs = list[_Placed](), dict[int, list[str]]()
+        for batch, run in self.tag_runs(blocks):
+            shared = batch_langs.setdefault(id(batch), [])
+            while (first := len(shared)) < run.stop:
+                lang, size = langs[len(placed)], sizes[len(placed)]
+                shared += [lang] * size
+                placed.append(([Part(batch, range(first, first + size), 0, shared)], lang))
         return placed
 
     def _tag_group_apart(self, group: list[_Source]) -> list[_Placed]:
@@ -257,9 +262,7 @@ class Tagger:
         placed = self._tag_group(group)
         batches = {id(part.batch): part.batch for parts, _ in placed for part in parts}
         detached = {key: detach(batch) for key, batch in batches.items()}
-        return [
-            ([Part(detached[id(batch)], blocks, at) for batch, blocks, at in parts], lang) for parts, lang in placed
-        ]
+        return [([Part(detached[id(batch)], *rest) for batch, *rest in parts], lang) for parts, lang in placed]
 
     def _documents(self, group: list[_Source], placed: list[_Placed]) -> Iterator[Doc]:
         return (Doc(text, parts, self.name, lang) for (text, _), (parts, lang) in zip(group, placed, strict=True))

@@ -65,6 +65,12 @@ def writer(source: str, to: str) -> "Callable[[Tagged], list[Draft]]":
     return write
 
 
+def documents(to: str, tagged: "Tagged") -> list[str]:
+    """Each passage, which is a whole document, as if it were written alone."""
+    texts: list[str] = _writer(to).documents(tagged)
+    return texts
+
+
 def frame(source: str, to: str, writing: "WriteOptions") -> tuple[bytes, bytes]:
     """What stands before the first document and after the last."""
     if to not in ("tei", "html", "entities") or source == to:
@@ -83,6 +89,8 @@ def render(
 
 def _writer(name: str) -> Any:
     """A format that we also read is a package."""
+    if name not in OUTPUTS:
+        raise InputError(f"unknown format '{name}': use one of {', '.join(OUTPUTS)}")
     return _module(f"{name}.writer" if name in INPUTS else name)
 
 

@@ -1,6 +1,6 @@
 """A view: one self-contained page, with each word's lemma and spelled-out tag on hover or focus."""
 
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -9,9 +9,10 @@ from hybridtag.core.batch import Batch, Sense, Tag, Words
 from hybridtag.core.files import read_text
 from hybridtag.formats import arcs
 from hybridtag.formats.passages import Passage
-from hybridtag.formats.writing.joining import Draft
-from hybridtag.formats.writing.pieces import Pieces, cells
-from hybridtag.formats.writing.tagged import Tagged, WriteOptions, WrittenSpan
+from hybridtag.formats.writing.joining import Draft, split_after
+from hybridtag.formats.writing.pieces import Column, Pieces, cells
+from hybridtag.formats.writing.spans import WrittenSpans
+from hybridtag.formats.writing.tagged import Tagged, WriteOptions
 from hybridtag.formats.writing.weaving import AFTER_SENTENCE, Style, plain_loom
 from hybridtag.tagsets.msd import spell_out
 from hybridtag.text.escaping import escape_each, escape_value
@@ -48,17 +49,21 @@ def write(tagged: Tagged) -> list[Draft]:
         spelled = spell_out(tag.msd, tagged.batch.family) if tagged.batch.family else tag.upos
         return f' data-msd="{escape_value(tag.msd)}" data-tag="{escape_value(spelled)}"'
 
-    style = Style(("span", ' class="s"'), _span, _word_name, _lemmas, tag_attributes, "data-confidence")
+    style = Style(("span", ' class="s"'), _spans, _word_name, _lemmas, tag_attributes, "data-confidence")
     loom, norms = (
         plain_loom(tagged, opening, "</section>\n"),
         [tagged.word_column(_norms)] if tagged.batch.normalised else [],
     )
     loom.add_sentences(style)
-    loom.add_spans(style, tagged.spans())
+    loom.add_spans(style, WrittenSpans.of(tagged.batch))
     loom.add_words(style, [tagged.sense_column(_word_markers), *norms])
     if tagged.batch.trees:
         loom.insert(loom.ends[tagged.sentence_lasts], -AFTER_SENTENCE, [cells(_trees(tagged.batch))])
     return [Draft(loom.result())]
+
+
+def documents(tagged: Tagged) -> list[str]:
+    return split_after("</section>\n", write(tagged))
 
 
 def _trees(batch: Batch) -> list[str]:
@@ -75,13 +80,18 @@ def _styles() -> str:
     return read_text(Path(__file__).with_name("view.css"))
 
 
-def _span(span: WrittenSpan) -> tuple[str, str]:
-    kind = span.label.partition(".")[0]
-    look = "compound" if span.is_compound else kind if kind in _LEGEND else "part" if kind[:1].islower() else "other"
-    label, base_form = escape_value(span.label), escape_value(span.base_form)
-    return "span", f' class="unit {look}" data-label="{label}" data-lemma="{base_form}"{_markers(span.markers)}'
+def _spans(spans: WrittenSpans) -> list[Column]:
+    names, looks = spans.label_column(lambda *_: "span"), spans.label_column(_look)
+    return [names, looks, spans.base_form_column("data-lemma"), spans.marker_column(_markers)]
 
 
+def _look(label: str, is_compound: bool) -> str:
+    kind = label.partition(".")[0]
+    look = "compound" if is_compound else kind if kind in _LEGEND else "part" if kind[:1].islower() else "other"
+    return f' class="unit {look}" data-label="{escape_value(label)}"'
+
+
+@lru_cache(1 << 10)
 def _markers(markers: tuple[str, ...]) -> str:
     return f' data-markers="+{escape_value("+".join(markers))}"' if markers else ""
 

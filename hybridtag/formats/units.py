@@ -4,7 +4,7 @@ import numpy as np
 
 from hybridtag.core.arrays import ranges
 from hybridtag.core.batch import Tag, Words
-from hybridtag.formats.writing.joining import Draft
+from hybridtag.formats.writing.joining import Draft, split_after
 from hybridtag.formats.writing.pieces import Pieces, choice, join
 from hybridtag.formats.writing.tagged import Tagged
 from hybridtag.text.escaping import printable
@@ -25,6 +25,10 @@ def write(tagged: Tagged) -> list[Draft]:
     columns.append(tagged.tag_column(_part_of_speech, np.flatnonzero(simple)))
     columns.append(choice([" ", "_", "\n"], separators))
     return [Draft.of(join(len(tagged), columns))]
+
+
+def documents(tagged: Tagged) -> list[str]:
+    return split_after("\n", write(tagged), tagged.batch.block_sentences)
 
 
 def _forms(words: Words, run: slice) -> Pieces:

@@ -10,6 +10,8 @@ from itertools import groupby, islice
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from hybridtag import formats
 from hybridtag.core.files import STDIN, StrPath, files_read
 from hybridtag.core.outputs import Output, beside, is_stream, write_errors
@@ -30,6 +32,8 @@ if TYPE_CHECKING:
     from hybridtag.tagger import Tagger
 
 CHECKPOINT_SECONDS = 1.0
+# Once a block of this size has been freed, glibc keeps each batch's memory for the next, and does not map it anew.
+_SCRATCH_BYTES = 30 << 20
 
 
 class RunOptions(NamedTuple):
@@ -61,6 +65,7 @@ def run(tagger: "Tagger", plan: Plan, options: RunOptions, destination: Destinat
     stopped = journal.load() if journal and options.resume else None
     # The stopped run has passed this check, and the files that are there now are its own.
     plan.check(destination._replace(force=True) if stopped else destination, is_own)
+    np.empty(_SCRATCH_BYTES, np.uint8)
     to_terminal = plan.targets[0].path is None and sys.stdout.isatty()
     total_bytes = sum(entry.size for target in plan.targets for entry in target.inputs)
     with (

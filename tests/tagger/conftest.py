@@ -14,6 +14,11 @@ def sl():
 
 
 @pytest.fixture(scope="session")
+def auto():
+    return hybridtag.load("auto")
+
+
+@pytest.fixture(scope="session")
 def texts():
     """Model-written documents with entities, compounds, both scripts, and nothing at all."""
     return [

@@ -168,6 +168,13 @@ def test_bad_texts(sr):
             call()
 
 
-def test_documents_tagged_together_give_the_conllu_of_each_alone(sr, texts):
-    mixed = ["", *texts, "Bez razmaka", "na kraju.", " ", "# sent_id = "]
-    assert [doc.to_conllu() for doc in sr.pipe(mixed)] == [sr(text).to_conllu() for text in mixed]
+@pytest.mark.parametrize("to", formats.OUTPUTS)
+def test_documents_tagged_together_give_the_output_of_each_alone(auto, texts, to):
+    ends = ["# sent_id = ", "</doc>\n</TEI>\n</section>\n", "Ivo\r\nAndrić {S}\n\nNiš \ud83d", ["a\n\nb", " c"]]
+    others = [
+        "Vozni red v Novem mestu velja od 5. maja.",
+        "Tko je ovaj tjedan bio u Rijeci?",
+        "This is not our language.",
+    ]
+    mixed = ["", *texts, "Bez razmaka", "na kraju.", " ", *others, "Da. " * 3 + " " * 60_000 + "Ne.", *ends, ""]
+    assert [doc.render(to) for doc in auto.pipe(mixed)] == [auto(text).render(to) for text in mixed]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from hybridtag.core.arrays import Array
 from hybridtag.core.batch import Tag, Words
 from hybridtag.formats import metadata
 from hybridtag.formats.conllu.line_syntax import NO_SPACE
-from hybridtag.formats.writing.joining import Draft
+from hybridtag.formats.writing.joining import Draft, numbered, split_after
 from hybridtag.formats.writing.pieces import Column, Pieces, cells, choice, constant, join, numbers
 from hybridtag.formats.writing.tagged import Tagged, probability_column
 from hybridtag.formats.writing.word_columns import forms, tag_column
@@ -40,6 +41,13 @@ def write(tagged: Tagged) -> list[Draft]:
     ]
     text = join(len(tagged), columns)
     return [Draft.of(text, text.bounds[firsts] + np.diff(openings.bounds) + len(_ID_KEY))]
+
+
+def documents(tagged: Tagged) -> list[str]:
+    (draft,), edges = write(tagged), tagged.batch.block_sentences
+    assert isinstance(draft.text, Pieces)
+    text = numbered(draft.text, np.arange(1, edges[-1] + 1) - edges[:-1].repeat(np.diff(edges)))
+    return split_after("\n\n", [Draft.of(text)], edges)
 
 
 def annotate(tagged: Tagged) -> list[Draft]:
@@ -110,18 +118,28 @@ def _kept_cells(tagged: Tagged, misc: Column) -> tuple[Column, Column]:
 
 def _opening_lines(tagged: Tagged) -> Pieces:
     """For each sentence, the comments that open its document and its paragraph."""
-    starts = tagged.batch.block_sentences.tolist()
-    documents: dict[int, str] = {}  # one without sentences cannot be written, and gives way to the next
-    paragraphs = set(np.searchsorted(tagged.sentence_firsts, tagged.paragraph_gaps()[0] + 1).tolist())
-    for sentence, passage in zip(starts, tagged.passages, strict=False):
-        if passage.first:
-            name = f"# newdoc id = {printable([passage.document])[0].strip() or '_'}\n"
-            documents[sentence] = name * (tagged.writing.several or bool(passage.meta))
-            documents[sentence] += metadata.as_comments(metadata.stated(passage))
-        if passage.first or passage.opens_paragraph:
-            paragraphs.add(sentence)
-    rows = sorted(paragraphs - {starts[-1]})
-    return join(starts[-1], [cells([documents.get(row, "") + "# newpar\n" for row in rows], rows)])
+    starts, several = tagged.batch.block_sentences.tolist(), tagged.writing.several
+    opened = dict.fromkeys(tagged.sentence_firsts.searchsorted(tagged.paragraph_gaps()[0] + 1).tolist(), "")
+    names = printable([passage.document for passage in tagged.passages])
+    for sentence, name, passage in zip(starts, names, tagged.passages, strict=False):
+        if passage.first:  # A document without sentences cannot be written, and gives way to the next.
+            comments = (
+                metadata.as_comments(metadata.stated(passage))
+                if passage.meta
+                else _stating(passage.own_lang or passage.lang)
+            )
+            opened[sentence] = (
+                f"# newdoc id = {name.strip() or '_'}\n{comments}" if several or passage.meta else comments
+            )
+        elif passage.opens_paragraph:
+            opened.setdefault(sentence, "")
+    opened.pop(starts[-1], None)
+    return join(starts[-1], [cells(Pieces.of([*opened.values()], end="# newpar\n"), [*opened])])
+
+
+@lru_cache(1 << 8)
+def _stating(lang: str | None) -> str:
+    return metadata.as_comments([("lang", lang)] if lang else [])
 
 
 def _sentence_texts(tagged: Tagged) -> Pieces:

@@ -1,6 +1,6 @@
 """JSON lines out: one document a line. The keys of JSON input pass through."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from json.encoder import encode_basestring as quote
 from typing import NamedTuple
@@ -9,9 +9,10 @@ import numpy as np
 
 from hybridtag.core.arrays import Array, pick
 from hybridtag.core.batch import Sense, Spans, Tag, Words
+from hybridtag.core.span_columns import span_texts
 from hybridtag.formats import metadata
 from hybridtag.formats.passages import Passage
-from hybridtag.formats.writing.joining import Draft
+from hybridtag.formats.writing.joining import Draft, split_after
 from hybridtag.formats.writing.mentions import settled_label, split_nested
 from hybridtag.formats.writing.pieces import Column, Pieces, between, cells, choice, constant, join, numbers
 from hybridtag.formats.writing.tagged import Tagged, probability_column
@@ -43,6 +44,10 @@ def write(tagged: Tagged) -> list[Draft]:
     return _objects(tagged, heads)
 
 
+def documents(tagged: Tagged) -> list[str]:
+    return split_after("\n", write(tagged))
+
+
 def annotate(tagged: Tagged) -> list[Draft]:
     heads = []
     for passage in tagged.passages:
@@ -53,6 +58,8 @@ def annotate(tagged: Tagged) -> list[Draft]:
 
 def _opening(passage: Passage) -> str:
     """A new object, as far as the start of its text."""
+    if not passage.meta and (lang := passage.own_lang or passage.lang):
+        return f'{{"id":{quote(passage.document)},"lang":{quote(lang)},"text":"'
     pairs = [("id", passage.document), *metadata.stated(passage)]
     named = metadata.renamed(pairs, lambda key: set_aside(key, ()) if key in ("text", *OUR_KEYS) else key)
     return "{" + "".join([f"{quote(key)}:{quote(value)}," for key, value in named.items()]) + '"text":"'
@@ -69,18 +76,16 @@ def _objects(tagged: Tagged, heads: list[bytes]) -> list[Draft]:
         _span_items(tagged, around),
     ]
     head, sentences, compounds, others = (pieces.merged(edges) for pieces in by_block)
-    rows = zip(
-        tagged.entity_rows(), pick(nested.names, nested.labels[same]), batch.span_senses(batch.entities), strict=True
-    )
-    mentions = tagged.mentions([(*row, label, _markers_key(sense)) for row, label, sense in rows], _entity_item)
+    labels, markers = pick(nested.names, nested.labels[same]), _span_markers(tagged, batch.entities)
+    mentions = tagged.mentions(list(zip(*tagged.entity_columns(), labels, markers, strict=True)), _entity_items)
 
     def part(document: int, ends: bool) -> Draft:
-        items = (sentences.piece(document), mentions[document], compounds.piece(document), others.piece(document))
+        items = (sentences.array(document), mentions[document], compounds.array(document), others.array(document))
         return Draft(head.piece(document), dict(zip(OUR_KEYS, items, strict=True)), ends)
 
     begun = int(not tagged.passages[0].first)
     whole = range(begun, len(edges) - 1 - (not tagged.passages[-1].last))
-    entities = Pieces.of_bytes([each.whole() if document in whole else b"" for document, each in enumerate(mentions)])
+    entities = Pieces.of([each.whole() if document in whole else "" for document, each in enumerate(mentions)])
     drafts = [part(0, tagged.passages[edges[1] - 1].last)] if begun else []
     drafts.append(Draft.of(_whole_objects(head, [sentences, entities, compounds, others], np.array(whole, int))))
     if begun + len(whole) < len(edges) - 1:
@@ -98,29 +103,32 @@ def _whole_objects(heads: Pieces, lists: list[Pieces], documents: Array) -> Piec
     return join(len(rows), [*columns, constant("}\n", rows)])
 
 
-def _entity_item(row: tuple[int, int, str, str | None, str, str], answer: Resolved) -> str:
-    start, end, text, value, label, markers = row
-    kind = _type_keys(settled_label(label, answer.type))
-    item = f',{{"start":{start},"end":{end},"text":{quote(text)}{kind},"lemma":{quote(answer.lemma)}{markers}'
-    return (
-        item
-        + (answer.entity and f',"entity":{quote(answer.entity)}')
-        + (f',"value":{quote(value)}}}' if value else "}")
-    )
+def _entity_items(rows: Sequence[tuple[int, int, str, str | None, str, str]], answers: Sequence[Resolved]) -> str:
+    items = []
+    for (start, end, text, value, label, markers), (kind, lemma, entity) in zip(rows, answers, strict=True):
+        entity, value = entity and ',"entity":' + quote(entity), ',"value":' + quote(value) if value else ""
+        items.append(
+            f',{{"start":{start},"end":{end},"text":{quote(text)}{_type_keys(label, kind)}'
+            f',"lemma":{quote(lemma)}{markers}{entity}{value}}}'
+        )
+    return "".join(items)
 
 
 def _span_items(tagged: Tagged, spans: Spans) -> Pieces:
     """The spans of each block as JSON objects, each after a comma."""
-    batch, (starts, ends), rows = tagged.batch, tagged.offsets, np.arange(len(spans.starts))
-    places = zip(batch.tokens.starts[spans.starts].tolist(), batch.tokens.ends[spans.ends - 1].tolist(), strict=True)
+    batch, rows = tagged.batch, np.arange(len(spans.starts))
     columns = [
-        *_range_keys(rows, starts[spans.starts], ends[spans.ends - 1]),
-        cells([',"text":' + quote(batch.text[start:end]) for start, end in places]),
+        *_range_keys(rows, *tagged.span_offsets(spans)),
+        cells(Pieces.of([*map(quote, span_texts(batch.text, batch.tokens, spans))], ',"text":')),
         choice([*map(_type_keys, spans.names)], spans.labels),
-        cells([f',"lemma":{quote(lemma)}' for lemma in batch.base_forms(spans)]),
-        cells([_markers_key(sense) + "}" for sense in batch.span_senses(spans)]),
+        cells(Pieces.of([*map(quote, batch.base_forms(spans))], ',"lemma":')),
+        cells(Pieces.of(_span_markers(tagged, spans), end="}")),
     ]
     return join(len(rows), columns).merged(np.searchsorted(spans.starts, tagged.block_tokens))
+
+
+def _span_markers(tagged: Tagged, spans: Spans) -> list[str]:
+    return [_markers_key(sense.markers) for sense in tagged.batch.span_senses(spans)]
 
 
 def _sentences(tagged: Tagged) -> Pieces:
@@ -134,7 +142,7 @@ def _sentences(tagged: Tagged) -> Pieces:
         choice([',{"start":', ',"tokens":[{"start":'], opens),
         *_range_keys(tagged.every_token, starts, ends)[1:],
         *_word_keys(batch.words, batch.word),
-        tagged.sense_column(_markers_key),
+        tagged.sense_column(_word_markers),
         *([tagged.word_column(_norm_keys)] if batch.normalised else []),
         *tagged.tree_columns(',"head":', lambda deprel: f',"deprel":{quote(deprel)}'),
         *_confidence_keys(tagged),
@@ -160,8 +168,8 @@ def _confidence_keys(tagged: Tagged) -> Iterator[Column]:
 
 
 @lru_cache(1 << 10)
-def _type_keys(label: str) -> str:
-    kind, _, subtype = label.partition(".")
+def _type_keys(label: str, settled: str = "") -> str:
+    kind, _, subtype = (settled_label(label, settled) if settled else label).partition(".")
     return f',"type":{quote(kind)}' + (f',"subtype":{quote(subtype)}' if subtype else "")
 
 
@@ -169,8 +177,13 @@ def _tag_keys(tag: Tag) -> str:
     return f',"msd":{quote(tag.msd)},"upos":{quote(tag.upos)},"feats":{quote(tag.feats)}'
 
 
-def _markers_key(sense: Sense) -> str:
-    return f',"markers":[{",".join(map(quote, sense.markers))}]' if sense.markers else ""
+@lru_cache(1 << 10)
+def _markers_key(markers: tuple[str, ...]) -> str:
+    return f',"markers":[{",".join(map(quote, markers))}]' if markers else ""
+
+
+def _word_markers(sense: Sense) -> str:
+    return _markers_key(sense.markers)
 
 
 def _norm_keys(words: Words, run: slice) -> Pieces:

@@ -7,13 +7,17 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from urllib.parse import quote
 
+import numpy as np
+
+from hybridtag.core.arrays import Array
 from hybridtag.core.batch import Sense, Tag, Words
 from hybridtag.formats.metadata import Pairs
 from hybridtag.formats.tei.header import NAMESPACE, OURS, app_info, eltec_header, header
 from hybridtag.formats.tei.trees import ID_PREFIX
 from hybridtag.formats.writing.markup import NOT_IN_PC, NOT_IN_PHRASE, NOT_IN_WORD
-from hybridtag.formats.writing.pieces import Column, Pieces
-from hybridtag.formats.writing.tagged import Tagged, WriteOptions, WrittenSpan
+from hybridtag.formats.writing.pieces import Column, Pieces, constant
+from hybridtag.formats.writing.spans import WrittenSpans
+from hybridtag.formats.writing.tagged import Tagged, WriteOptions
 from hybridtag.formats.writing.weaving import Loom, Style
 from hybridtag.text.escaping import escape_each, escape_value
 
@@ -31,7 +35,7 @@ class TeiProfile:
     has_app_info = True
 
     def __init__(self) -> None:
-        self.style = Style(("s", ""), _span, _word_name, _lemmas, _tag_attributes, "cert")
+        self.style = Style(("s", ""), _spans, _word_name, _lemmas, _tag_attributes, "cert")
 
     def replaced(self, normalise: bool) -> tuple[set[str], tuple[str, ...]]:
         """The attributes of a given word that ours replace, and the starts of the pointers in its `ana`."""
@@ -58,7 +62,7 @@ class TeiProfile:
 
     closing = "\n</body></text>\n</TEI>\n"
 
-    def chosen(self, loom: Loom, spans: list[WrittenSpan]) -> list[WrittenSpan]:
+    def chosen(self, loom: Loom, spans: WrittenSpans) -> WrittenSpans:
         """The spans that get an element."""
         return spans
 
@@ -99,7 +103,7 @@ class Eltec(TeiProfile):
     _ODD_GAP = re.compile(rf"(</[^<>]*+>|/>|-->|\?>)({_GAP})(?=<)|(>)({_GAP})(?=<[^/])")
 
     def __init__(self) -> None:
-        self.style = Style(("s", ""), self._span, _word_name, _lemmas, _tag_attributes, "cert")
+        self.style = Style(("s", ""), self._spans, _word_name, _lemmas, _tag_attributes, "cert")
 
     def barred_from(self, name: str) -> int:
         return NOT_IN_WORD * (name != "w") | NOT_IN_PC * (name != "corr") | NOT_IN_PHRASE * (name in ("quote", "s"))
@@ -118,11 +122,10 @@ class Eltec(TeiProfile):
         root = f'<TEI xmlns="{NAMESPACE}" xml:id="{ID_PREFIX}{number}" xml:lang="{lang or "und"}">\n'
         return f'{root}{self._header(document, lang or "und", meta)}<text><body><div type="chapter">\n'
 
-    def chosen(self, loom: Loom, spans: list[WrittenSpan]) -> list[WrittenSpan]:
+    def chosen(self, loom: Loom, spans: WrittenSpans) -> WrittenSpans:
         """Roles, unless the input marks them, and names."""
-        names = set(_outermost_names(spans))
         wants_roles = ' type="ROLE"' not in loom.xml
-        return [span for span in spans if span in names or (wants_roles and span.label == "role")]
+        return spans.only(_outermost_names(spans) | spans.where(lambda label, _: wants_roles and label == "role"))
 
     def pointers(self, tagged: Tagged) -> Sequence[Column]:
         return ()
@@ -140,9 +143,12 @@ class Eltec(TeiProfile):
         prefix = own[1] if (own := re.search(r"<(\w+:|)s>", text)) else ""
         return self._ODD_GAP.sub(wrapped, text).encode()
 
-    def _span(self, span: WrittenSpan) -> tuple[str, str]:
-        kind = span.label.partition(".")[0]
-        return "rs", _types(self._TYPES.get(kind, kind))
+    def _spans(self, spans: WrittenSpans) -> list[Column]:
+        def types(label: str, _: bool) -> str:
+            kind = label.partition(".")[0]
+            return _types(self._TYPES.get(kind, kind))
+
+        return [spans.label_column(lambda *_: "rs"), spans.label_column(types)]
 
     def _header(self, document: str, lang: str, meta: Pairs) -> str:
         return eltec_header(document, lang, meta, datetime.date.today().isoformat())
@@ -157,7 +163,7 @@ class ParlaMint(TeiProfile):
     _TEXT_DESC = re.compile(rb"(?s)<(\w+:|)textDesc\b([^<>]*>.*?</)\1textDesc>")
 
     def __init__(self) -> None:
-        self.style = Style(("s", ""), _bare_name, _word_name, _lemmas_of_words, _ud_attributes, "cert")
+        self.style = Style(("s", ""), _bare_names, _word_name, _lemmas_of_words, _ud_attributes, "cert")
 
     def replaced(self, normalise: bool) -> tuple[set[str], tuple[str, ...]]:
         return {"lemma", "pos", "msd", *["norm"] * normalise}, (_MARKER, _MTE)
@@ -166,8 +172,8 @@ class ParlaMint(TeiProfile):
         """In a debate, only what is said is annotated."""
         return frozenset(("head", "note") if attributes.get("type") in ("debateSection", "commentSection") else ())
 
-    def chosen(self, loom: Loom, spans: list[WrittenSpan]) -> list[WrittenSpan]:
-        return _outermost_names(spans)
+    def chosen(self, loom: Loom, spans: WrittenSpans) -> WrittenSpans:
+        return spans.only(_outermost_names(spans))
 
     def pointers(self, tagged: Tagged) -> Sequence[Column]:
         return [tagged.tag_column(_msd_pointer)]
@@ -194,23 +200,31 @@ def profile_named(name: str | None) -> TeiProfile:
     return {None: TeiProfile, "eltec": Eltec, "parlamint": ParlaMint}[name]()
 
 
-def _outermost_names(spans: list[WrittenSpan]) -> list[WrittenSpan]:
-    names: list[WrittenSpan] = []
-    for span in spans:
-        is_name = not (span.is_compound or span.label[:1].islower() or span.label.partition(".")[0] in _NOT_NAMES)
-        if is_name and not (names and span.start < names[-1].end):
-            names.append(span)
-    return names
+def _outermost_names(spans: WrittenSpans) -> Array:
+    """Which of the spans are names, and lie in no other name."""
+    is_name = spans.where(
+        lambda label, is_compound: _element(label, is_compound) == "name" and label.partition(".")[0] not in _NOT_NAMES
+    )
+    reached = np.maximum.accumulate(np.append(0, spans.spans.ends * is_name))[:-1]
+    return np.asarray(is_name & (spans.spans.starts >= reached))
 
 
-def _span(span: WrittenSpan) -> tuple[str, str]:
-    name = "phr" if span.is_compound else "rs" if span.label[:1].islower() else "name"
-    analysis = f' ana="{_markers(span.markers)[1:]}"' if span.markers else ""
-    return name, f'{_types(span.label)} n="{escape_value(span.base_form)}"{analysis} resp="{OURS}"'
+def _element(label: str, is_compound: bool) -> str:
+    return "phr" if is_compound else "rs" if label[:1].islower() else "name"
 
 
-def _bare_name(span: WrittenSpan) -> tuple[str, str]:
-    return "name", _types(span.label.partition(".")[0])
+def _spans(spans: WrittenSpans) -> list[Column]:
+    return [
+        spans.label_column(_element),
+        spans.label_column(lambda label, _: _types(label)),
+        spans.base_form_column("n"),
+        spans.marker_column(lambda markers: f' ana="{_markers(markers)[1:]}"'),
+        constant(f' resp="{OURS}"', np.arange(len(spans.spans.starts))),
+    ]
+
+
+def _bare_names(spans: WrittenSpans) -> list[Column]:
+    return [spans.label_column(lambda *_: "name"), spans.label_column(lambda label, _: _types(label.partition(".")[0]))]
 
 
 @cache

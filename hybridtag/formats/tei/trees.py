@@ -34,8 +34,8 @@ def identify(loom: Loom) -> Ids:
     """Ours are made of the numbers of the passage, the sentence and the word. The input's elements get theirs now."""
     tagged = loom.tagged
     sentences = [
-        f"{ID_PREFIX}{markup.number}.{sentence + 1}"
-        for markup, count in zip(loom.markups, np.diff(tagged.batch.block_sentences).tolist(), strict=True)
+        f"{ID_PREFIX}{number}.{sentence + 1}"
+        for number, count in zip(loom.numbers, np.diff(tagged.batch.block_sentences).tolist(), strict=True)
         for sentence in range(count)
     ]
     lengths = zip(sentences, np.diff(tagged.batch.tokens.sentences).tolist(), strict=True)
@@ -48,7 +48,7 @@ def identify(loom: Loom) -> Ids:
 
 def link(loom: Loom, ids: Ids, has_sentence: Array, word_ends: Array) -> None:
     """A `linkGrp` follows each sentence's last word. Words and sentences without an element have no links."""
-    trees, prefix, ends = loom.tagged.batch.trees, loom.markups[0].prefix, word_ends.tolist()
+    trees, prefix, ends = loom.tagged.batch.trees, loom.prefix, word_ends.tolist()
     assert trees
     heads, deprels = trees.heads.tolist(), trees.deprels.tolist()
     openings = [f'<{prefix}link ana="ud-syn:{escape_value(name).replace(":", "_")}" target="' for name in trees.names]
@@ -85,7 +85,7 @@ def _given_sentences(loom: Loom) -> list[list[int]]:
     """The start tags of the input's sentences, as for `_adopt`. One that stands in an earlier batch is at -1."""
     if not len(loom.given_sentences):
         return []
-    is_sentence = re.compile(f"</?{re.escape(loom.markups[0].prefix)}s[ >]").match
+    is_sentence = re.compile(f"</?{re.escape(loom.prefix)}s[ >]").match
     places, innermost, opened = [-1], [(-1, -1)], [(-1, -1)]
     for start, end, code in loom.tags.tolist():
         if code & KIND in (OPENS, CLOSES) and is_sentence(loom.xml, start):

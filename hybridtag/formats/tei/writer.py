@@ -4,17 +4,17 @@ import re
 
 import numpy as np
 
-from hybridtag.core.arrays import Array, ranges
+from hybridtag.core.arrays import Array, bounds, ranges
 from hybridtag.formats.metadata import stated
 from hybridtag.formats.passages import Passage
 from hybridtag.formats.tei import trees
 from hybridtag.formats.tei.header import DECLARATION
 from hybridtag.formats.tei.profiles import TeiProfile, profile_named
-from hybridtag.formats.writing.joining import Draft
-from hybridtag.formats.writing.markup import Markup
+from hybridtag.formats.writing.joining import Draft, split_after
 from hybridtag.formats.writing.pieces import Column, Pieces, between, choice, constant, join
-from hybridtag.formats.writing.tagged import Tagged, WriteOptions, WrittenSpan
-from hybridtag.formats.writing.weaving import Loom, plain_loom
+from hybridtag.formats.writing.spans import WrittenSpans
+from hybridtag.formats.writing.tagged import Tagged, WriteOptions
+from hybridtag.formats.writing.weaving import Loom, given_loom, plain_loom
 
 _LANGUAGE_TAG = re.compile("[a-zA-Z]{1,8}(-[a-zA-Z0-9]{1,8})*")
 
@@ -33,16 +33,19 @@ def write(tagged: Tagged) -> list[Draft]:
         meta = [pair for pair in stated(passage) if pair != ("lang", lang)]
         return profile.opening(passage.document, number, lang, meta, tagged.writing)
 
-    return _woven(plain_loom(tagged, opening, profile.closing), profile, tagged.spans())
+    return _woven(plain_loom(tagged, opening, profile.closing), profile, WrittenSpans.of(tagged.batch))
+
+
+def documents(tagged: Tagged) -> list[str]:
+    return split_after("</TEI>\n", write(tagged))
 
 
 def annotate(tagged: Tagged) -> list[Draft]:
     profile = profile_named(tagged.writing.tei_profile)
-    markups: list[Markup] = [passage.source for passage in tagged.passages]
-    return _woven(Loom(tagged, markups, profile.links), profile, _new_spans(tagged))
+    return _woven(given_loom(tagged, profile.links), profile, _new_spans(tagged))
 
 
-def _woven(loom: Loom, profile: TeiProfile, spans: list[WrittenSpan]) -> list[Draft]:
+def _woven(loom: Loom, profile: TeiProfile, spans: WrittenSpans) -> list[Draft]:
     tagged, style = loom.tagged, profile.style
     ids = trees.identify(loom) if tagged.batch.trees or profile.has_ids else None
     sentence_ids, word_ids = ids.attributes() if ids else (None, None)
@@ -71,7 +74,7 @@ def _analyses(loom: Loom, pointers: Pieces) -> list[Column]:
     return [constant(' ana="', rows), values, constant('"', rows)]
 
 
-def _new_spans(tagged: Tagged) -> list[WrittenSpan]:
+def _new_spans(tagged: Tagged) -> WrittenSpans:
     """An editor's name stands alone: we add no span that lies within one."""
     starts, ends, _ = tagged.batch.tokens
     is_named = np.zeros(len(tagged), bool)
@@ -79,5 +82,5 @@ def _new_spans(tagged: Tagged) -> list[WrittenSpan]:
         if passage.block.names:
             firsts, lasts = np.array([name[:2] for name in passage.block.names]).T + offset
             is_named[ranges(ends.searchsorted(firsts, "right"), starts.searchsorted(lasts))] = True
-    named = is_named.tolist()
-    return [span for span in tagged.spans() if not (named[span.start] and all(named[span.start : span.end]))]
+    written, unnamed = WrittenSpans.of(tagged.batch), bounds(~is_named)
+    return written.only(unnamed[written.spans.ends] > unnamed[written.spans.starts])

@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -17,13 +18,23 @@ _LAYOUT = re.compile(r"[-‐¬\u00ad][\u00ad\u200b-\u200f\u2060\ufeff]*+\s++|[\u
 
 
 def write(tagged: Tagged) -> list[Draft]:
-    batch, pieces = tagged.batch, list[str]()
+    return [Draft("".join(_texts(tagged)).encode("utf-8", "replace"))]
+
+
+def documents(tagged: Tagged) -> list[str]:
+    return [text.encode("utf-8", "replace").decode() for text in _texts(tagged)]
+
+
+def _texts(tagged: Tagged) -> Iterator[str]:
+    """That of each passage."""
+    batch = tagged.batch
     norms = pick(batch.words.norm, batch.word) if batch.normalised else []
     changed = np.flatnonzero(np.fromiter(map(bool, norms), bool, len(norms)))
     runs = pairwise(changed.searchsorted(tagged.block_tokens).tolist())
     for passage, (place, block_end), run in zip(
         tagged.passages, pairwise(batch.block_offsets.tolist()), runs, strict=True
     ):
+        pieces = list[str]()
         for token in changed[slice(*run)].tolist():
             start, end = batch.tokens.starts.item(token), batch.tokens.ends.item(token)
             pieces += (batch.text[place:start], _laid_out_as(batch.text[start:end], norms[token]))
@@ -31,7 +42,7 @@ def write(tagged: Tagged) -> list[Draft]:
         pieces.append(batch.text[place:block_end])
         if passage.last and tagged.writing.several:
             pieces.append(_blank_line_after(passage.block.text))
-    return [Draft("".join(pieces).encode("utf-8", "replace"))]
+        yield "".join(pieces)
 
 
 annotate = write

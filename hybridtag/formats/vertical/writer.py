@@ -9,7 +9,7 @@ import numpy as np
 from hybridtag.core.batch import Tag, Words
 from hybridtag.formats import metadata
 from hybridtag.formats.passages import Passage
-from hybridtag.formats.writing.joining import Draft
+from hybridtag.formats.writing.joining import Draft, split_after
 from hybridtag.formats.writing.pieces import Column, Pieces, cells, constant, join, lines, numbers
 from hybridtag.formats.writing.tagged import Tagged, probability_column
 from hybridtag.text.escaping import escape, escape_each, escape_lines, unescape
@@ -47,6 +47,10 @@ def write(tagged: Tagged) -> list[Draft]:
         constant("</p>\n<p>\n", tagged.paragraph_gaps()[0]),
     ]
     return [_within_limit(join(len(tagged) + 1, columns), tagged)]
+
+
+def documents(tagged: Tagged) -> list[str]:
+    return split_after("</doc>\n", write(tagged))
 
 
 def annotate(tagged: Tagged) -> list[Draft]:

@@ -2,13 +2,14 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 from typing import IO, NamedTuple
 
 import numpy as np
 
 from hybridtag.core.arrays import Array
 from hybridtag.formats.writing.mentions import OpenDocument, Unsettled
-from hybridtag.formats.writing.pieces import Pieces, cells, join
+from hybridtag.formats.writing.pieces import Pieces, cells, join, numbers
 
 _HELD_IN_MEMORY = 1 << 22
 
@@ -18,7 +19,7 @@ class Draft(NamedTuple):
 
     text: Pieces | bytes | Unsettled  # a sentence's number is still to come between each two pieces
     # For a document that spans batches:
-    lists: Mapping[str, bytes | Unsettled] | None = None  # more items of its JSON object's lists, each after a comma
+    lists: Mapping[str, Array | Unsettled] | None = None  # more items of its JSON object's lists, each after a comma
     ends_document: bool = False
 
     @classmethod
@@ -42,26 +43,24 @@ class Joiner:
     def join(self, drafts: Iterable[Draft]) -> Iterator[bytes | memoryview]:
         for draft in drafts:
             text = draft.text
-            yield self._numbered(text).view() if isinstance(text, Pieces) else self._settled(text, draft.ends_document)
+            if isinstance(text, Pieces):
+                count, self.sentences = self.sentences, self.sentences + len(text.bounds) - 2
+                yield numbered(text, np.arange(count + 1, self.sentences + 1)).view()
+            else:
+                yield text if isinstance(text, bytes) else self._settled(text, draft.ends_document)
             for key, items in (draft.lists or {}).items():
                 if key not in self._held:
                     self._held[key] = tempfile.SpooledTemporaryFile(_HELD_IN_MEMORY)  # noqa: SIM115
-                self._held[key].write(self._settled(items, draft.ends_document))
+                self._held[key].write(
+                    self._settled(items, draft.ends_document) if isinstance(items, Unsettled) else items.data
+                )
             if draft.ends_document and self._held:
                 yield from self._release()
 
-    def _settled(self, text: bytes | Unsettled, ends_document: bool) -> bytes:
-        if isinstance(text, bytes):
-            return text
+    def _settled(self, text: Unsettled, ends_document: bool) -> bytes:
         document = self._document or OpenDocument()
         self._document = None if ends_document else document
         return document.feed(text, ends_document)
-
-    def _numbered(self, text: Pieces) -> Pieces:
-        count, first = len(text.bounds) - 2, self.sentences + 1
-        self.sentences += count
-        numbers = [*map(str, range(first, first + count)), ""]
-        return join(count + 1, [cells(text), cells(numbers)]) if count else text
 
     def _release(self) -> Iterator[bytes]:
         held, self._held = self._held, {}
@@ -73,3 +72,17 @@ class Joiner:
                     yield chunk
                 yield b"]"
         yield b"}\n"
+
+
+def numbered(text: Pieces, values: Array) -> Pieces:
+    """With a number between each two pieces."""
+    rows = np.arange(len(values))
+    return join(len(values) + 1, [cells(text), numbers(values, rows)]) if len(values) else text
+
+
+def split_after(end: str, drafts: Iterable[Draft], bounds: Array | None = None) -> list[str]:
+    """The output, cut after each `end`, or into the runs of such pieces that `bounds` gives."""
+    *pieces, _ = b"".join(Joiner().join(drafts)).decode().split(end)
+    if bounds is None:
+        return [piece + end for piece in pieces]
+    return [end.join([*pieces[first:last], ""]) for first, last in pairwise(bounds.tolist())]

@@ -53,7 +53,11 @@ class Pieces(NamedTuple):
         return Pieces(self.data, self.bounds[bounds])
 
     def piece(self, index: int) -> bytes:
-        return self.data[self.bounds[index] : self.bounds[index + 1]].tobytes()
+        return self.array(index).tobytes()
+
+    def array(self, index: int) -> Array:
+        """One piece, without a copy."""
+        return self.data[self.bounds[index] : self.bounds[index + 1]]
 
     def view(self) -> memoryview:
         """All the pieces, without a copy."""

@@ -10,12 +10,11 @@ import numpy as np
 
 from hybridtag.core.arrays import Array, ranges
 from hybridtag.core.batch import Batch, Sense, Spans, Tag, Words
-from hybridtag.core.spans import listed
+from hybridtag.core.span_columns import span_texts
 from hybridtag.formats.passages import BLANK_LINE, Passage
-from hybridtag.formats.writing.mentions import Unsettled
+from hybridtag.formats.writing.mentions import Unsettled, WriteRows
 from hybridtag.formats.writing.pieces import Column, Pieces, choice, constant, numbers
 from hybridtag.formats.writing.word_columns import sense_column, tag_column, word_column
-from hybridtag.names.referents import Resolved
 
 
 class WriteOptions(NamedTuple):
@@ -28,24 +27,21 @@ class WriteOptions(NamedTuple):
     tei_profile: str | None = None
 
 
-class WrittenSpan(NamedTuple):
-    start: int
-    end: int
-    label: str
-    base_form: str
-    is_compound: bool
-    markers: tuple[str, ...]
-
-
 @dataclass
 class Tagged:
     batch: Batch
     passages: Sequence[Passage]  # one per block
     writing: WriteOptions
-    number: int = 1  # of its first passage, among those of the output
+    number: int | None = 1  # of its first passage, among those of the output; None if each is an output of its own
 
     def __len__(self) -> int:
         return len(self.batch.word)
+
+    @property
+    def numbers(self) -> Sequence[int]:
+        """That of each passage among those of its output."""
+        count = len(self.passages)
+        return [1] * count if self.number is None else range(self.number, self.number + count)
 
     @cached_property
     def every_token(self) -> Array:
@@ -64,10 +60,8 @@ class Tagged:
         """[blocks + 1] token bounds."""
         return np.asarray(self.batch.tokens.sentences[self.batch.block_sentences])
 
-    @cached_property
-    def block_of(self) -> Array:
-        """[tokens]"""
-        return np.repeat(np.arange(len(self.passages)), np.diff(self.block_tokens))
+    def blocks_of(self, tokens: Array) -> Array:
+        return np.asarray(self.block_tokens[1:].searchsorted(tokens, "right"))
 
     @cached_property
     def glued(self) -> Array:
@@ -84,27 +78,32 @@ class Tagged:
     @cached_property
     def offsets(self) -> tuple[Array, Array]:
         """[tokens] starts and ends in the document."""
-        shifts = np.array([passage.offset for passage in self.passages], np.int64) - self.batch.block_offsets[:-1]
-        shift = shifts[self.block_of]
+        shift = self._shifts.repeat(np.diff(self.block_tokens))
         return self.batch.tokens.starts + shift, self.batch.tokens.ends + shift
+
+    def span_offsets(self, spans: Spans) -> tuple[Array, Array]:
+        """[spans] starts and ends in the document."""
+        shift = self._shifts[self.blocks_of(spans.starts)]
+        return self.batch.tokens.starts[spans.starts] + shift, self.batch.tokens.ends[spans.ends - 1] + shift
+
+    @cached_property
+    def _shifts(self) -> Array:
+        """[blocks] what turns an offset in the batch into one in the document."""
+        offsets = np.array([passage.offset for passage in self.passages], np.int64)
+        return np.asarray(offsets - self.batch.block_offsets[:-1])
 
     @cached_property
     def document_blocks(self) -> Array:
         """[documents + 1] block bounds. The first may have begun in an earlier batch, and the last may go on."""
         return np.flatnonzero([True, *[passage.last for passage in self.passages[:-1]], True])
 
-    def entity_rows(self) -> list[tuple[int, int, str, str | None]]:
-        """Each entity's start and end in its document, its text and its value."""
-        batch, spans, (starts, ends) = self.batch, self.batch.entities, self.offsets
-        places = zip(
-            batch.tokens.starts[spans.starts].tolist(), batch.tokens.ends[spans.ends - 1].tolist(), strict=True
-        )
-        texts = [batch.text[start:end] for start, end in places]
-        return list(
-            zip(starts[spans.starts].tolist(), ends[spans.ends - 1].tolist(), texts, batch.values(spans), strict=True)
-        )
+    def entity_columns(self) -> tuple[list[int], list[int], list[str], list[str | None]]:
+        """The entities' starts and ends in their documents, their texts and their values."""
+        batch, spans = self.batch, self.batch.entities
+        starts, ends = self.span_offsets(spans)
+        return starts.tolist(), ends.tolist(), span_texts(batch.text, batch.tokens, spans), batch.values(spans)
 
-    def mentions(self, rows: Sequence[Any], write: Callable[[Any, Resolved], str]) -> list[Unsettled]:
+    def mentions(self, rows: Sequence[Any], write: WriteRows) -> list[Unsettled]:
         """Those of each document, given a row for each entity."""
         mentions = self.batch.mentions(self.batch.entities)
         edges = self.batch.entities.starts.searchsorted(self.block_tokens[self.document_blocks]).tolist()
@@ -113,7 +112,7 @@ class Tagged:
     def paragraph_gaps(self) -> tuple[Array, Array]:
         """The tokens that a blank line follows, except at the end of a document, and where each such gap ends."""
         lasts, (starts, ends, _) = self.sentence_lasts, self.batch.tokens
-        blocks = self.block_of[lasts]
+        blocks = self.blocks_of(lasts)
         ends_block = lasts + 1 == self.block_tokens[blocks + 1]
         ends_document = ends_block & np.array([passage.last for passage in self.passages], bool)[blocks]
         gap_ends = np.where(ends_block, self.batch.block_offsets[blocks + 1], starts.take(lasts + 1, mode="clip"))
@@ -122,30 +121,6 @@ class Tagged:
         gaps = zip(ends[lasts[wide]].tolist(), gap_ends[wide].tolist(), strict=True)
         blank = wide[np.array([bool(BLANK_LINE.search(self.batch.text, *gap)) for gap in gaps], bool)]
         return lasts[blank], gap_ends[blank]
-
-    def spans(self) -> list[WrittenSpan]:
-        """Entities, the spans around and inside them, and compounds: properly nested, outer first.
-
-        A span of one word leaves the markers to that word.
-        """
-        batch = self.batch
-        found = [
-            WrittenSpan(*run, base_form, spans is batch.compounds, sense.markers if run[1] - run[0] > 1 else ())
-            for spans in (batch.nested(), batch.compounds)
-            for run, base_form, sense in zip(
-                listed(spans), batch.base_forms(spans), batch.span_senses(spans), strict=True
-            )
-        ]
-        found.sort(key=lambda span: (span.start, -span.end))
-        nested: list[WrittenSpan] = []
-        open_ends: list[int] = []
-        for span in found:
-            while open_ends and open_ends[-1] <= span.start:
-                open_ends.pop()
-            if not open_ends or span.end <= open_ends[-1]:
-                nested.append(span)
-                open_ends.append(span.end)
-        return nested
 
     def word_column(self, render: Callable[[Words, slice], Pieces], rows: Array | None = None) -> Column:
         """The word of each token, or of those in `rows`."""

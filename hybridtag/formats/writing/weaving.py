@@ -8,16 +8,18 @@ element that it may not hold, and is left out where it may not stand.
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.core.arrays import Array
+from hybridtag.core.arrays import Array, bounds, ranges
 from hybridtag.core.batch import Tag, Words
 from hybridtag.formats.passages import Passage
 from hybridtag.formats.writing.markup import PC, PHRASE, WORD, Fitter, Markup, plainly_fits, stand_ins, with_references
 from hybridtag.formats.writing.pieces import Column, Pieces, cells, choice, constant, join
-from hybridtag.formats.writing.tagged import Tagged, WrittenSpan, probability_column
+from hybridtag.formats.writing.spans import WrittenSpans
+from hybridtag.formats.writing.tagged import Tagged, probability_column
 
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")  # and the carriage return
 # At one place, what is inserted comes in rising order: end tags have it below zero, and start tags above.
@@ -29,7 +31,7 @@ class Style(NamedTuple):
     """The names and attributes of our elements. Each attribute comes after a space."""
 
     sentence: tuple[str, str]
-    span: Callable[[WrittenSpan], tuple[str, str]]
+    spans: Callable[[WrittenSpans], list[Column]]  # their names, and then their attributes
     word_name: Callable[[Tag], str]
     lemmas: Callable[[Words, slice], Pieces]  # a word's first attributes
     tag: Callable[[Tag], str]  # and the others
@@ -42,17 +44,45 @@ Links = Callable[[str, int, str], list[str]]
 
 def plain_loom(tagged: Tagged, opening: Callable[[Passage, int], str], closing: str) -> "Loom":
     """Documents without markup, as paragraphs between `opening(first passage, its number)` and `closing`."""
-    markups = []
-    for number, passage in enumerate(tagged.passages, tagged.number):
-        before = opening(passage, number) + "<p>" if passage.first else ""
-        text = stand_ins(_NOT_XML.sub(" ", passage.block.text))
-        after = "</p>" + closing if passage.last else ""
-        markups.append(Markup(before + text + after, np.arange(len(before), len(before) + len(text)), number=number))
-    loom = Loom(tagged, markups)
+    passages, edges = tagged.passages, tagged.batch.block_offsets
+    text = stand_ins(_NOT_XML.sub(" ", tagged.batch.text))
+    befores = [
+        opening(each, number) + "<p>" if each.first else ""
+        for each, number in zip(passages, tagged.numbers, strict=True)
+    ]
+    blocks = [
+        f"{before}{text[start:end]}</p>{closing}" if passage.last else before + text[start:end]
+        for passage, before, (start, end) in zip(passages, befores, pairwise(edges.tolist()), strict=True)
+    ]
+    starts = bounds([*map(len, blocks)])[:-1] + np.array([*map(len, befores)])
+    loom = Loom(tagged, Markup("".join(blocks), ranges(starts, starts + np.diff(edges))), tagged.numbers)
     lasts, gap_ends = tagged.paragraph_gaps()
     loom.insert(loom.ends[lasts], -_PARAGRAPH, ["</p>"])
     loom.insert(loom.places[gap_ends - 1] + 1, _PARAGRAPH, ["<p>"])
     return loom
+
+
+def given_loom(tagged: Tagged, links: Links) -> "Loom":
+    """Documents whose passages have their markup."""
+    markups: list[Markup] = [passage.source for passage in tagged.passages]
+    bases = np.cumsum([0, *(len(markup.xml) for markup in markups)])
+    whole = Markup(
+        "".join([markup.xml for markup in markups]),
+        _gathered([markup.places for markup in markups], bases),
+        _gathered([markup.tags for markup in markups], np.outer(bases, [1, 1, 0])),
+        _gathered([markup.words for markup in markups], np.column_stack([tagged.block_tokens, bases, bases, bases])),
+        _gathered([markup.sentences for markup in markups], tagged.batch.block_sentences),
+        markups[0].prefix,
+    )
+    return Loom(tagged, whole, [markup.number for markup in markups], _Crossings(markups, bases.tolist(), links))
+
+
+class _Crossings(NamedTuple):
+    """What it takes to write an element in parts."""
+
+    markups: Sequence[Markup]  # of the blocks
+    bases: list[int]  # where each starts in the whole
+    links: Links
 
 
 class _Insertion(NamedTuple):
@@ -64,16 +94,12 @@ class _Insertion(NamedTuple):
 class Loom:
     """A batch's markup as one string, and what is to be inserted into it: sentences, then spans, then words."""
 
-    def __init__(self, tagged: Tagged, markups: Sequence[Markup], links: Links | None = None) -> None:
-        self.tagged, self.markups, self.links = tagged, markups, links
-        self.xml = "".join([markup.xml for markup in markups])
-        self.bases = bases = np.cumsum([0, *(len(markup.xml) for markup in markups)])
-        self.places = _gathered([markup.places for markup in markups], bases)
-        self.tags = _gathered([markup.tags for markup in markups], np.outer(bases, [1, 1, 0]))
-        self.given = _gathered(
-            [markup.words for markup in markups], np.column_stack([tagged.block_tokens, bases, bases, bases])
-        )
-        self.given_sentences = _gathered([markup.sentences for markup in markups], tagged.batch.block_sentences)
+    def __init__(
+        self, tagged: Tagged, markup: Markup, numbers: Sequence[int], crossings: _Crossings | None = None
+    ) -> None:
+        """`numbers` has that of each block among the blocks of its file."""
+        self.tagged, self.numbers, self._crossings = tagged, numbers, crossings
+        self.xml, self.places, self.tags, self.given, self.given_sentences, self.prefix, _ = markup
         tokens = tagged.batch.tokens
         self.starts, self.ends = self.places[tokens.starts], self.places[tokens.ends - 1] + 1
         np.minimum.at(self.starts, self.given[:, 0], self.given[:, 1])
@@ -94,12 +120,12 @@ class Loom:
         has_element[new] = self._wrap(firsts, lasts, name, attributes, _SENTENCE, ids=ids and _some(ids, new)) >= 0
         return has_element
 
-    def add_spans(self, style: Style, spans: list[WrittenSpan]) -> None:
-        if spans:
-            firsts, lasts = np.array([(span.start, span.end - 1) for span in spans]).T
-            names, attributes = map(cells, zip(*map(style.span, spans), strict=True))
-            self._wrap(firsts, lasts, names, attributes, _FIRST_SPAN + np.arange(len(spans)))
-            self._word_depth += len(spans)
+    def add_spans(self, style: Style, written: WrittenSpans) -> None:
+        if count := len(written.spans.starts):
+            names, *attributes = style.spans(written)
+            firsts, lasts = written.spans.starts, written.spans.ends - 1
+            self._wrap(firsts, lasts, names, cells(join(count, attributes)), _FIRST_SPAN + np.arange(count))
+            self._word_depth += count
 
     def add_words(
         self, style: Style, more: Sequence[Column], ids: Column | None = None, joins: Column | None = None
@@ -157,21 +183,22 @@ class Loom:
             np.maximum.at(last_ends, element, ends)
             ids = ids and _on_parts(ids, element, np.diff(element, prepend=-1))
             joins = joins and _on_parts(joins, element, np.diff(element, append=-1))
-        prefix = self.markups[0].prefix
+        prefix = self.prefix
         self.insert(starts, depth, [f"<{prefix}", names, *links, *filter(None, (joins, ids)), attributes, ">"])
         self.insert(ends, -depth, [f"</{prefix}", names, ">"])
         return np.asarray(last_ends)
 
     def _parts(self, crossing: Array, firsts: Array, lasts: Array, names: Column) -> tuple[list[Array], list[str]]:
         """Where the parts of each crossing element stand, and the attributes that link them."""
-        assert self.links
+        assert self._crossings
+        markups, bases, links = self._crossings
         parts, linking = [], []
-        fitter = cache(lambda block: Fitter(self.markups[block]))
+        fitter = cache(lambda block: Fitter(markups[block]))
         counts: dict[tuple[int, str], int] = {}
         text, tokens = self.tagged.batch.text, self.tagged.batch.tokens
         for index, first, last in np.column_stack([crossing, firsts[crossing], lasts[crossing]]).tolist():
-            block, name = int(self.tagged.block_of[first]), names.pieces.piece(names.choices[index]).decode()
-            base, run = int(self.bases[block]), slice(tokens.starts[first], tokens.ends[last])
+            block, name = int(self.tagged.blocks_of(first)), names.pieces.piece(names.choices[index]).decode()
+            base, run = bases[block], slice(tokens.starts[first], tokens.ends[last])
             places = zip((self.places[run] - base).tolist(), text[run], strict=True)
             own = [place for place, character in places if not character.isspace()]
             start, end = int(self.starts[first]) - base, int(self.ends[last]) - base
@@ -181,13 +208,13 @@ class Loom:
                 linking += [""] * len(found)
                 continue
             count = counts[block, name] = counts.get((block, name), 0) + 1
-            linking += self.links(name, len(found), f"{name}.{self.markups[block].number}.{count}")
+            linking += links(name, len(found), f"{name}.{self.numbers[block]}.{count}")
         return parts, linking
 
     def result(self) -> bytes:
         """A row for each insertion, after the markup since the one before."""
         order_range = 2 * (self._word_depth + 1)
-        keys = np.concatenate([places * order_range + orders for places, orders, _ in self.insertions])
+        keys = np.concatenate([places * np.int64(order_range) + orders for places, orders, _ in self.insertions])
         order, rows = np.argsort(keys, kind="stable"), np.empty(len(keys), np.int32)
         rows[order] = np.arange(len(keys))
         places = np.concatenate([insertion.places for insertion in self.insertions])[order]
