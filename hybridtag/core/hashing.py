@@ -50,9 +50,9 @@ class KeyTable:
 
     def add(self, keys: Array) -> tuple[Array, Array]:
         """The number of each key, and where in `keys` each new one first stands."""
-        if 2 * (self._size + len(keys)) > len(self._slots):
+        if (room := (self._size + len(keys)) * 3 // 2) >= len(self._slots):  # at most two thirds full
             known = self.keys
-            self._slots, self._size = np.zeros((2 << (self._size + len(keys)).bit_length(), 2), np.uint64), 0
+            self._slots, self._size = np.zeros((1 << room.bit_length(), 2), np.uint64), 0
             self.add(known)
         numbers, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
         added = _insert(self._slots, self._size, keys, numbers, firsts)

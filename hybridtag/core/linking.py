@@ -64,6 +64,9 @@ class Kernel(registry.CPUDispatcher):  # type: ignore[misc]
 
     __init__ = partialmethod(registry.CPUDispatcher.__init__, pipeline_class=_WholeCompiler)
 
+    def _compilation_chain_init_hook(self) -> None:
+        """numba would search all installed packages for extensions, which our kernels do not use."""
+
     @property
     def _numba_type_(self) -> Any:
         return self._part._numba_type_
