@@ -55,7 +55,7 @@ class KeyTable:
             self._slots, self._size = np.zeros((1 << room.bit_length(), 2), np.uint64), 0
             self.add(known)
         numbers, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int32)
-        added = _insert(self._slots, self._size, keys, numbers, firsts)
+        added = insert_keys(self._slots, self._size, keys, numbers, firsts)
         self._size += added
         return numbers, firsts[:added]
 
@@ -130,7 +130,7 @@ def hash_lines(text: Array, keys: Array) -> None:
 
 
 @kernel
-def _insert(slots: Array, size: int, keys: Array, numbers: Array, firsts: Array) -> int:
+def insert_keys(slots: Array, size: int, keys: Array, numbers: Array, firsts: Array) -> int:
     """Fill `numbers` [keys] from the table `slots` [2 ** n, 2], which holds `size` keys, by linear probing.
 
     A missing key gets the next number, and its place in `keys` is listed in `firsts`. Return how many were added.

@@ -5,6 +5,7 @@ it were flat, and nothing checks it: a table that is read in lanes comes from `p
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numba
@@ -90,15 +91,53 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
 
 @intrinsic
 def add_times(_: Any, total: Any, lanes: Any, factor: Any) -> Any:
-    """`total + lanes * factor`, in the type of `total`. Integer `lanes` may be narrower."""
+    """`total + lanes * factor`, in the type of `total`. `lanes` may be narrower integers."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         before, added, factors = values[0], values[1], _in_every_lane(builder, values[2])
         if total.is_real:
+            added = added if lanes.is_real else builder.sitofp(added, before.type)
             return builder.fadd(before, builder.fmul(added, factors, flags=["contract"]), flags=["contract"])
         return builder.add(before, builder.mul(builder.sext(added, before.type), factors))
 
     return total(total, lanes, total.dtype), generate
+
+
+@intrinsic
+def filled(_: Any, value: Any) -> Any:
+    """Lanes of float32 that all hold one number."""
+    return _Lanes(numba.float32)(numba.float32), lambda _, builder, __, values: _in_every_lane(builder, values[0])
+
+
+def _larger(builder: Any, one: Any, other: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", one, other), one, other)
+
+
+def _folded(builder: Any, vector: Any, join: Callable[[Any, Any], Any]) -> Any:
+    """Join the halves of a vector until one number is left. The order is the same on every machine."""
+    index = ir.IntType(32)
+    while half := vector.type.count // 2:
+        halves = (ir.VectorType(index, half)(list(range(first, first + half))) for first in (0, half))
+        vector = join(*(builder.shuffle_vector(vector, vector, each) for each in halves))
+    return builder.extract_element(vector, index(0))
+
+
+@intrinsic
+def larger(_: Any, one: Any, other: Any) -> Any:
+    """The larger of two reals in each lane."""
+    return one(one, one), lambda _, builder, __, values: _larger(builder, *values)
+
+
+@intrinsic
+def largest(_: Any, lanes: Any) -> Any:
+    """The largest of the lanes, which are reals."""
+    return lanes.dtype(lanes), lambda _, builder, __, values: _folded(builder, values[0], partial(_larger, builder))
+
+
+@intrinsic
+def dot(_: Any, one: Any, other: Any) -> Any:
+    """The sum of the products of real lanes."""
+    return one.dtype(one, one), lambda _, builder, __, values: _folded(builder, builder.fmul(*values), builder.fadd)
 
 
 @intrinsic

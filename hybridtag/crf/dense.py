@@ -8,7 +8,7 @@ from hybridtag.core.arrays import Array
 from hybridtag.core.lanes import padded
 from hybridtag.crf.descent import Parameters
 from hybridtag.crf.gradient import gradient, list_edges
-from hybridtag.crf.lattice import Pruning, Transitions, prune
+from hybridtag.crf.lattice import Transitions, prune
 from hybridtag.crf.quantities import Dropout, Number, PositiveCount
 from hybridtag.crf.weights import Weights
 
@@ -55,7 +55,7 @@ class DenseTrainer:
         # The right label is never pruned.
         raised = states.copy()
         raised[known, gold[known]] = states[known, :count].max(axis=1)
-        lattice = prune(sentences, raised, Pruning(count, count, _MARGIN, _MARGIN))
+        lattice = prune(sentences, raised, count, _MARGIN)
         owners = lattice.tokens
         lattice = lattice._replace(scores=states[owners, lattice.labels])
 

@@ -1,4 +1,4 @@
-"""The one decoder: Viterbi and forward-backward over each token's candidate labels."""
+"""Viterbi and forward-backward over each token's candidate labels."""
 
 from typing import NamedTuple
 
@@ -58,41 +58,28 @@ class Lattice(NamedTuple):
         return np.repeat(np.arange(len(self.bounds) - 1, dtype=np.int32), np.diff(self.bounds))
 
 
-class Pruning(NamedTuple):
-    """The first `openers` of the `labels` may follow any other. Only they set the mark, so a path always remains."""
-
-    labels: int
-    openers: int
-    opener_margin: float  # how far below the token's best opener a label may be
-    margin: float  # the same for the others, which gain more from their transitions
-
-
-def prune(sentences: Array, states: Array, pruning: Pruning, scale: float = 1.0) -> Lattice:
-    """The lattice of the labels near the best, from the scores `states` [tokens, labels or more] × `scale`."""
-    bounds, room = np.zeros(len(states) + 1, np.int32), len(states) * pruning.labels
+def prune(sentences: Array, states: Array, count: int, margin: float = MARGIN, scale: float = 1.0) -> Lattice:
+    """The lattice of the labels near the best, from the scores `states` [tokens, `count` labels or more] × `scale`."""
+    bounds, room = np.zeros(len(states) + 1, np.int32), len(states) * count
     labels, kept = np.empty(room, np.int32), np.empty(room, np.float32)
-    size = _prune(padded(states), *pruning, scale, bounds, labels, kept)
+    size = _prune(padded(states), count, margin, scale, bounds, labels, kept)
     return Lattice(sentences, bounds, labels[:size], kept[:size])
 
 
 @kernel
-def _prune(
-    states: Array, count: int, openers: int, opener_margin: float, margin: float, scale: float,
-    bounds: Array, labels: Array, kept: Array,
-) -> int:  # fmt: skip
+def _prune(states: Array, count: int, margin: float, scale: float, bounds: Array, labels: Array, kept: Array) -> int:
     """Fill a lattice's `bounds`, `labels` and scores (`kept`) from `states` [tokens, padded labels].
 
-    The four numbers after `states` are those of `Pruning`. Return the number of candidates.
+    Return the number of candidates.
     """
     size = 0
     for token in range(len(states)):
         best = states[token, 0]
-        for label in range(openers):
+        for label in range(count):
             best = max(best, states[token, label])
         for first in range(0, count, LANES):
-            scores, opening = load(states, token * states.shape[1] + first), _low_bits(openers - first)
-            passed = at_least(scores, best - opener_margin / scale) & opening
-            passed |= at_least(scores, best - margin / scale) & _low_bits(count - first) & ~opening
+            scores = load(states, token * states.shape[1] + first)
+            passed = at_least(scores, best - margin / scale) & _low_bits(count - first)
             while passed:
                 found = np.uint32(first + lowest_bit(passed))
                 labels[np.uint64(size)] = found

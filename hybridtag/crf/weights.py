@@ -15,7 +15,7 @@ from hybridtag.core.arrays import Array
 from hybridtag.core.files import StrPath
 from hybridtag.core.hashing import KeyIndex
 from hybridtag.core.kernels import kernel
-from hybridtag.core.lanes import padded
+from hybridtag.core.lanes import LANES, add_times, dot, filled, larger, load, padded
 from hybridtag.crf.lattice import Lattice, Transitions
 
 _KIND, _VERSION = "set of weights", 1
@@ -41,6 +41,12 @@ class Weights:
     @cached_property
     def padded_rows(self) -> Array:
         return padded(self.rows)
+
+    @cached_property
+    def padded_vectors(self) -> tuple[Array, Array]:
+        """The label vectors, and the least that each column of a state counts for."""
+        vectors = padded(self.label_vectors)
+        return vectors, np.where(np.arange(vectors.shape[1]) < self.rectified, 0, -np.inf).astype(np.float32)
 
     @property
     def state_type(self) -> type:
@@ -82,27 +88,23 @@ def _to_bytes(values: Array) -> tuple[Array, float]:
 
 def add_state_scores(lattice: Lattice, tokens: Array, states: Array, weights: Weights) -> None:
     """Add to the candidates of `tokens` what `states` [len(tokens), width or more] says of their labels."""
-    vectors, state = weights.label_vectors, np.empty(weights.label_vectors.shape[1], np.float32)
-    _score(tokens, states, weights.scale, weights.rectified, vectors, *lattice[1:], state)
+    _score(tokens, padded(states), weights.scale, *weights.padded_vectors, *lattice[1:])
 
 
 @kernel
 def _score(
-    tokens: Array, states: Array, scale: float, rectified: int, vectors: Array,
-    bounds: Array, labels: Array, scores: Array, state: Array,
+    tokens: Array, states: Array, scale: float, vectors: Array, floors: Array,
+    bounds: Array, labels: Array, scores: Array,
 ) -> None:  # fmt: skip
     """Add to `scores` [candidates] the product of each candidate's label vector and its token's state.
 
-    `states` is [len(tokens), width or more] and `vectors` is [labels, width]. `bounds`, `labels` and `scores` are those
-    of a `Lattice`, and `state` [width] is scratch space.
+    `states` is [len(tokens), width or more], `vectors` [labels, width] and `floors` [width]. `bounds`, `labels` and
+    `scores` are those of a `Lattice`.
     """
-    for index, token in enumerate(tokens):
-        for column in range(len(state)):
-            state[column] = states[index, column] * np.float32(scale)
-        for column in range(rectified):
-            state[column] = max(state[column], np.float32(0))
-        for candidate in range(bounds[token], bounds[token + 1]):
-            vector, total = vectors[labels[candidate]], np.float32(0)
-            for column in range(len(state)):
-                total += state[column] * vector[column]
-            scores[candidate] += total
+    width = len(floors)
+    for column in range(0, width, LANES):
+        for index in range(len(tokens)):
+            state = add_times(filled(0), load(states, index * states.shape[1] + column), scale)
+            state, token = larger(state, load(floors, column)), np.uint32(tokens[index])
+            for candidate in range(np.uint32(bounds[token]), np.uint32(bounds[token + 1])):
+                scores[candidate] += dot(state, load(vectors, labels[candidate] * width + column))

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from hybridtag.core.batch import Tag
-from hybridtag.crf.lattice import Transitions
+from hybridtag.crf.lattice import Transitions, prune
 from hybridtag.crf.weights import Weights, add_state_scores
 from hybridtag.stages import Annotation
 from hybridtag.templates.columns import Value
-from hybridtag.templates.scorer import FeatureSums, Scorer
+from hybridtag.templates.scorer import Scorer
 from hybridtag.words.word_types import WordTypes
 
 
@@ -29,7 +29,8 @@ class TagScoring:
             tokens = lattice.ambiguous
             add_state_scores(lattice, tokens, self.scorer.states(observation.context, tokens), weights)
         else:  # CRFsuite's weights make every tag a candidate
-            lattice = self.scorer.lattice(observation.context, observation.sentences)
+            states = self.scorer.states(observation.context, observation.context.tokens)
+            lattice = prune(observation.sentences, states, len(weights.labels), scale=weights.scale)
         if network:
             lattice = lattice._replace(scores=lattice.scores + np.float32(network.tag_weight) * network.tags.scores)
         annotation.lattice, annotation.transitions = lattice, weights.transitions
@@ -72,7 +73,7 @@ class MainVerbs:
 
     def __init__(self, weights: Weights, tags: Sequence[Tag]) -> None:
         self._is_auxiliary = np.array([tag.upos == "AUX" for tag in tags])
-        self._sums = FeatureSums(weights, [weights.templates])
+        self._scorer = Scorer(weights, cached=False)
         # Each word is a sequence of one, so its transitions from and to the edge are the labels' biases.
         matrix, scale = weights.transitions
         biases = (matrix[-1, :2].astype(float) + matrix[:2, -1]) * scale / weights.scale
@@ -80,5 +81,5 @@ class MainVerbs:
 
     def __call__(self, annotation: Annotation) -> None:
         tokens = np.flatnonzero(self._is_auxiliary.take(annotation.tags)).astype(np.int32)
-        scores = self._sums.of(annotation.observation.context, tokens)[:, 0]
+        scores = self._scorer.states(annotation.observation.context, tokens)
         annotation.main_verbs = tokens[scores[:, 1] - scores[:, 0] > self._threshold]

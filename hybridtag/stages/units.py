@@ -7,7 +7,7 @@ import numpy as np
 
 from hybridtag.core.arrays import Array
 from hybridtag.core.batch import Spans, Tag
-from hybridtag.crf.lattice import MARGIN
+from hybridtag.crf.beam import BeamDecoder
 from hybridtag.crf.weights import Weights
 from hybridtag.stages import Annotation, Stage
 from hybridtag.templates.scorer import Scorer
@@ -18,7 +18,6 @@ from hybridtag.units.users import apply_markup, apply_user_units
 from hybridtag.words.word_types import WordTypes
 
 _UNITS = ("entities", "compounds")
-_OPENER_MARGIN = 6.5  # enough for the labels that open a unit, unless a network's scores are still to be added
 
 
 class UnitDecoding:
@@ -28,6 +27,7 @@ class UnitDecoding:
 
     def __init__(self, weights: Weights, entity_types: Sequence[str], has_msds: bool) -> None:
         self._weights, self.scorer = weights, Scorer(weights)
+        self._decoder = BeamDecoder(weights.transitions, weights.scale)
         self._labels = UnitLabels(weights.labels, entity_types, has_msds)
 
     def __call__(self, annotation: Annotation) -> None:
@@ -37,13 +37,11 @@ class UnitDecoding:
     def labels(self, annotation: Annotation) -> Array:
         """Each token's label on the best path."""
         observation, network = annotation.observation, annotation.network_scores
-        margin = MARGIN if network else _OPENER_MARGIN
-        lattice = self.scorer.lattice(observation.context, observation.sentences, self._labels.openers, margin)
+        states = self.scorer.states(observation.context, observation.context.tokens)
         if network and network.units is not None:
-            added = np.float32(network.unit_weight) * network.units[lattice.tokens, lattice.labels]
-            lattice = lattice._replace(scores=lattice.scores + added)
-        labels: Array = lattice.labels.take(lattice.best(self._weights.transitions))
-        return labels
+            states, weight = states.astype(np.float32), np.float32(network.unit_weight / self._weights.scale)
+            states[:, : network.units.shape[1]] += weight * network.units
+        return self._decoder.best(states, observation.sentences)
 
 
 @dataclass

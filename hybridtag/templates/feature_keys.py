@@ -6,6 +6,8 @@ A template whose first atom does not apply gives no feature.
 
 import re
 from collections.abc import Sequence
+from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +19,11 @@ from hybridtag.errors import InputError
 from hybridtag.templates.columns import ATTRIBUTES, POSITIONS, Attribute, Value
 
 _ATOM = re.compile(r"(\w+)(?:\[\+?(-?\w+)\])?")
-_COLUMNS = {each.name: each.value for each in Attribute} | {each.name: ATTRIBUTES + each.value for each in Value}
-CHUNK = 64  # tokens whose keys are mixed together, in SIMD
+COLUMNS = {each.name: each.value for each in Attribute} | {each.name: ATTRIBUTES + each.value for each in Value}
+CHUNK = 256  # tokens whose keys are mixed together, in SIMD
 _NO_VALUES = np.zeros((1, len(Value)), np.uint32)
+
+Atom = tuple[int, int]  # a position and a column
 
 
 class Context(NamedTuple):
@@ -42,100 +46,88 @@ def word_context(attributes: Array, words: Array | None = None) -> tuple[Context
 
 
 class TemplateTables(NamedTuple):
-    """Template `t` joins the atoms `members[edges[t] : edges[t + 1]]`."""
+    """Template `t` joins the `atoms` from `edges[t]` to `edges[t + 1]`."""
 
     seeds: Array  # uint64 [templates] the key that each starts from
     edges: Array  # int32 [templates + 1]
-    members: Array  # uint32 rows of `atoms`
-    atoms: Array  # uint32 [atoms, 2] a position and a column, ordered by position
+    atoms: Array  # uint32 [atoms, 2]
+    scratch: Array  # uint32 [4, CHUNK]
 
 
 class Templates:
-    def __init__(self, names: Sequence[str], by_word: bool = False) -> None:
-        """`by_word` gives the keys that a word makes when it stands at the templates' position."""
-        self.names = list(names)
-        parsed = [parse(name) for name in names]
-        distinct = sorted({atom for atoms in parsed for atom in atoms})
-        members = np.array([distinct.index(atom) for atoms in parsed for atom in atoms], np.uint32)
-        self._atoms = np.array(distinct, np.uint32).reshape(-1, 2)
-        self._atoms[:, 0] *= not by_word
-        self.tables = TemplateTables(word_keys(self.names), bounds(list(map(len, parsed))), members, self._atoms)
+    def __init__(
+        self, names: Sequence[str], by_word: bool | int = False, nameless: Sequence[Sequence[Atom]] = ()
+    ) -> None:
+        """`by_word` gives the keys that a word makes when it stands at the templates' position.
 
-    def scratch(self) -> Array:
-        """Room for `gather_atoms`."""
-        return aligned((len(self._atoms) + 2, CHUNK), np.uint32)
+        If it is a number, that holds for so many of the first. The `nameless` templates come last in the tables.
+        """
+        self.names = list(names)
+        parsed = [*map(parse, names), *nameless]
+        atoms, edges = np.array(list(chain(*parsed)), np.uint32).reshape(-1, 2), bounds(list(map(len, parsed)))
+        atoms[: edges[len(names) if by_word is True else int(by_word)], 0] = 0
+        seeds = word_keys([*names, *map(repr, nameless)])
+        self.tables = TemplateTables(seeds, edges, atoms, aligned((4, CHUNK), np.uint32))
 
     def keys(self, context: Context, tokens: Array) -> Array:
         """uint64 [len(tokens), templates]; 0 where there is no feature."""
-        keys = np.empty((len(tokens), len(self.names)), np.uint64)
-        _list_keys(tuple(self.tables), tuple(context), tokens, self.scratch(), np.empty(CHUNK, np.uint64), keys)
+        keys = np.zeros((len(tokens), len(self.names)), np.uint64)
+        tables = self.tables._replace(scratch=np.empty_like(self.tables.scratch))  # threads may share the templates
+        _list_keys(tuple(tables), tuple(context), tokens, np.empty((1, CHUNK), np.uint64), keys)
         return keys
 
 
-def parse(template: str) -> list[tuple[int, int]]:
-    """Each atom's position and column."""
+@cache
+def parse(template: str) -> tuple[Atom, ...]:
     atoms = []
     for atom in template.split() or [""]:
         match = _ATOM.fullmatch(atom)
-        if not match or match[1] not in _COLUMNS or (match[2] or "0") not in POSITIONS:
+        if not match or match[1] not in COLUMNS or (match[2] or "0") not in POSITIONS:
             raise InputError(f"the feature template '{template}' has an unknown name or position in '{atom}'")
-        atoms.append((POSITIONS[match[2] or "0"], _COLUMNS[match[1]]))
-    return atoms
-
-
-def sole_position(template: str) -> int | None:
-    """The position of the one word that decides this template, if there is such a word."""
-    atoms = parse(template)
-    return atoms[0][0] if all(at == atoms[0][0] and column < ATTRIBUTES for at, column in atoms) else None
+        atoms.append((POSITIONS[match[2] or "0"], COLUMNS[match[1]]))
+    return tuple(atoms)
 
 
 @kernel
-def gather_atoms(
-    atoms: Array, attributes: Array, types: Array, values: Array, positions: Array, chunk: Array, found: Array
-) -> None:
-    """Fill `found` [atoms + 2, CHUNK] with each atom's value for each token. Atoms are ordered by position."""
-    there, words, position = found[-2], found[-1], -1
-    for atom in range(len(atoms)):
-        if atoms[atom, 0] != position:
-            position = atoms[atom, 0]
-            for index in range(len(chunk)):
-                token = positions[np.uint32(position), np.uint32(chunk[index])]
-                there[index] = token + len(types) * (token < 0)
-                words[index] = types[there[index]]
-        column = atoms[atom, 1]
-        for index in range(len(chunk) if column < ATTRIBUTES else 0):
-            found[atom, index] = attributes[words[index], column]
-        for index in range(len(chunk) if column >= ATTRIBUTES else 0):
-            found[atom, index] = values[there[index], np.uint32(column - ATTRIBUTES)]
+def make_keys(tables: Fields, first: int, end: int, context: Fields, chunk: Array, gated: bool, keys: Array) -> int:
+    """Fill `keys` [templates, CHUNK] with what the templates `first` to `end` make of a chunk of tokens.
 
-
-@kernel
-def mix(seeds: Array, edges: Array, members: Array, template: int, found: Array, keys: Array) -> bool:
-    """Fill `keys` [tokens of a chunk] with one template's keys, and return whether it applies to any token.
-
-    The first three arrays are those of `TemplateTables`, and `found` comes from `gather_atoms`.
+    If they are `gated`, a key is 0 where its first atom is, and a template that applies to no token gets no row.
+    Return the number of rows.
     """
-    lead, applies = found[members[edges[template]]], False
-    for index in range(len(keys)):
-        applies |= lead[index] != 0
-        keys[index] = seeds[template]
-    for member in range(edges[template], edges[template + 1]):
-        atom = found[members[member]]
-        for index in range(len(keys)):
-            key = (keys[index] ^ atom[index]) * np.uint64(0x9E3779B97F4A7C15)
-            keys[index] = key ^ (key >> np.uint64(32)) if lead[index] else np.uint64(0)
-    return applies
+    (seeds, edges, atoms, scratch), (attributes, types, values, positions) = tables, context
+    there, words, lead, position, live = scratch[0], scratch[1], scratch[2], -1, 0
+    for template in range(first, end):
+        own, applies = keys[live], not gated
+        for index in range(len(chunk)):
+            own[index] = seeds[template]
+        for atom in range(edges[template], edges[template + 1]):
+            if atoms[atom, 0] != position:
+                position = atoms[atom, 0]
+                for index in range(len(chunk)):
+                    token = positions[np.uint32(position), np.uint32(chunk[index])]
+                    there[index] = token + len(types) * (token < 0)
+                    words[index] = types[there[index]]
+            column, found = atoms[atom, 1], lead if atom == edges[template] else scratch[3]
+            for index in range(len(chunk) if column < ATTRIBUTES else 0):
+                found[index] = attributes[words[index], column]
+            for index in range(len(chunk) if column >= ATTRIBUTES else 0):
+                found[index] = values[there[index], np.uint32(column - ATTRIBUTES)]
+            for index in range(0 if applies else len(chunk)):
+                applies |= lead[index] != 0
+            for index in range(len(chunk) if applies else 0):
+                key = (own[index] ^ found[index]) * np.uint64(0x9E3779B97F4A7C15)
+                own[index] = key ^ (key >> np.uint64(32)) if (lead[index] != 0) | (not gated) else np.uint64(0)
+        live += applies
+    return live
 
 
 @kernel
-def _list_keys(tables: Fields, context: Fields, tokens: Array, found: Array, mixed: Array, keys: Array) -> None:
-    """Fill `keys` [len(tokens), templates]. `found` [atoms + 2, CHUNK] and `mixed` [CHUNK] are scratch space."""
-    seeds, edges, members, atoms = TemplateTables(*tables)
-    attributes, types, values, positions = Context(*context)
+def _list_keys(tables: Fields, context: Fields, tokens: Array, mixed: Array, keys: Array) -> None:
+    """Fill `keys` [len(tokens), templates], which are zero. `mixed` [1, CHUNK] is scratch space."""
     for first in range(0, len(tokens), CHUNK):
         chunk = tokens[first : first + CHUNK]
-        gather_atoms(atoms, attributes, types, values, positions, chunk, found)
-        for template in range(len(seeds)):
-            mix(seeds, edges, members, template, found, mixed[: len(chunk)])
-            for index in range(len(chunk)):
-                keys[first + index, template] = mixed[index]
+        for template in range(keys.shape[1]):
+            if make_keys(tables, template, template + 1, context, chunk, True, mixed):
+                for index in range(len(chunk)):
+                    keys[first + index, template] = mixed[0, index]

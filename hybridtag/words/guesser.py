@@ -9,7 +9,7 @@ from hybridtag.core.kernels import inlined, kernel
 from hybridtag.core.lanes import LANES, add_times, at_least, load, lowest_bit, padded, store
 from hybridtag.crf.weights import Weights
 from hybridtag.templates.feature_keys import word_context
-from hybridtag.templates.scorer import FeatureSums
+from hybridtag.templates.scorer import Scorer
 from hybridtag.words.evidence import KINDS, SOURCES, Evidence
 
 MAX_CANDIDATES = 20
@@ -43,7 +43,7 @@ class _Softmax(NamedTuple):
 
 class Guesser:
     def __init__(self, weights: Weights) -> None:
-        self._features = FeatureSums(weights, [weights.templates], by_word=True)
+        self._features = Scorer(weights, cached=False, by_word=True)
         columns = padded(weights.label_vectors.T * np.float32(weights.scale))
         blank = np.where(np.arange(columns.shape[1]) < len(weights.labels), 0, -np.inf).astype(np.float32)
         width, tags = columns.shape
@@ -53,7 +53,7 @@ class Guesser:
 
     def guess(self, attributes: Array, evidence: Evidence) -> Candidates:
         count = len(attributes)
-        states = self._features.of(*word_context(attributes))
+        states = self._features.states(*word_context(attributes))[:, None]
         room = count * MAX_CANDIDATES
         bounds, tags = np.zeros(count + 1, np.int32), np.empty(room, np.int32)
         probabilities, codes = np.empty(room, np.float32), np.zeros((room, SOURCES + 1), np.int32)

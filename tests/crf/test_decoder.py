@@ -5,14 +5,15 @@ import pycrfsuite
 import pytest
 
 from hybridtag.core.arrays import bounds
+from hybridtag.core.lanes import padded
 from hybridtag.crf import crfsuite
-from hybridtag.crf.lattice import Lattice, Pruning, Transitions, prune
+from hybridtag.crf.beam import BeamDecoder
+from hybridtag.crf.lattice import Lattice, Transitions, prune
 from hybridtag.crf.rows import add_rows
 from hybridtag.crf.weights import Weights
 from hybridtag.errors import InputError, OutputError
 
 LABELS = 5
-NO_PRUNING = Pruning(LABELS, LABELS, np.inf, np.inf)
 
 
 def random_lattice(random):
@@ -50,18 +51,36 @@ def test_the_decoder_agrees_with_a_search_of_every_path(dtype, temperature):
 
 def test_marginals_stay_probabilities_in_a_long_sentence_with_large_scores():
     random = np.random.default_rng(2)
-    lattice = prune(bounds([5000]), random.normal(0, 300, (5000, LABELS)).astype(np.float32), NO_PRUNING)
+    lattice = prune(bounds([5000]), random.normal(0, 300, (5000, LABELS)).astype(np.float32), LABELS, np.inf)
     marginals = lattice.marginals(Transitions(random.normal(0, 10, (LABELS + 1,) * 2).astype(np.float32), 1.0))
     np.testing.assert_allclose(np.bincount(lattice.tokens, marginals), 1)
 
 
 @pytest.mark.parametrize("dtype", [np.int16, np.float32])
-@pytest.mark.parametrize(("labels", "openers"), [(1, 1), (34, 19), (64, 64), (65, 64), (200, 70)])
-def test_pruning_measures_from_the_labels_that_may_follow_any(labels, openers, dtype):
+@pytest.mark.parametrize("labels", [1, 34, 64, 65, 200])
+def test_a_wide_beam_finds_the_path_that_the_whole_lattice_has(labels, dtype):
+    random = np.random.default_rng(labels)
+    sentences = bounds(random.integers(1, 9, 30))
+    states = random.integers(-300, 100, (sentences[-1], labels)).astype(dtype)
+    transitions = Transitions(random.normal(0, 3, (labels + 1, labels + 1)).astype(np.float32), 0.7)
+    lattice = prune(sentences, states, labels, np.inf, 0.03)
+    best = BeamDecoder(transitions, 0.03, beam=1000).best(padded(states), sentences)
+    assert best.tolist() == lattice.labels[lattice.best(transitions)].tolist()
+
+
+def test_a_beam_leaves_a_path_that_falls_too_far_behind():
+    states, matrix = padded(np.array([[5, 0], [0, 0]], np.float32)), np.zeros((3, 3), np.float32)
+    matrix[1, 1] = 8
+    paths = [BeamDecoder(Transitions(matrix, 1.0), 1.0, beam).best(states, bounds([2])).tolist() for beam in (6, 4)]
+    assert paths == [[1, 1], [0, 0]]
+
+
+@pytest.mark.parametrize("dtype", [np.int16, np.float32])
+@pytest.mark.parametrize("labels", [1, 34, 64, 65, 200])
+def test_pruning_keeps_the_labels_near_the_best(labels, dtype):
     states = np.random.default_rng(labels).integers(-30, 30, (50, labels)).astype(dtype)
-    lattice = prune(bounds([50]), states, Pruning(labels, openers, 3.0, 8.0), scale=0.5)
-    below = (states[:, :openers].max(1, keepdims=True) - states) * 0.5
-    kept = below <= np.where(np.arange(labels) < openers, 3, 8)
+    lattice = prune(bounds([50]), states, labels, 3.0, scale=0.5)
+    kept = (states.max(1, keepdims=True) - states) * 0.5 <= 3
     assert (lattice.tokens.tolist(), lattice.labels.tolist()) == tuple(each.tolist() for each in kept.nonzero())
     assert lattice.scores.tolist() == (states[kept] * 0.5).tolist()
 
@@ -97,7 +116,7 @@ def test_without_pruning_labels_and_marginals_are_those_of_crfsuite(algorithm, t
     for features, _ in noisy_sequences(random, 60):
         picks = ours.table.find((features + 1).astype(np.uint64))
         states = (ours.rows[picks] * (picks >= 0)[..., None]).sum(1)
-        lattice = prune(bounds([len(features)]), states, NO_PRUNING)
+        lattice = prune(bounds([len(features)]), states, LABELS, np.inf)
         labels = lattice.labels[lattice.best(ours.transitions)].tolist()
         assert list(map(str, labels)) == theirs.tag(crfsuite.items(features))
         expected = [theirs.marginal(str(label), token) for token in range(len(features)) for label in range(LABELS)]

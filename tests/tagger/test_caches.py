@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -13,23 +15,36 @@ from hybridtag.words.word_types import WordTypes
 
 
 @pytest.mark.parametrize("layer", ["morphology", "units"])
-def test_sums_cached_by_word_equal_those_of_every_feature(sr, texts, layer):
+@pytest.mark.parametrize(("dtype", "cached"), [(np.int8, False), (np.int8, True), (np.float32, True)])
+def test_sums_are_those_of_every_feature_but_for_the_rounding_of_cached_bytes(sr, texts, layer, dtype, cached):
     model = Model.load(MODELS / "hbs")
     types, weights = Pipeline(model, [], Settings("sr", "ekavian")).types, getattr(model, layer)
-    scorer = Scorer(weights)
+    weights = replace(weights, rows=weights.rows.astype(dtype, copy=False))
+    scorer = Scorer(weights, cached)
     for text in filter(str.strip, texts * 2):
         cut = sr.tokenizer.cut(text)
         context = observe(types, text, cut, bounds([len(cut.starts)]), True).context
         tokens = np.arange(len(cut.starts), dtype=np.int32)
         rows = weights.table.find(Templates(weights.templates).keys(context, tokens))
-        expected = (weights.rows[rows] * (rows >= 0)[..., None]).sum(1)
-        np.testing.assert_array_equal(scorer.states(context, tokens)[:, : expected.shape[1]], expected)
+        picked = weights.rows[rows] * (rows >= 0)[..., None]
+        expected = picked.sum(1)
+        # Each of 7 groups is off by half its factor at most, which is its largest column over 127, rounded up.
+        slack = (np.abs(picked.astype(int)).max(2).sum(1, keepdims=True) / 127 + 7) / 2 * (cached and dtype == np.int8)
+        assert (np.abs(scorer.states(context, tokens)[:, : expected.shape[1]] - expected) <= slack).all()
 
 
-@pytest.mark.parametrize("limit", ["hybridtag.words.budget._MAX_TYPES", "hybridtag.templates.scorer._CACHE_BYTES"])
-def test_a_cache_that_starts_afresh_changes_nothing(texts, annotation, monkeypatch, limit):
+@pytest.mark.parametrize(
+    ("limit", "size"),
+    [
+        ("hybridtag.words.budget._MAX_TYPES", 5),
+        ("hybridtag.templates.scorer._CACHE_BYTES", 5),
+        ("hybridtag.templates.scorer._CACHE_BYTES", 9000),
+        ("hybridtag.templates.scorer._NARROW_ROWS", 512),
+    ],
+)
+def test_a_cache_that_starts_afresh_changes_nothing(texts, annotation, monkeypatch, limit, size):
     expected = list(map(annotation, hybridtag.load(confidence=True).pipe(texts * 2)))
-    monkeypatch.setattr(limit, 5)
+    monkeypatch.setattr(limit, size)
     docs = list(map(hybridtag.load(confidence=True), texts * 2))
     assert list(map(annotation, docs)) == expected
 

@@ -9,7 +9,7 @@ import pytest
 import hybridtag
 from hybridtag.core.hashing import word_keys
 from hybridtag.crf.dense import DenseSettings, DenseTrainer
-from hybridtag.crf.lattice import Pruning, prune
+from hybridtag.crf.lattice import prune
 from hybridtag.formats.corpus import Sentence
 from hybridtag.training import procedure
 from hybridtag.training.data.counts import FoldCounts, TagTables
@@ -95,7 +95,7 @@ def test_the_dense_trainer_learns_what_only_the_transitions_tell():
     features[[0, 5], 0] = 0, 1
     for _ in range(60):
         trainer.step(sentences, features.copy(), gold)
-    lattice = prune(sentences, trainer.rows.sums(features), Pruning(2, 2, 99.0, 99.0))
+    lattice = prune(sentences, trainer.rows.sums(features), 2, 99.0)
     best = lattice.best(trainer.weights(["a", "b"], [], np.zeros(2, np.uint64)).transitions)
     assert lattice.labels[best].tolist() == [0, 1] * 5
 

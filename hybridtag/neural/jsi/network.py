@@ -16,7 +16,7 @@ from hybridtag.clusters.embeddings import Embeddings
 from hybridtag.clusters.numbering import key
 from hybridtag.core.archive import Archive
 from hybridtag.core.arrays import Array
-from hybridtag.crf.lattice import MARGIN, Pruning, prune
+from hybridtag.crf.lattice import prune
 from hybridtag.features.segmentation import Observation
 from hybridtag.neural import NetworkScores
 from hybridtag.words.word_types import WordTypes
@@ -119,8 +119,7 @@ class JsiNetwork(nn.Module):  # type: ignore[misc]
     def score(self, types: WordTypes, observation: Observation) -> NetworkScores:
         distinct, tokens = np.unique(observation.context.types[:-1], return_inverse=True)
         scores = self.scores(self.encode([types.words[number] for number in distinct]), tokens, observation.sentences)
-        pruning = Pruning(scores.shape[1], scores.shape[1], MARGIN, MARGIN)
-        return NetworkScores(prune(observation.sentences, scores, pruning))
+        return NetworkScores(prune(observation.sentences, scores, scores.shape[1]))
 
     def to_archive(self) -> Archive:
         arrays = {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
