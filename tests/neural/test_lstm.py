@@ -24,7 +24,7 @@ def product(weights, inputs, numbers, spans):
     """What `multiply` gives for rows of whole `numbers` from -ONE to ONE, and what floats give."""
     matrix = ByteMatrix.of(weights[:, :inputs], weights[:, inputs:], np.zeros(len(weights)))
     sums = np.empty((len(numbers), len(matrix.units)), np.int32)
-    multiply((numbers + ZERO).astype(np.uint8).view(np.int32), spans, len(numbers), tuple(matrix), sums)
+    multiply((pad_to(numbers, 1, BLOCK) + ZERO).astype(np.uint8).view(np.int32), spans, len(numbers), tuple(matrix), sums)
     values = numbers / ONE
     values[:, :inputs] *= spans[:, None] * SPAN_UNIT
     return (sums * matrix.units)[:, : len(weights)], values @ weights.T

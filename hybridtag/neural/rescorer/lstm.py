@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 
-from hybridtag.core.arrays import Array, Fields, aligned
+from hybridtag.core.arrays import CACHE_LINE, Array, Fields, aligned
 from hybridtag.core.kernels import inlined, kernel
+from hybridtag.core.lanes import prefetch
 from hybridtag.neural.rescorer.products import MAX_SPAN, ONE, SPAN_UNIT, ZERO, ByteMatrix, multiply, pad_to
 
 _IN_STEP = 8  # sentences
@@ -135,6 +136,10 @@ def _read(
                 token = _token(sentences, group[row], place, way)
                 row_spans[row] = spans[token]
                 _gather(inputs[token], below[token], rows[row])
+                following = _token(sentences, group[row], place + 1, way)
+                _prefetch_row(inputs, following)
+                _prefetch_row(below, following)
+                _prefetch_row(states, 2 * token + way)
             multiply(rows, row_spans, count, matrix, sums)
             for row in range(count):
                 token = _token(sentences, group[row], place, way)
@@ -161,6 +166,14 @@ def _project(step: Fields, inputs: Array, spans: Array, below: Array, outputs: A
 @inlined
 def _token(sentences: Array, sentence: int, place: int, way: int) -> int:
     return int(sentences[sentence + 1] - 1 - place if way else sentences[sentence] + place)
+
+
+@inlined
+def _prefetch_row(table: Array, row: int) -> None:
+    width = table.shape[-1]
+    for at in range(0, width, CACHE_LINE // table.itemsize):
+        prefetch(table, row * width + at)
+    prefetch(table, row * width + width - 1)
 
 
 @inlined

@@ -40,27 +40,27 @@ class ByteMatrix(NamedTuple):
 
     @classmethod
     def of(cls, for_inputs: Array, for_states: Array, bias: Array) -> "ByteMatrix":
-        """From the weights [columns, numbers] of a row's two parts. The inputs are padded to whole blocks."""
-        inputs, states = pad_to(for_inputs, _TILE, BLOCK), pad_to(for_states, _TILE, 4)
-        columns, quads = len(inputs), (inputs.shape[1] + states.shape[1]) // 4
-        matrix = pad_to(np.hstack([inputs * SPAN_UNIT, states], dtype=np.float64), _TILE, BLOCK)
-        matrix = matrix.reshape(columns, -1, _QUADS, 2, 2)  # [columns, blocks, quads, lanes, a pair]
+        """From the weights [columns, numbers] of a row's two parts. Each is padded to whole blocks."""
+        inputs, states = (pad_to(part, _TILE, BLOCK) for part in (for_inputs * SPAN_UNIT, for_states))
+        columns, input_blocks = len(inputs), inputs.shape[1] // BLOCK
+        # The axes are columns, blocks, quads, lanes, and the pair of weights that a quad has in a lane.
+        matrix = np.hstack([inputs, states], dtype=np.float64).reshape(columns, -1, _QUADS, 2, 2)
 
         # Neither a pair's sum nor a lane's may overflow, even if rounding makes each weight half a step larger.
         pairs = np.abs(matrix[..., 0]) + np.abs(matrix[..., 1])
         steps = np.maximum(pairs.max(axis=2) / 127, pairs.sum(axis=2) / (_LANE_LIMIT // ONE - _QUADS)).clip(1e-12)
         # Nor may a scale or the column's sum, even with the largest span.
-        spans = np.where(np.arange(matrix.shape[1]) < inputs.shape[1] // BLOCK, MAX_SPAN, 1)[:, None]
+        spans = np.where(np.arange(matrix.shape[1]) < input_blocks, MAX_SPAN, 1)[:, None]
         units = (steps * spans).sum(axis=(1, 2), keepdims=True) / (_LANE_LIMIT - 2 * spans.sum())
         scales = np.ceil(steps / units)
         weights = np.rint(matrix / (scales * units)[:, :, None, :, None])
         return cls(
-            _in_tiles(weights.reshape(columns, -1, 4)[:, :quads], np.int8),
+            _in_tiles(weights.reshape(columns, -1, 4), np.int8),
             _in_tiles(-ZERO * np.einsum("cbqlp->cbl", weights).astype(np.int32), np.int16),
             _in_tiles(scales, np.int16),
             (units.ravel() / ONE).astype(np.float32),
             pad_to(bias, _TILE).astype(np.float32),
-            inputs.shape[1] // BLOCK,
+            input_blocks,
         )
 
 
@@ -95,7 +95,7 @@ def multiply(rows: Array, spans: Array, count: int, matrix: Fields, sums: Array)
             upper_row, lower_row, place = rows[row], rows[row + 1], row * columns + tile * _TILE
             for block in range(blocks):
                 upper = lower = load(starts, (tile * blocks + block) * LANES)
-                for quad in range(block * _QUADS, min(block * _QUADS + _QUADS, quads)):
+                for quad in range(block * _QUADS, (block + 1) * _QUADS):
                     offset = (tile * quads + quad) * _TILE * 4
                     upper = _add_products(upper, weights, offset, upper_row[np.uint64(quad)])
                     lower = _add_products(lower, weights, offset, lower_row[np.uint64(quad)])
