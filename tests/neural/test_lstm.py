@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 
@@ -12,6 +13,7 @@ import hybridtag
 from hybridtag.core.arrays import bounds
 from hybridtag.errors import MissingExtraError
 from hybridtag.model import Model
+from hybridtag.neural.rescorer import products
 from hybridtag.neural.rescorer.lstm import Layer, Lstm
 from hybridtag.neural.rescorer.products import BLOCK, MAX_SPAN, ONE, SPAN_UNIT, ZERO, ByteMatrix, multiply, pad_to
 from hybridtag.neural.rescorer.scoring import RescorerWeights
@@ -20,11 +22,13 @@ FORMAT_1 = Path(__file__).parents[1] / "compatibility" / "format1"
 LENGTHS = [4, 1, 7, 600, *range(1, 34)]
 
 
-def product(weights, inputs, numbers, spans):
+def product(weights, inputs, numbers, spans, multiply=multiply):
     """What `multiply` gives for rows of whole `numbers` from -ONE to ONE, and what floats give."""
     matrix = ByteMatrix.of(weights[:, :inputs], weights[:, inputs:], np.zeros(len(weights)))
     sums = np.empty((len(numbers), len(matrix.units)), np.int32)
-    multiply((pad_to(numbers, 1, BLOCK) + ZERO).astype(np.uint8).view(np.int32), spans, len(numbers), tuple(matrix), sums)
+    multiply(
+        (pad_to(numbers, 1, BLOCK) + ZERO).astype(np.uint8).view(np.int32), spans, len(numbers), tuple(matrix), sums
+    )
     values = numbers / ONE
     values[:, :inputs] *= spans[:, None] * SPAN_UNIT
     return (sums * matrix.units)[:, : len(weights)], values @ weights.T
@@ -36,6 +40,14 @@ def test_a_product_is_close_to_that_of_floats(inputs, states, columns):
     weights, numbers = random.normal(size=(columns, inputs + states)), random.integers(-ONE, ONE, (40, inputs + states))
     found, expected = product(weights, inputs, numbers, random.integers(1, 20, 40, np.int16))
     assert (found - expected).std() < 0.025 * expected.std()
+
+
+def test_the_code_for_other_processors_gives_the_same_sums(monkeypatch):
+    random = np.random.default_rng(0)
+    given = (random.normal(size=(40, 96)), 32, random.integers(-ONE, ONE, (6, 96)), random.integers(1, 99, 6, np.int16))
+    expected = product(*given)[0]
+    monkeypatch.setattr(products, "_IS_X86", not products._IS_X86)
+    np.testing.assert_array_equal(product(*given, numba.njit(multiply.py_func))[0], expected)
 
 
 @pytest.mark.parametrize("share", [0, 0.05, 0.2, 1])

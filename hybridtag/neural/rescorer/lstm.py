@@ -4,13 +4,13 @@ Sentences of about one length are read in step, so that each step loads the weig
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numba
 import numpy as np
 
 from hybridtag.core.arrays import CACHE_LINE, Array, Fields, aligned
-from hybridtag.core.kernels import inlined, kernel
+from hybridtag.core.kernels import Function, inlined, kernel
 from hybridtag.core.lanes import prefetch
 from hybridtag.neural.rescorer.products import MAX_SPAN, ONE, SPAN_UNIT, ZERO, ByteMatrix, multiply, pad_to
 
@@ -18,9 +18,14 @@ _IN_STEP = 8  # sentences
 _UNITS = 8  # a layer is padded to a multiple of this, which one vector instruction takes
 _SATURATED = np.float32(5.2)  # beyond this, tanh counts as flat
 
-# As `inlined`, but floats are rounded as the code is written. Otherwise each processor would round them in its own
-# way, and a difference in the last bit grows to a whole step when a number becomes a byte.
-_exact: Any = numba.extending.register_jitable(forceinline=True, error_model="numpy", fastmath=False)
+
+def _exact(function: Function) -> Function:
+    """As `inlined`, but floats are rounded as the code is written.
+
+    Otherwise each processor would round in its own way, and a last bit grows to a whole step in a byte.
+    """
+    options = {"forceinline": True, "error_model": "numpy", "fastmath": False}
+    return cast(Function, numba.extending.register_jitable(**options)(function))
 
 
 class Layer(NamedTuple):
@@ -56,8 +61,8 @@ class Lstm:
 
         def step(matrix: Array, bias: Array, below: int) -> Fields:
             inputs = np.s_[below : below + width]
-            states = np.delete(matrix, inputs, axis=1).reshape(len(matrix), -1, hidden)
-            states = pad_to(states, 1, 1, _UNITS).reshape(len(matrix), -1)
+            parts = np.delete(matrix, inputs, axis=1).reshape(len(matrix), -1, hidden)
+            states = pad_to(parts, 1, 1, _UNITS).reshape(len(matrix), -1)
             return tuple(_Step.of(ByteMatrix.of(matrix[:, inputs], states, bias)))
 
         def gates(values: Array) -> Array:

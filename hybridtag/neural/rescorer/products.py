@@ -110,20 +110,34 @@ def multiply(rows: Array, spans: Array, count: int, matrix: Fields, sums: Array)
 
 @intrinsic
 def _add_products(_: Any, lanes: Any, weights: Any, offset: Any, quad: Any) -> Any:
-    """`lanes` plus a quad's bytes times a tile's weights, two products to a lane. On x86 that is `pmaddubsw`."""
+    """`lanes` plus a quad's bytes times a tile's weights, two products to a lane."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        signed = builder.load(_address(context, builder, weights, *values[1:3], _vector(8, 2 * LANES)), align=1)
-        unsigned = _pick(builder, builder.bitcast(values[3], _vector(32, 1)), [0] * _TILE)
-        unsigned, wide = builder.bitcast(unsigned, signed.type), _vector(32, LANES)
-        halves = [[_pick(builder, each, range(at, 2 * LANES, 2)) for each in (unsigned, signed)] for at in (0, 1)]
-        pairs = builder.add(*(builder.mul(builder.zext(a, wide), builder.sext(b, wide)) for a, b in halves))
-        if _IS_X86:  # No pair reaches these limits, but LLVM picks the instruction only if they are there.
-            for test, limit in ((">", wide(-_LANE_LIMIT - 1)), ("<", wide(_LANE_LIMIT))):
-                pairs = builder.select(builder.icmp_signed(test, pairs, limit), pairs, limit)
-        return builder.add(values[0], builder.trunc(pairs, values[0].type))
+        place = _address(context, builder, weights, values[1], values[2], _vector(16, LANES))
+        repeated = _pick(builder, builder.bitcast(values[3], _vector(32, 1)), [0] * _TILE)
+        pairs = _pairs_for_x86 if _IS_X86 else _pairs
+        return builder.add(
+            values[0], pairs(builder, builder.bitcast(repeated, values[0].type), builder.load(place, align=1))
+        )
 
     return lanes(lanes, weights, numba.intp, numba.int32), generate
+
+
+def _pairs(builder: Any, unsigned: Any, signed: Any) -> Any:
+    """In each lane of 16 bits, the product of the low bytes plus that of the high bytes."""
+    eight = signed.type(8)
+    low = builder.mul(builder.and_(unsigned, signed.type(255)), builder.ashr(builder.shl(signed, eight), eight))
+    return builder.add(low, builder.mul(builder.lshr(unsigned, eight), builder.ashr(signed, eight)))
+
+
+def _pairs_for_x86(builder: Any, unsigned: Any, signed: Any) -> Any:
+    """The same, in the one form that LLVM turns into `pmaddubsw`. That has limits, though no pair reaches them."""
+    wide, both = _vector(32, LANES), [builder.bitcast(each, _vector(8, 2 * LANES)) for each in (unsigned, signed)]
+    halves = [[_pick(builder, each, range(first, 2 * LANES, 2)) for each in both] for first in (0, 1)]
+    pairs = builder.add(*(builder.mul(builder.zext(a, wide), builder.sext(b, wide)) for a, b in halves))
+    for test, limit in ((">", wide(-_LANE_LIMIT - 1)), ("<", wide(_LANE_LIMIT))):
+        pairs = builder.select(builder.icmp_signed(test, pairs, limit), pairs, limit)
+    return builder.trunc(pairs, signed.type)
 
 
 @intrinsic
@@ -131,7 +145,7 @@ def _add_scaled(_: Any, sums: Any, offset: Any, lanes: Any, scales: Any, span: A
     """Add `lanes * scales * span` to a tile of `sums`, two lanes to a column. On x86 that is `pmaddwd`."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        place, wide = _address(context, builder, sums, *values[:2], _vector(32, _TILE)), _vector(32, LANES)
+        place, wide = _address(context, builder, sums, values[0], values[1], _vector(32, _TILE)), _vector(32, LANES)
         factors = builder.mul(values[3], _pick(builder, builder.bitcast(values[4], _vector(16, 1)), [0] * LANES))
         products = builder.mul(builder.sext(values[2], wide), builder.sext(factors, wide))
         pairs = builder.add(*(_pick(builder, products, range(first, LANES, 2)) for first in (0, 1)))
