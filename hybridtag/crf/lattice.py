@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hybridtag.core.arrays import Array
-from hybridtag.core.kernels import kernel
+from hybridtag.core.kernels import inlined, kernel
 from hybridtag.core.lanes import LANES, at_least, load, lowest_bit, padded
 
 MARGIN = 9.0  # a label this far below a token's best is left out of a lattice
 _NEGLIGIBLE = 1e-9  # forward-backward follows no path through a candidate with a smaller share of the forward mass
+_BYTES = np.arange(256).astype(np.int8).astype(np.float64)  # in the order of their bits
 
 
 class Transitions(NamedTuple):
@@ -43,7 +44,9 @@ class Lattice(NamedTuple):
     def messages(self, transitions: Transitions) -> tuple[Array, Array]:
         """Forward values, which sum to 1 for a token, and backward values, which scale them to marginals."""
         forward, backward, emission = np.empty((3, len(self.labels)), np.float64)
-        _forward_backward(*self, *transitions, emission, forward, backward)
+        is_bytes = transitions.matrix.dtype == np.int8
+        factors = np.exp(_BYTES * transitions.scale) if is_bytes else np.zeros(0)
+        _forward_backward(*self, *transitions, factors, emission, forward, backward)
         return forward, backward
 
     @property
@@ -140,11 +143,12 @@ def _viterbi(
 @kernel
 def _forward_backward(
     sentences: Array, bounds: Array, labels: Array, scores: Array, matrix: Array, scale: float,
-    emission: Array, forward: Array, backward: Array,
+    factors: Array, emission: Array, forward: Array, backward: Array,
 ) -> None:  # fmt: skip
     """Fill `forward` and `backward` [candidates] for a `Lattice`, under some `Transitions`.
 
     Both are scaled at each token, so that their product is a probability. `emission` [candidates] is scratch space.
+    `factors` has the exponential of each byte's score, and is empty if the matrix holds floats.
     """
     edge = len(matrix) - 1
     for sentence in range(len(sentences) - 1):
@@ -154,11 +158,11 @@ def _forward_backward(
             for here in range(bounds[token], bounds[token + 1]):
                 top = max(top, scores[here])
             for here in range(bounds[token], bounds[token + 1]):
-                emission[here] = np.exp(scores[here] - top)
-                incoming = np.exp(matrix[edge, labels[here]] * scale) if token == first else 0.0
+                emission[here] = np.exp(scores[here] - top) if scores[here] < top else 1.0
+                incoming = _factor(matrix, edge, labels[here], scale, factors) if token == first else 0.0
                 for before in range(bounds[max(token - 1, first)], bounds[token] * (emission[here] > _NEGLIGIBLE**2)):
                     if forward[before]:
-                        incoming += forward[before] * np.exp(matrix[labels[before], labels[here]] * scale)
+                        incoming += forward[before] * _factor(matrix, labels[before], labels[here], scale, factors)
                 forward[here] = incoming * emission[here]
                 total += forward[here]
             for here in range(bounds[token], bounds[token + 1]):
@@ -166,12 +170,18 @@ def _forward_backward(
         for token in range(end - 1, first - 1, -1):
             total = 0.0
             for here in range(bounds[token], bounds[token + 1]):
-                outgoing = np.exp(matrix[labels[here], edge] * scale) if token == end - 1 else 0.0
+                outgoing = _factor(matrix, labels[here], edge, scale, factors) if token == end - 1 else 0.0
                 for after in range(bounds[token + 1], bounds[min(token + 2, end)] * (forward[here] > 0)):
                     if forward[after]:
                         onward = emission[after] * backward[after]
-                        outgoing += np.exp(matrix[labels[here], labels[after]] * scale) * onward
+                        outgoing += _factor(matrix, labels[here], labels[after], scale, factors) * onward
                 backward[here] = outgoing
                 total += outgoing * forward[here]
             for here in range(bounds[token], bounds[token + 1]):
                 backward[here] /= total
+
+
+@inlined
+def _factor(matrix: Array, before: int, after: int, scale: float, factors: Array) -> float:
+    score = matrix[np.uint32(before), np.uint32(after)]
+    return float(factors[np.uint8(score)] if len(factors) else np.exp(score * scale))
