@@ -25,7 +25,7 @@ from hybridtag.neural import Network
 from hybridtag.spelling.normaliser import Normaliser
 from hybridtag.stages import Annotation, Stage, Stages
 from hybridtag.stages.entries import EntryDemands
-from hybridtag.stages.lemmas import Lemmas
+from hybridtag.stages.lemmas import Lemmas, MainVerbRows
 from hybridtag.stages.mentions import NameAgreement, WatchedNames
 from hybridtag.stages.narrative import Narrative
 from hybridtag.stages.network import NetworkLemmas, NetworkScoring
@@ -108,7 +108,7 @@ class Pipeline:
         if settings.normalise:
             msds = [tag.msd for tag in model.tags]
             self._normaliser = Normaliser(model.spelling, msds, self.dictionaries, model.vocabulary.counts)
-        self.budget = MemoryBudget(settings.rescore, settings.confidence)
+        self.budget = MemoryBudget(settings.rescore, settings.confidence, settings.parse)
         self.forget()
 
     def forget(self) -> None:
@@ -149,17 +149,18 @@ class Pipeline:
                 NamesAgainstTags(model.tags, overrides),
                 WithinRules(agreement, *ruling) if ruling else agreement,
             ]
-        parsing = []
-        if self._settings.parse and self._network and self._network.parser:
-            parsing = [Parsing(self._network.parser, self.table.words, model.language)]
-        if model.auxiliaries and parsing:
-            stages += [Lemmas(self.table, self.dialects, None), parsing.pop(), TreeVerbs(model.tags)]
-        elif model.auxiliaries:
-            stages += [TagFeatures(), MainVerbs(model.auxiliaries, model.tags)]
-        stages.append(Lemmas(self.table, self.dialects, self._temperature if self._settings.confidence else None))
+        # The parser reads each word's UPOS, which can depend on its lemma. Its trees then show the main verbs.
+        lemmas = Lemmas(self.table, self.dialects, self._temperature if self._settings.confidence else None)
+        stages.append(lemmas)
+        parser = self._network.parser if self._network and self._settings.parse else None
+        if parser:
+            stages.append(Parsing(parser, self.table.words, model.language))
+        if model.auxiliaries:
+            stages += [TreeVerbs(model.tags)] if parser else [TagFeatures(), MainVerbs(model.auxiliaries, model.tags)]
+            stages.append(MainVerbRows(lemmas))
         if model.labeller:
             stages.append(NetworkLemmas(self.table, model.lemmatiser.verbatim))
-        return [*stages, *parsing]
+        return stages
 
     def _disambiguation(self) -> list[Disambiguation]:
         archives = [archive for lexicon in self.dictionaries.lexicons for archive in lexicon.archives(RULES)]
