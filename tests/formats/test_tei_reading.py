@@ -6,6 +6,8 @@ import re
 import pytest
 from lxml import etree
 
+from hybridtag.core import files
+
 NS = "http://www.tei-c.org/ns/1.0"
 
 
@@ -38,6 +40,16 @@ def outline(convert):
         return re.sub(r' (?!part)[\w:]+="[^"]*"', "", inner)
 
     return outline
+
+
+def test_a_row_of_words_is_read_alike_wherever_the_file_is_cut_into_chunks(convert, monkeypatch):
+    row = '<w>Ivo</w> <w lemma="x" n="1">A&amp;B</w><pc>,</pc>\n<w/><w>do<hi>la</hi>zi</w> i <w join="right">Ni</w> '
+    xml = tei(f"<p><s>{row * 3}<w>š</w></s></p>")
+    whole = convert(xml)
+    assert whole.count("<w ") == 16
+    for size in (1, 7):
+        monkeypatch.setattr(files, "_CHUNK_BYTES", size)
+        assert convert(xml) == whole
 
 
 def tokens(document, key="text"):

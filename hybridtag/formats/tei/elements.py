@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from hybridtag.formats.tei.content_models import HOLD_TEXT, IN_PHRASE, IN_WORD, NO_HOSTS, barred_from, room_in
 from hybridtag.formats.tei.header import NAMESPACE
@@ -107,6 +107,15 @@ class Element:
         return tag + ">"
 
 
+class WordTags(NamedTuple):
+    """What the reader notes of a plain `<w>` or `<pc>`."""
+
+    element: Element
+    start: str  # without attributes
+    end: str
+    kinds: bytes  # an int each, of the text before it, its start, its text and its end
+
+
 class Scope(dict[str, Element]):
     """The elements under one set of namespace declarations, by lxml's `{uri}name`. Each is worked out once."""
 
@@ -114,6 +123,7 @@ class Scope(dict[str, Element]):
         """`barred` gives the flags that a profile adds to those of `barred_from`."""
         self._namespaces, self._barred = namespaces, barred
         self._prefixed: dict[str, str] = {}
+        self.word_tags: dict[int, dict[str, WordTags]] = {}  # by the flags of their place, and by lxml's name
 
     def __missing__(self, tag: str) -> Element:
         uri, _, local = tag[1:].rpartition("}") if tag[0] == "{" else ("", "", tag)

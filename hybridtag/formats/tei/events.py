@@ -1,18 +1,29 @@
 """Parser events become passages, each holding a stretch of a TEI file and its running text."""
 
 import re
+from array import array
 from collections.abc import Mapping
 from functools import partial
+from operator import attrgetter
 
 from hybridtag.core.files import StrPath
 from hybridtag.errors import InputError
 from hybridtag.formats.passages import BLOCK_SIZE, MAX_BLOCK_SIZE, PARAGRAPH_BREAK, Passage, ReadOptions, document_name
 from hybridtag.formats.tei.content_models import IN_WORD
-from hybridtag.formats.tei.elements import ALTERNATIVES, NOT_CHOSEN, XML, Element, ElementRole, Namespaces, Scope
+from hybridtag.formats.tei.elements import (
+    ALTERNATIVES,
+    NOT_CHOSEN,
+    XML,
+    Element,
+    ElementRole,
+    Namespaces,
+    Scope,
+    WordTags,
+)
 from hybridtag.formats.tei.header import DECLARATION, NAMESPACE, OURS, Header, app_info
 from hybridtag.formats.tei.open_elements import XML_LANG, OpenElement
 from hybridtag.formats.tei.profiles import profile_named
-from hybridtag.formats.tei.running_text import INTO_ELEMENT, TEXT, Flow, out_of_phrase, running_text
+from hybridtag.formats.tei.running_text import EDGE, INTO_ELEMENT, TEXT, Flow, out_of_phrase, running_text
 from hybridtag.formats.tei.trees import ID_PREFIX, TREE_TYPE
 from hybridtag.formats.writing.markup import CLOSED, CLOSES, KIND, LOOSE, OPAQUE, OPENS, stand_ins
 from hybridtag.languages import declared as language
@@ -24,13 +35,15 @@ _CUTS = (re.compile(r"(?s).*[.?!…]\s+"), re.compile(r"(?s).*\s"))
 _XML_ID = f"{{{XML}}}id"
 _LANDMARKS = {"TEI", "TEI.2", "text", "teiHeader", "appInfo", "revisionDesc", "linkGrp", "div"}
 _STEERING = {"resp", "part", "break", "force", "join", XML_LANG}  # attributes that change what an element means
+_KINDS = attrgetter("kinds")
 _IN_TEXT = ("inline", "phrase", "inset")
 
 
 class EventHandler:
     """Receives lxml's events and writes them out again, so that no tree is built.
 
-    A tokenised file has four events a word, so those do little: the flows get their text in whole runs.
+    A tokenised file has four events a word. So the tags of plain words only join the pending text, each between two
+    `EDGE`s, and a whole row of such words is taken in at once.
     """
 
     def __init__(self, path: StrPath, reading: ReadOptions, prolog: str) -> None:
@@ -44,8 +57,8 @@ class EventHandler:
         self._passages: list[Passage] = []
         self._document, self._documents, self._offset, self._first = document_name(path), 0, 0, True
         self._cuts, self._prefix, self._lacks_app_info = 0, "", profile.has_app_info
-        # Each open element, its role, its attributes unless it is a plain word, and the flags of the places inside it.
-        self._open: list[tuple[Element, ElementRole, Mapping[str, str] | None, int]]
+        # Each open element, its role, its attributes, and the flags of the places inside it.
+        self._open: list[tuple[Element, ElementRole, Mapping[str, str], int]]
         self._open = [(Scope({"xml": XML}, profile.barred_from)["file"], "block", {}, 0)]
         self._contexts = [OpenElement()]  # one more for each open element that changes it
         self._marked = 0  # numbers those elements
@@ -58,17 +71,21 @@ class EventHandler:
         self._skips_words = not reading.skip.isdisjoint(("w", "pc"))
         self._skipping = self._dropping = 0  # the depth of the element that is not running text, or not kept
         self._after_seg = False
-        # The stretch of markup since the last cut.
-        self._parts, self._kinds = [DECLARATION + prolog], [OPAQUE]
+        # The stretch of markup since the last cut, as `running_text` takes it.
+        self._parts, self._kinds = [DECLARATION + prolog], array("i", [OPAQUE])
         self._size, self._text_size = len(self._parts[0]), 0
         self._flows = [Flow()]  # the main text, and the notes that are open
         self._notes: list[Flow] = []
         self._run: list[str] = []  # texts that are written, but not yet in their flow
         self._pending: list[str] = []  # text since the last markup
+        self._row: list[WordTags] = []  # the words in the pending text
+        self._row_tags: dict[str, WordTags] = {}  # the elements that may lengthen the row
+        self._in_word: dict[str, str] | None = None  # the attributes of its last word, while that is open
         self.data = self._pending.append  # the event for text
 
     def take(self) -> list[Passage]:
         """The passages that have ended."""
+        self._end_row()
         self._settle_long_text()
         passages, self._passages = self._passages, []
         return passages
@@ -90,7 +107,7 @@ class EventHandler:
         )
         self._opens_paragraph = not last and block.text.endswith(PARAGRAPH_BREAK)
         self._offset, self._first = 0 if last else self._offset + len(block.text), last
-        self._parts, self._kinds, self._notes = [""], [OPAQUE | self._open[-1][3]], []
+        self._parts, self._kinds, self._notes = [""], array("i", [OPAQUE | self._open[-1][3]]), []
         self._size = self._text_size = 0
         for flow in self._flows:
             flow.segments, flow.words = [], []
@@ -106,24 +123,76 @@ class EventHandler:
         return [pair for pair in meta if pair[0] != "lang"], dict(meta).get("lang", self._lang) or None
 
     def start(self, tag: str, attributes: dict[str, str], declared: Namespaces) -> None:
-        if self._pending or self._size > MAX_STRETCH:
+        tags = self._row_tags.get(tag) if self._in_word is None else None
+        if (
+            declared
+            or (attributes and not _STEERING.isdisjoint(attributes))
+            or not (tags := tags or self._start_row(tag))
+        ):
             self._settle()
-        attributes = attributes or {}  # lxml's empty mapping is slow
+            scope = self._open[-1][0].scope
+            # lxml's empty mapping is slow.
+            self._start((scope.with_declared(declared) if declared else scope)[tag], attributes or {}, declared)
+            return
+        if attributes:
+            start = tags.element.start_tag(self._without_ours(attributes), declared, self._replaced)
+            self._pending.append(f"{EDGE}{start}{EDGE}")
+        else:
+            self._pending.append(tags.start)
+        self._row.append(tags)
+        self._in_word = attributes
+
+    def _start_row(self, tag: str) -> WordTags | None:
+        """If this element is a word, and nothing around it changes what that means."""
+        if self._open[-1][0].scope[tag].role != "word" or self._in_word is not None:
+            return None
+        self._settle()
         parent, _, _, room = self._open[-1]
-        element = (parent.scope.with_declared(declared) if declared else parent.scope)[tag]
-        role, flow = element.role, self._flows[-1]
-        is_plain_word = role == "word" and _STEERING.isdisjoint(attributes) and flow.open_word is None
-        if self._skipping or self._skips_words or not is_plain_word or not 1 < len(self._open) <= MAX_DEPTH:
-            role, is_plain_word = self._enter(element, parent, attributes), False
-        if (self._replaces_ids or "ana" in attributes) and role in ("word", "sentence"):
+        is_plain = not (self._skipping or self._skips_words or parent.name in ALTERNATIVES)
+        if not is_plain or self._flows[-1].open_word is not None or not 1 < len(self._open) <= MAX_DEPTH:
+            return None
+        self._row_tags = parent.scope.word_tags.setdefault(room, {})
+        if tag not in self._row_tags:
+            element = parent.scope[tag]
+            kinds = array("i", [TEXT, OPENS | CLOSED | element.flags, TEXT, CLOSES | element.flags | room]).tobytes()
+            start, end = (f"{EDGE}{each}{EDGE}" for each in (element.start_tag({}, {}), element.end_tag))
+            self._row_tags[tag] = WordTags(element, start, end, kinds)
+        return self._row_tags[tag]
+
+    def _end_row(self) -> None:
+        """Take in the row's words. One that is still open starts as any other element does."""
+        if not (row := self._row):
+            return
+        written, _, rest = "".join(self._pending).rpartition(EDGE)
+        attributes, self._row, self._row_tags, self._in_word = self._in_word, [], {}, None
+        self._pending[:] = [rest] if rest else []
+        if last := attributes is not None and row.pop():
+            written = written.rpartition(EDGE)[0]
+        if row:
+            self._flows[-1].words += (len(self._kinds) + 1, 0, len(row), len(self._kinds) + 3)
+        self._parts.append(written)
+        self._kinds.frombytes(b"".join(map(_KINDS, row)))
+        if last:
+            self._kinds.append(TEXT)
+        parts = written.split(EDGE)
+        if text := "".join(parts[::2]):
+            self._run.append(text)
+        self._size += len(written) + 1 - len(parts)
+        self._text_size += len(text)
+        self._after_seg = False
+        if last:
+            self._start(last.element, attributes or {}, {})
+
+    def _start(self, element: Element, attributes: dict[str, str], declared: Namespaces) -> None:
+        parent, _, _, room = self._open[-1]
+        flow, role = self._flows[-1], self._enter(element, parent, attributes)
+        if role in ("word", "sentence"):
             attributes = self._without_ours(attributes)
         if role == "word":
-            self._open.append((element, role, None if is_plain_word else attributes, CLOSED))
+            self._open.append((element, role, attributes, CLOSED))
             flow.open_word, flow.word_offset = self._size, self._text_size
-            flow.words += (len(self._parts), not is_plain_word and attributes.get("part") in ("M", "F"))
-            self._parts.append(written := element.start_tag(attributes, declared, self._replaced))
-            self._kinds.append(OPENS | CLOSED | element.flags)
-            self._size += len(written)
+            flow.words += (len(self._kinds), attributes.get("part") in ("M", "F"), 1)
+            self._write(element.start_tag(attributes, declared, self._replaced), OPENS | element.flags)
         elif role == "unwrapped":
             self._open.append((element, role, attributes, room))
             return
@@ -134,18 +203,12 @@ class EventHandler:
         self._after_seg = False
 
     def end(self, tag: str) -> None:
+        if self._in_word is not None and self._pending[-1][-1:] > EDGE:  # it has some text
+            self._pending.append(self._row[-1].end)
+            self._in_word = None
+            return
         self._settle()
         element, role, attributes, _ = self._open.pop()
-        if attributes is None:
-            flow = self._flows[-1]
-            if self._kinds[-1] == TEXT and not flow.owes_space:  # the commonest end by far
-                flow.open_word = None
-                flow.words.append(len(self._parts))
-                self._parts.append(element.end_tag)
-                self._kinds.append(CLOSES | element.flags | self._open[-1][3])
-                self._size += len(element.end_tag)
-                return
-            attributes = {}
         if element.name in ("encodingDesc", "teiHeader"):
             self._add_app_info(wrapped=element.name == "teiHeader")
         if role == "unwrapped" or self._dropping:
@@ -184,7 +247,9 @@ class EventHandler:
         """Without the id and the pointers that the writer gives anew. What is left of `ana` comes last."""
         if self._replaces_ids and attributes.get(_XML_ID, "").startswith(ID_PREFIX):
             del attributes[_XML_ID]
-        if kept := [each for each in attributes.pop("ana", "").split() if not each.startswith(self._replaced_pointers)]:
+        if "ana" in attributes and (
+            kept := [each for each in attributes.pop("ana").split() if not each.startswith(self._replaced_pointers)]
+        ):
             attributes["ana"] = " ".join(kept)
         return attributes
 
@@ -317,7 +382,7 @@ class EventHandler:
     def _leave_word(self, attributes: Mapping[str, str]) -> None:
         flow = self._flow()
         flow.open_word = None
-        flow.words.append(len(self._parts) - 1)
+        flow.words.append(len(self._kinds) - 1)
         if attributes.get("join") in ("right", "both"):
             flow.join()
         elif flow.owes_space:
@@ -368,6 +433,8 @@ class EventHandler:
 
     def _settle(self) -> None:
         """Take in the text since the last markup, and cut a passage that has no better place to end."""
+        if self._row:
+            self._end_row()
         if self._pending:
             text = "".join(self._pending)
             if self._text_size + len(text) > MAX_BLOCK_SIZE:

@@ -1,7 +1,7 @@
 """TEI in: parsing a file, with its encoding, its prolog and its errors."""
 
 from collections.abc import Iterator
-from itertools import chain, dropwhile
+from itertools import chain, dropwhile, takewhile
 from typing import Any
 
 from lxml import etree
@@ -13,6 +13,7 @@ from hybridtag.formats.tei.events import EventHandler
 from hybridtag.formats.tei.header import OURS
 
 _BLANK_BYTES = b" \t\r\n\0\xef\xbb\xbf\xfe\xff"  # spaces and byte order marks
+_PROLOG_STEP = 1 << 10  # bytes
 
 
 def read(path: StrPath, reading: ReadOptions) -> Iterator[Record]:
@@ -45,8 +46,10 @@ def _parse(path: StrPath, reading: ReadOptions, first: bytes, chunks: Iterator[b
 def _prolog(chunk: bytes, encoding: str | None) -> str:
     """All before the root element, if that has a DOCTYPE: parser events do not give its declarations."""
     parser = etree.XMLPullParser(["start"], encoding=encoding, resolve_entities=False, no_network=True, recover=True)
-    parser.feed(chunk)
-    _, root = next(parser.read_events(), (None, None))
+    root = None
+    for start in takewhile(lambda _: root is None, range(0, len(chunk), _PROLOG_STEP)):
+        parser.feed(chunk[start : start + _PROLOG_STEP])
+        _, root = next(parser.read_events(), (None, None))
     if root is None or not root.getroottree().docinfo.doctype:
         return ""
     root.clear()

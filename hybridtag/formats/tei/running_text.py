@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hybridtag.core.arrays import Array, bounds, code_points, ranges, text_of
+from hybridtag.core.arrays import Array, code_points, ranges, text_of
 from hybridtag.core.batch import Block, Tokens
 from hybridtag.formats.passages import PARAGRAPH_BREAK, likely_sentence_starts
 from hybridtag.formats.writing.markup import KIND, Markup, stand_ins
 
 TEXT = 3  # the kind of a part of the markup that is no tag
+EDGE = "\0"  # between two parts of the markup, which cannot hold it
 _HYPHENS = "-\u00ad\u2010¬"
 _HYPHENATED = re.compile(rf"[^\W\d_][{_HYPHENS}]")
 # In XML a line break is only layout, unless it may break a word.
@@ -52,7 +53,8 @@ class Flow:
     """Text that is read in sequence: the main text, or one note."""
 
     segments: list[_Segment] = field(default_factory=list)
-    # Three numbers for each `<w>` and `<pc>`: the part that opens it, 1 if it continues a word, the part that ends it.
+    # Four numbers for a `<w>` or `<pc>`: the part that opens it, 1 if it continues a word, how many such stand in a row
+    # at every fourth part, and the part that ends it.
     words: list[int] = field(default_factory=list)
     open_word: int | None = None  # where it starts in the markup
     word_offset: int = 0  # where its text starts, as in `_Segment`
@@ -166,14 +168,22 @@ class _TextLayout(NamedTuple):
 def running_text(
     parts: Sequence[str], kinds: Sequence[int], flows: Sequence[Flow], cut: Callable[[str], Tokens]
 ) -> tuple[Block, Markup]:
-    """The flows as one block, and the parts as its markup. A part's kind is TEXT, or a tag's code."""
-    edges = bounds(np.fromiter(map(len, parts), np.int32, len(parts)))
-    table = np.column_stack([edges[:-1], edges[1:], np.fromiter(kinds, np.int32, len(kinds))])
-    is_text = table[:, 2] & KIND == TEXT
-    text_places, xml = ranges(edges[:-1][is_text], edges[1:][is_text]), code_points("".join(parts)).copy()
+    """The flows as one block, and the parts as its markup. A part's kind is TEXT, or a tag's code.
+
+    One of `parts` may hold several, with an `EDGE` between each two.
+    """
+    xml = code_points(EDGE.join([*parts, ""]))
+    ends = np.flatnonzero(xml == ord(EDGE)).astype(np.int32)
+    xml, edges = xml[xml != ord(EDGE)], np.append(np.int32(0), ends - np.arange(len(ends), dtype=np.int32))
+    codes = np.array(kinds, np.int32)
+    texts, tags = (np.flatnonzero((codes & KIND == TEXT) == is_text) for is_text in (True, False))
+    text_places, table = (
+        ranges(edges[texts], edges[texts + 1]),
+        np.column_stack([edges[tags], edges[tags + 1], codes[tags]]),
+    )
     xml[text_places] = code_points(stand_ins(text_of(xml[text_places])))
     layout = _laid_out(flows)
-    markup = Markup(text_of(xml), np.append(text_places, np.int32(0))[layout.offsets], table[~is_text])
+    markup = Markup(text_of(xml), np.append(text_places, np.int32(0))[layout.offsets], table)
     foreign = [run[:2] for run in layout.runs(lambda marks: marks.foreign)]
     names = [(start, end, marks.name_type) for start, end, marks in layout.runs(lambda marks: marks.name)]
     block = Block(layout.text, foreign=foreign, names=names)
@@ -245,7 +255,13 @@ def _given_words(layout: _TextLayout, flows: Sequence[Flow], places: Array, edge
     found = []
     for flow, start, end in zip(flows, flow_edges, flow_edges[1:], strict=False):
         if flow.words:
-            opens, continues, closes = np.fromiter(flow.words, np.int32, len(flow.words)).reshape(-1, 3).T
+            opens, continues, counts, closes = np.array(flow.words, np.int32).reshape(-1, 4).T
+            steps = 4 * ranges(np.zeros_like(counts), counts)
+            opens, continues, closes = (
+                opens.repeat(counts) + steps,
+                continues.repeat(counts),
+                closes.repeat(counts) + steps,
+            )
             first, last = start + np.searchsorted(places[visible[start:end]], [edges[opens], edges[closes]])
             found.append(np.stack([first, last, opens, continues, closes])[:, first < last])
     first, last, opens, continues, closes = np.concatenate([np.zeros((5, 0), int), *found], axis=1)
