@@ -86,7 +86,7 @@ def command(
         settings=sorted(loading.items()),
         resources=[*loading["lexicons"], *loading["grammars"], *loading["names"]],
     )
-    is_own = own_output.tagged(inputs[0].path, text.encoding, not loading["model"], work.targets[0].format)
+    is_own = own_output.tagged(inputs[0].path, text.encoding, work.targets[0].format)
     failures = run(hybridtag.load(**loading, encoding=text.encoding), work, options, destination, is_own)
     if failures > 1 or (failures and (len(inputs) > 1 or resume)):
         exit_for_bad_documents(failures)

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO
 
 from hybridtag.core.files import STDIN, StrPath, identity, was_read
+from hybridtag.core.stamps import stamp
 from hybridtag.errors import OutputError
 
 # Each chunk is compressed alone, which both formats allow, so that threads share the work and a run can resume.
@@ -135,6 +136,7 @@ class Output:
                 shutil.copymode(real, self.partial)
             if sys.platform == "win32":
                 self._stream.close()
+            stamp(self.partial)
             os.replace(self.partial, real)
             self.partial = None
 

@@ -1,4 +1,4 @@
-"""Whether an existing file looks like what a command writes, so that repeating the command may replace it."""
+"""Whether an existing file is what a command wrote, so that repeating the command may replace it."""
 
 import re
 import unicodedata
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hybridtag import formats
 from hybridtag.core.files import STDIN, peek
+from hybridtag.core.stamps import has_stamp
 from hybridtag.errors import InputError
 from hybridtag.formats import detection
 
@@ -15,8 +16,6 @@ IsOwn = Callable[[Path], bool]
 _START_BYTES = 1 << 16
 _HEADER_BYTES = 1 << 22  # our mark in a TEI file comes after the editors' part of its header
 _WORD = re.compile(r"[^\W\d]+")
-_FIRST_ROW = re.compile(r"(?m)^1(?:\t[^\t\n]*){5}\t(?P<head>[^\t\n]*)(?:\t[^\t\n]*){2}\t(?P<misc>[^\t\n]*)")
-_OUR_COMMENTS = re.compile(r"(?:# newdoc id = .*\n)?# meta::lang = .*\n(?:# meta::.*\n)*# newpar\n# sent_id = 1\n")
 _FIELD = r"(?:[^,./\\\t\n]|\\.)"
 
 
@@ -58,6 +57,7 @@ _MATCHES = any_of(
     starts_with(r"<matches>|(?![^\n]*xmlns)(?s:.*)<csc><form>"),
 )
 _TAGGED = any_of(
+    _detected("conllu"),
     starts_with(r"(?:<[^\n]*\n|\n)*+[^\t\n]+(?:\t[^\t\n]*){4}(?:\t(?:O|[BI]-[^\t\n]+)){2}"),  # vertical
     starts_with(r'\{.*"sentences":\[(?:\]|\{"start":)', _HEADER_BYTES),
     starts_with(r'(?s)<!DOCTYPE html>.{0,500}<div class="hybridtag">'),
@@ -69,37 +69,19 @@ _TAGGED = any_of(
 )
 
 
-def tagged(source: str, encoding: str, has_entities: bool, to: str) -> IsOwn:
+def tagged(source: str, encoding: str, to: str) -> IsOwn:
     """The output of `tag`, in any format, where `source` is the first input."""
 
-    def is_own(path: Path) -> bool:
-        start = _start(path)
-        if to == "text" and _bare(_start(path, _HEADER_BYTES)) == _bare(_start(source, _HEADER_BYTES, encoding)):
-            return True
-        if detection.detect(start) != "conllu":
-            return _TAGGED(path)
-        if not (row := _FIRST_ROW.search(start)):
-            return True
-        # Ids other than our numbers, and trees without our opening comments, are the marks of gold annotation, unless
-        # we kept them from the input.
-        is_unmarked = (row["head"] == "_" or _OUR_COMMENTS.match(start) is not None) and re.search(
-            r"(?m)^# sent_id = \d+$", start
-        ) is not None
-        is_ours = is_unmarked or _opening(start) == _opening(_start(source, encoding=encoding))
-        return is_ours and ("NER=" in row["misc"] or not has_entities)
+    def is_respelled(path: Path) -> bool:
+        return _bare(_start(path, _HEADER_BYTES)) == _bare(_start(source, _HEADER_BYTES, encoding))
 
-    return is_own
+    return any_of(is_respelled, _TAGGED) if to == "text" else _TAGGED
 
 
 def _bare(text: str) -> str:
     """The start of a text without its diacritics. Replacing a text that differs only in these loses no word."""
     letters = unicodedata.normalize("NFKD", text.casefold().replace("đ", "d").replace("dj", "d"))
     return re.sub("[\u0300-\u036f]", "", letters)[: _HEADER_BYTES // 4]
-
-
-def _opening(conllu: str) -> list[str]:
-    """The first words, by which a tagged file is known as its input's."""
-    return re.findall(r"(?m)^\d+\t[^\t\n]*\t", conllu)[:20]
 
 
 def matches(to: str, source: str, encoding: str) -> IsOwn:
@@ -116,6 +98,11 @@ def matches(to: str, source: str, encoding: str) -> IsOwn:
         return concordance(path) and bool(re.match(r"(?:[^\t\n]*\t)?[^\t\n]* [^\t\n]*\t|\t", _start(path)))
 
     return any_of(_MATCHES, is_rewritten if to in ("text", "xml") else is_concordance)
+
+
+def is_unedited(path: Path) -> bool:
+    """Corrections by hand must not be lost. A compiled file can have none."""
+    return has_stamp(path) or _archive('[^"]+')(path)
 
 
 def is_no_source(path: Path) -> bool:

@@ -10,7 +10,7 @@ from hybridtag.core.files import STDIN, plain_name, suffix_of
 from hybridtag.core.outputs import is_stream, make_folder, refuse_if_read, write_errors
 from hybridtag.errors import OutputError, UsageError
 from hybridtag.formats.inputs import Input
-from hybridtag.jobs.own_output import IsOwn, is_no_source
+from hybridtag.jobs.own_output import IsOwn, is_no_source, is_unedited
 
 __all__ = ["Destination", "Input", "Plan", "Target", "plan", "plan_tagging"]
 
@@ -64,9 +64,13 @@ class Destination(NamedTuple):
             return
         elif not is_own:
             raise OutputError("the file exists: give --force to replace it, or name another folder with -o", path)
-        elif not is_no_source(path) and not is_own(path):
-            cause = "the file exists, and does not look like this command's output"
-            raise OutputError(f"{cause}: give --force to replace it, or name another with -o", path)
+        elif not is_no_source(path) and not (is_own(path) and is_unedited(path)):
+            kind = (
+                "may have been edited since it was written"
+                if is_own(path)
+                else "does not look like this command's output"
+            )
+            raise OutputError(f"the file exists, and {kind}: give --force to replace it, or name another with -o", path)
 
 
 class Target(NamedTuple):

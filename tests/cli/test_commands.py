@@ -191,6 +191,14 @@ def test_only_a_commands_own_output_is_replaced_without_force(run, command):
     assert run(*arguments, "-o", "a.dic", "--force").exit_code == 0
     assert Path("a.dic").read_bytes() == result
 
+    if b"HYBTAG" not in result[:8]:
+        corrected = result[:-2] + b"x" + result[-1:]
+        Path("result").write_bytes(corrected)
+        refusal = run(*arguments, "-o", "result")
+        assert (refusal.exit_code, Path("result").read_bytes()) == (1, corrected)
+        assert "--force" in refusal.stderr
+        assert [run(*arguments, "-o", "result", *force).exit_code for force in (["--force"], [])] == [0, 0]
+
     assert run(*arguments, "-o", "out/").exit_code == 0
     chosen = Path("out", WRITES[command])
     assert chosen.read_bytes() == result
