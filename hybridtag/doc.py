@@ -2,20 +2,21 @@
 
 import json
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise, repeat
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple, overload
 
 from hybridtag import formats
 from hybridtag.core.arrays import pick
-from hybridtag.core.batch import Batch, Confidence, Sense, Spans, Words
+from hybridtag.core.batch import Batch, Confidence, Mention, Sense, Words
 from hybridtag.core.excerpts import detach, select
-from hybridtag.core.spans import LabelledRun, listed
+from hybridtag.core.span_columns import flat_places, some
+from hybridtag.core.spans import listed
 from hybridtag.errors import InputError
-from hybridtag.formats.writing.mentions import settled_label, split_nested
+from hybridtag.formats.writing.mentions import settled_label
 from hybridtag.names.referents import resolve
 from hybridtag.tagsets.msd import spell_out
 
@@ -45,10 +46,38 @@ class Part(NamedTuple):
         sentences, edges = self.sentences, self.batch.tokens.sentences
         return edges.item(sentences.start), edges.item(sentences.stop - 1)
 
-    def own(self, spans: Spans) -> Spans | None:
-        """Those of the batch's spans that lie here, if any."""
-        own = spans.within(*self.extent)
-        return own if len(own.starts) else None
+    def own(self, rows_of: "Callable[[Batch], list[_SpanRow]]") -> "list[_SpanRow]":
+        """Those of the batch's spans that lie here. The documents of a batch share the work on them."""
+        if (rows := self.batch.rendered.get(rows_of.__name__)) is None:
+            rows = self.batch.rendered[rows_of.__name__] = rows_of(self.batch)
+        first, last = self.extent
+        return list(rows[bisect_left(rows, first, key=_FIRST) : bisect_left(rows, last, key=_FIRST)])
+
+
+# A span's first token, its end, its label, its base form and its sense. An entity has its mention and its value too,
+# and no base form until its document settles that.
+_SpanRow = tuple[int, int, str, str, Sense, Mention | None, str | None]
+_FIRST = itemgetter(0)
+
+
+def _compound_rows(batch: Batch) -> list[_SpanRow]:
+    spans = batch.compounds
+    found = zip(listed(spans), batch.base_forms(spans), batch.span_senses(spans), strict=True)
+    return [(*run, lemma, sense, None, None) for run, lemma, sense in found]
+
+
+def _nested_rows(batch: Batch) -> list[_SpanRow]:
+    nested, entities = batch.nested(), batch.entities
+    is_flat = [True] * len(nested.starts)
+    lemmas: Iterator[str] = iter(())
+    if len(nested.starts) > len(entities.starts):
+        is_other = flat_places(entities, nested) < 0
+        is_flat, lemmas = (~is_other).tolist(), iter(batch.base_forms(some(nested, is_other)))
+    flat = zip(batch.mentions(entities), batch.values(entities), strict=True)
+    return [
+        (*run, "", sense, *next(flat)) if is_entity else (*run, next(lemmas), sense, None, None)
+        for run, sense, is_entity in zip(listed(nested), batch.span_senses(nested), is_flat, strict=True)
+    ]
 
 
 class Reading(NamedTuple):
@@ -190,7 +219,7 @@ class Doc:
     @cached_property
     def entities(self) -> list[Span]:
         """The flat layer, as in CoNLL-U. What is nested in an entity is in its `children`."""
-        if not any(part.own(part.batch.entities) for part in self._parts):
+        if not any(len(part.batch.entities.within(*part.extent).starts) for part in self._parts):
             return []
         return [entity for root in self.entity_tree for entity in root.entities]
 
@@ -208,12 +237,7 @@ class Doc:
 
     @cached_property
     def compounds(self) -> list[Span]:
-        return [
-            self._span(part, *each)
-            for part in self._parts
-            if (spans := part.own(part.batch.compounds))
-            for each in zip(listed(spans), part.batch.base_forms(spans), part.batch.span_senses(spans), strict=True)
-        ]
+        return [self._span(part, *row) for part in self._parts for row in part.own(_compound_rows)]
 
     @cached_property
     def units(self) -> list[Span]:
@@ -268,27 +292,19 @@ class Doc:
 
     def _nested(self) -> Iterator[Span]:
         """All the spans of the tree, outer first. The whole document settles what each entity is."""
-        flat = [(part, part.batch.entities.within(*part.extent)) for part in self._parts]
-        answers = iter(resolve([mention for part, spans in flat for mention in part.batch.mentions(spans)]))
-        for part, entities in flat:
-            if not (nested := part.own(part.batch.nested())):
-                continue
-            places, others = split_nested(entities, nested)
-            settled = dict(zip(places.tolist(), zip(part.batch.values(entities), answers, strict=False), strict=True))
-            lemmas, senses = iter(part.batch.base_forms(others)), part.batch.span_senses(nested)
-            for index, ((first, last, label), sense) in enumerate(zip(listed(nested), senses, strict=True)):
-                if index in settled:
-                    value, answer = settled[index]
-                    label = settled_label(label, answer.type)
-                    yield self._span(
-                        part, (first, last, label), answer.lemma, sense, answer.entity or None, value, True
-                    )
-                else:
-                    yield self._span(part, (first, last, label), next(lemmas), sense)
+        rows = [(part, row) for part in self._parts for row in part.own(_nested_rows)]
+        answers = iter(resolve([row[5] for _, row in rows if row[5]]))
+        for part, (first, last, label, lemma, sense, mention, value) in rows:
+            if mention:
+                kind, lemma, entity = next(answers)
+                yield self._span(
+                    part, first, last, settled_label(label, kind), lemma, sense, entity or None, value, True
+                )
+            else:
+                yield self._span(part, first, last, label, lemma, sense)
 
-    def _span(self, part: Part, run: LabelledRun, lemma: str, sense: Sense, *of_entity: Any) -> Span:
-        first, last, label = run
-        if part.batch.trees:  # a token's relatives may stand outside the span
+    def _span(self, part: Part, first: int, last: int, label: str, lemma: str, sense: Sense, *of_entity: Any) -> Span:
+        if part.batch.trees or "tokens" in self.__dict__:  # a token's relatives may stand outside the span
             place = bisect_left(self.tokens, part.batch.tokens.starts.item(first) + part.shift, key=attrgetter("start"))
             tokens = self.tokens[place : place + last - first]
         else:

@@ -2,8 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, groupby, islice
 from pathlib import Path
@@ -176,14 +175,15 @@ class Tagger:
 
     def tag(self, blocks: Sequence[Block]) -> Batch:
         """The array interface, for blocks that one model serves. `tag_runs` takes any."""
-        chosen = {lang: self._repertoire.tagged_as(lang) for lang in {block.lang for block in blocks}}
-        known = min(filter(None, chosen.values()), default=self._repertoire.fallback)
+        repertoire, langs = self._repertoire, [block.lang for block in blocks]
+        chosen = {lang: repertoire.tagged_as(lang) for lang in set(langs)}
+        known = min(filter(None, chosen.values()), default=repertoire.fallback)
         if None in chosen.values():
             blocks = [each if chosen[each.lang] else each._replace(foreign=[(0, len(each.text))]) for each in blocks]
-        texts, langs = [block.text for block in blocks], [chosen[block.lang] or known for block in blocks]
-        cut = self._repertoire.cut(blocks, langs)
-        with self._caches():
-            return self._pipeline(known).run(texts, *cut, Given.of(blocks, langs or [known], *cut))
+        texts, used = [block.text for block in blocks], [chosen[lang] or known for lang in langs]
+        cut = repertoire.cut(blocks, used)
+        given = Given.of(blocks, used or [known], *cut)
+        return self._with_caches(known, lambda pipeline: pipeline.run(texts, *cut, given))
 
     def tag_runs(self, blocks: Sequence[Block]) -> list[tuple[Batch, range]]:
         """Tag each model's blocks together. Gives the runs of adjacent blocks of one batch, in the order given."""
@@ -204,14 +204,16 @@ class Tagger:
     def guess(self, word: str) -> list[tuple[str, str, float]]:
         """A word's likely lemmas and tags out of context, with their probabilities."""
         lang = self._repertoire.tagged_as(*self.identify([word])) or self._repertoire.fallback
-        with self._caches():
-            pipeline = self._pipeline(lang)
+
+        def guesses(pipeline: Pipeline) -> list[tuple[str, str, float]]:
             types, table, edges = pipeline.types, pipeline.table, np.array([0, len(word)], np.int32)
             number = types.number(word, code_points(word), edges[:1], edges[1:])[0]
             tags, probabilities = zip(*types.guesses(number), strict=True)
             rows = table.number(np.full(len(tags), number), np.array(tags), pipeline.dialects[lang], lang).tolist()
             words = table.words
             return [(words.lemma[r], words.tags[words.tag[r]].msd, p) for r, p in zip(rows, probabilities, strict=True)]
+
+        return self._with_caches(lang, guesses)
 
     def _groups(self, texts: Iterable[Text]) -> Iterator[list[_Source]]:
         """Several texts that fill one batch, or one text of any length."""
@@ -293,15 +295,15 @@ class Tagger:
                     check_grammars(options.grammars, options.encoding, dictionaries, strict=self.lang != AUTO)
             return self._pipelines[language]
 
-    @contextmanager
-    def _caches(self) -> Iterator[None]:
+    def _with_caches(self, lang: str, work: Callable[[Pipeline], Item]) -> Item:
         """Sole use of the caches. They start afresh if an interrupt or error may have left them half filled."""
         with self._lock:
             for pipeline in self._pipelines.values() if self._in_use else ():
                 pipeline.forget()
             self._in_use = True
-            yield
+            result = work(self._pipeline(lang))
             self._in_use = False
+            return result
 
 
 def _bundled_model(lang: str, rescore: bool) -> Model:

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from operator import eq
 
 import numpy as np
 
-from hybridtag.core.arrays import Array, Growing, bounds, pick, ranges
+from hybridtag.core.arrays import Array, Growing
 from hybridtag.core.batch import NO_SENSE, Sense, Senses, Spans, Words
 from hybridtag.core.locks import new_lock
-from hybridtag.core.span_columns import type_numbers
 from hybridtag.features.segmentation import name_type
 from hybridtag.lemmas.base_forms import entry_rows
 from hybridtag.lexicon.entry import CompoundHits, Description, Match
@@ -21,7 +19,6 @@ from hybridtag.words.word_types import WordTypes
 _KINDS = ("", "PER", "LOC", "ORG")
 _USER, _CASE = int(Match.USER), int(Match.CASE)
 _Candidate = tuple[int, int]  # a description's number, and the reading's `Match` flags
-_PACKED = 4  # bytes for each of these
 
 
 class SenseFinder:
@@ -34,61 +31,61 @@ class SenseFinder:
         self._chosen = Growing(np.int32)  # for each row and kind: its sense's number, or -1 until that is needed
         words.rendered[__name__] = (self._chosen,)  # where the memory budget counts it
         # Most words and spans have the same readings as some earlier one.
-        self._choices: dict[tuple[int, bytes], int] = {}
-        self._span_choices: dict[tuple[str, bytes], int] = {}
+        self._choices: dict[tuple[int, int, tuple[int, ...]], int] = {}
+        self._span_choices: dict[tuple[str, tuple[int, ...]], int] = {}
         self._lock = new_lock()
 
     def of_words(self, word: Array, types: Array, entities: Spans) -> Senses:
         """`word` and `types` have each token's row in `Words` and in `WordTypes`."""
         keys = word * len(_KINDS)
-        if len(entities.starts):
-            kinds = type_numbers(tuple(entities.names), _KINDS).clip(0)[entities.labels]
-            keys[ranges(entities.starts, entities.ends)] += kinds.repeat(entities.ends - entities.starts)
+        cells, names = keys.data, entities.names
+        for start, end, label in (
+            zip(*(each.data for each in entities[:3]), strict=True) if len(entities.starts) else ()
+        ):
+            for token in range(start, end) if names[label] in _KINDS else ():
+                cells[token] += _KINDS.index(names[label])
         with self._lock:
             if (missing := len(self._words.form) * len(_KINDS) - len(self._chosen)) > 0:
                 self._chosen.make_room(missing).fill(-1)
-            chosen = self._chosen.view
-            numbers = chosen.take(keys)
+            numbers = self._chosen.view.take(keys)
             if len(new := (numbers < 0).nonzero()[0]):
-                chosen[keys[new]] = -2 - new  # One token of each key wins.
-                new = new[chosen[keys[new]] == -2 - new]
-                chosen[keys[new]] = self._find(keys[new], types[new])
-                numbers = chosen.take(keys)
+                self._find(dict(zip(keys.take(new).tolist(), types.take(new).tolist(), strict=True)))
+                numbers = self._chosen.view.take(keys)
         return Senses(numbers, self._senses)
 
     def of_spans(self, of_words: Callable[[], Senses], compounds: CompoundHits, spans: Spans) -> list[Sense]:
         """That of an entry which covers exactly the span."""
+        if not len(spans.starts):
+            return []
         numbers = np.where(spans.ends - spans.starts == 1, of_words().numbers[spans.starts], 0).tolist()
-        readings, labels = _packed(compounds.description, compounds.match), spans.labels.data
+        descriptions, matches, labels = compounds.description.data, compounds.match.data, spans.labels.data
         with self._lock:
             for index, rows in enumerate(entry_rows(compounds, spans)):
                 if rows:
-                    choice = spans.names[labels[index]], readings[_PACKED * rows.start : _PACKED * rows.stop]
+                    choice = spans.names[labels[index]], tuple([descriptions[row] << 8 | matches[row] for row in rows])
                     if choice not in self._span_choices:
                         self._span_choices[choice] = self._choose_for_span(*choice)
                     numbers[index] = self._span_choices[choice]
         return [*map(self._senses.__getitem__, numbers)]
 
-    def _find(self, keys: Array, types: Array) -> list[int]:
-        """The sense for each key, given its word's type."""
-        words, hits, (rows, kinds) = self._words, self._types.hits, np.divmod(keys, len(_KINDS))
-        starts, ends = hits.bounds[types], hits.bounds[types + 1]
-        readings, owners = ranges(starts, ends), np.arange(len(keys)).repeat(ends - starts)
-        lemmas = pick(fold.each(fold.latin, pick(words.lemma, rows)), owners)
-        has_lemma = np.fromiter(map(eq, lemmas, pick(hits.lemmas, readings)), bool, len(readings))
-        readings, edges = readings[has_lemma], (_PACKED * bounds(has_lemma)[bounds(ends - starts)]).tolist()
-        packed = _packed(hits.description[readings], hits.match[readings])
-        settings = (np.array(pick(words.tag, rows)) * len(_KINDS) + kinds).tolist()
-        choices, known = (
-            list(zip(settings, map(packed.__getitem__, map(slice, edges, edges[1:])), strict=True)),
-            self._choices,
-        )
-        known.update({choice: self._choose(*choice) for choice in dict.fromkeys(choices) if choice not in known})
-        return [*map(known.__getitem__, choices)]
+    def _find(self, type_of: dict[int, int]) -> None:
+        """Choose the sense for each key, given its word's type."""
+        words, hits, chosen, known = self._words, self._types.hits, self._chosen.view.data, self._choices
+        edges, descriptions, matches, listed = hits.bounds.data, hits.description.data, hits.match.data, hits.lemmas
+        kinds, tags = len(_KINDS), words.tag
+        lemmas = fold.each(fold.latin, [words.lemma[key // kinds] for key in type_of])
+        for lemma, (key, place) in zip(lemmas, type_of.items(), strict=True):
+            readings: tuple[int, ...] = ()
+            for row in range(edges[place], edges[place + 1]):
+                if listed[row] == lemma:
+                    readings += (descriptions[row] << 8 | matches[row],)
+            choice = (tags[key // kinds], key % kinds, readings)
+            if (number := known.get(choice) if readings else 0) is None:
+                number = known[choice] = self._choose(*choice)
+            chosen[key] = number
 
-    def _choose(self, setting: int, readings: bytes) -> int:
-        """`setting` has the word's tag and its entity's kind, and `readings` those that have the word's lemma."""
-        tag, kind = divmod(setting, len(_KINDS))
+    def _choose(self, tag: int, kind: int, readings: Sequence[int]) -> int:
+        """`readings` are those that have the word's lemma."""
         msd, found, fits = self._words.tags[tag].msd, [], []
         for number, match in _unpacked(readings):
             if fit := _fit(self._descriptions[number], msd):
@@ -96,7 +93,7 @@ class SenseFinder:
                 fits.append(fit)
         return self._best(found, fits, _KINDS[kind]) if found else 0
 
-    def _choose_for_span(self, label: str, readings: bytes) -> int:
+    def _choose_for_span(self, label: str, readings: Sequence[int]) -> int:
         found = _unpacked(readings)
         fits = [1 + (self._descriptions[number].pos == label) for number, _ in found]
         return self._best(found, fits, label.partition(".")[0], is_compound=True)
@@ -125,13 +122,9 @@ class SenseFinder:
         return not match & _CASE, is_marked and match & _USER, fit, is_named_so, is_marked, match & _USER
 
 
-def _packed(descriptions: Array, matches: Array) -> bytes:
-    """Readings in a form whose slices are quick keys."""
-    return (descriptions << 8 | matches).astype(np.int32, copy=False).tobytes()
-
-
-def _unpacked(readings: bytes) -> list[_Candidate]:
-    return [divmod(each, 1 << 8) for each in memoryview(readings).cast("i")]
+def _unpacked(readings: Sequence[int]) -> list[_Candidate]:
+    """In a key, a reading is one number, with the match in its last byte."""
+    return [divmod(each, 1 << 8) for each in readings]
 
 
 @lru_cache(1 << 13)

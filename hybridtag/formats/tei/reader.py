@@ -1,7 +1,7 @@
 """TEI in: parsing a file, with its encoding, its prolog and its errors."""
 
 from collections.abc import Iterator
-from itertools import chain, dropwhile, takewhile
+from itertools import chain, dropwhile
 from typing import Any
 
 from lxml import etree
@@ -47,9 +47,11 @@ def _prolog(chunk: bytes, encoding: str | None) -> str:
     """All before the root element, if that has a DOCTYPE: parser events do not give its declarations."""
     parser = etree.XMLPullParser(["start"], encoding=encoding, resolve_entities=False, no_network=True, recover=True)
     root = None
-    for start in takewhile(lambda _: root is None, range(0, len(chunk), _PROLOG_STEP)):
+    for start in range(0, len(chunk), _PROLOG_STEP):
         parser.feed(chunk[start : start + _PROLOG_STEP])
         _, root = next(parser.read_events(), (None, None))
+        if root is not None:
+            break
     if root is None or not root.getroottree().docinfo.doctype:
         return ""
     root.clear()
