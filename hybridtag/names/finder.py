@@ -23,6 +23,9 @@ _WORD = re.compile(r"\w+|[&+]")
 _LEGAL_FORM = re.compile(r"(?<=[^, ]),? (?:(?:j\.? ?)?d\.? ?o\.? ?o|d\.? ?d|a\.? ?d|s\. ?p)\.?$", re.IGNORECASE)
 _SKIPPED = frozenset("-–.'\"„“”«»/!")  # between the words of a name
 _SHORT_ACRONYM, _LONGEST_ENDING = 4, 8
+_START = 5  # letters, within which most words of a text part from every listed one
+# What a type may be: the first word of a name, a whole name, and a later part of one, once that has been asked.
+_FIRST, _WHOLE, _LATER, _ASKED = 1, 2, 4, 8
 _NO_FIT = float("inf")
 
 
@@ -48,6 +51,7 @@ class NameTree:
     def __init__(self, names: Iterable[Watched], family: str | None) -> None:
         self.root, self._declension = _Branch(), NameEndings.of(family) if family else None
         self._vocabulary: set[str] = set()
+        small: set[str] = set()  # the first words of the names that start without a capital
         names = list(names)
         names += [variant for name in names for variant in _variants(name)]  # A listed name wins a tie with these.
         for name, key in zip(names, fold.each(_key, [name.latin for name in names]), strict=True):
@@ -57,13 +61,32 @@ class NameTree:
                 branch.has_comma |= "," in key
             branch.names.append(name)
             self._vocabulary.update(words)
-        self.has_small_letters = any(not name.latin[0].isupper() for name in names)  # at the start of a name
-        self._stems = {word[: _stem_length(word)] for word in self._vocabulary}
+            small.update(() if name.latin[0].isupper() else words[:1])
         # The endings of lemmas by those of forms. They ignore the rules' conditions, which `fit` then checks.
         self._endings: dict[str, set[str]] = {"": {""}}
         for ending, lemma_ending in self._declension.rewrites() if self._declension else ():
             self._endings.setdefault(_key(ending), set()).add(_key(lemma_ending))
+        self._stems, self._small_starts = self._stems_of(self._vocabulary), {stem[:3] for stem in self._stems_of(small)}
+        self._starts = {stem[:size] for stem in self._stems for size in range(1, _START + 1)}
+        self._longest = max(map(len, self._stems), default=0)
         self.fit = lru_cache(1 << 14)(self._fit)
+
+    def _stems_of(self, words: set[str]) -> set[str]:
+        """What may be left of each word in its forms."""
+        endings = set().union(*self._endings.values())
+        sizes = range(max(map(len, endings)) + 1)
+        cuts = ((word, len(word) - size) for word in words for size in sizes if size < len(word))
+        return {word[:cut] for word, cut in cuts if word[cut:] in endings}
+
+    def may_start(self, words: list[str]) -> list[tuple[int, str]]:
+        """The places and the keys of the words whose capitals do not keep them from starting a name."""
+        small = self._small_starts
+        places = [at for at, word in enumerate(words) if small or not word.islower()]
+        return [
+            (at, key)
+            for at, key in zip(places, fold.each(_key, [words[at] for at in places]), strict=True)
+            if not (key.isalpha() and words[at].islower()) or key[:3] in small or key[:2] in small or key[:1] in small
+        ]
 
     def words(self, token: str) -> list[str]:
         if token.isalpha():
@@ -72,15 +95,14 @@ class NameTree:
 
     def keys(self, word: str) -> list[str]:
         """The listed words that one of the text may be a form of. All are in small letters and without diacritics."""
-        stems, endings, vocabulary = self._stems, self._endings, self._vocabulary
-        if not (word[:4] in stems or word[:3] in stems or word[:2] in stems or word in vocabulary):
-            return []
-        found = [
-            lemma
-            for cut in range(max(len(word) - _LONGEST_ENDING, 1), len(word) + 1)
-            for ending in endings.get(word[cut:], ())
-            if (lemma := word[:cut] + ending) in vocabulary
-        ]
+        stems, found = self._stems, list[str]()
+        for cut in range(1, min(len(word), self._longest) + 1):
+            if (stem := word[:cut]) in stems:
+                for ending in self._endings.get(word[cut:], ()) if len(word) - cut <= _LONGEST_ENDING else ():
+                    if stem + ending in self._vocabulary:
+                        found.append(stem + ending)
+            elif cut <= _START and stem not in self._starts:
+                break
         return sorted(set(found)) if len(found) > 1 else found
 
     def _fit(self, name: Watched, tokens: tuple[str, ...]) -> float | None:
@@ -135,19 +157,20 @@ class NameFinder:
 
     def __init__(self, tree: NameTree, types: WordTypes) -> None:
         self._tree, self._types = tree, types
-        self._may_start = Growing(np.bool_)  # [types]
-        self._whole: set[int] = set()  # the types that may be a whole name
+        self._signs = Growing(np.uint8)  # [types]
         self._keys: dict[int, list[list[str]]] = {}  # by type: the keys of each of its words
 
     def __call__(self, token_types: Array, sentences: Array) -> Iterator[Sighting]:
         """The longest name that starts at each token."""
         self._learn()
         tree, words = self._tree, self._types.words
-        starts = np.flatnonzero(self._may_start.view.take(token_types))
+        signs = self._signs.view
+        starts = (signs.take(token_types) & _FIRST).nonzero()[0]
         # Most of these words only open longer names, and the word after them is in no name.
-        own, following = token_types[starts].tolist(), token_types.take(starts + 1, mode="clip").tolist()
-        goes_on = {number: self._may_go_on(number) for number in set(following)}
-        starts = starts[np.array([a in self._whole or goes_on[b] for a, b in zip(own, following, strict=True)], bool)]
+        following = token_types.take(starts + 1, mode="clip")
+        for number in set(following[signs.take(following) & _ASKED == 0].tolist()):
+            signs[number] |= _ASKED | _LATER * self._may_go_on(number)
+        starts = starts[(signs.take(token_types[starts]) & _WHOLE | signs.take(following) & _LATER) > 0]
         limits = sentences[sentences.searchsorted(starts, "right")]
         for start, limit in zip(starts.tolist(), limits.tolist(), strict=True):
             branches, tokens, longest = [tree.root], tuple[str, ...](), None
@@ -174,16 +197,15 @@ class NameFinder:
 
     def _learn(self) -> None:
         """Mark the new types that a name may start with."""
-        tree, known, words = self._tree, len(self._may_start), self._types.words
-        marks, firsts = np.zeros(len(words) - known, np.bool_), tree.root.children.keys()
-        new = [at for at in range(known, len(words)) if tree.has_small_letters or not words[at].islower()]
-        for number, key in zip(new, fold.each(_key, [words[at] for at in new]), strict=True):
+        tree, known, words = self._tree, len(self._signs), self._types.words
+        marks, firsts = np.zeros(len(words) - known, np.uint8), tree.root.children.keys()
+        for place, key in tree.may_start(words[known:]):
+            number = known + place
             keys = [tree.keys(key)] if key.isalpha() else self._keys_of(number)
             if not firsts.isdisjoint(keys[0]):
-                marks[number - known], self._keys[number] = True, keys
-                if len(keys) > 1 or any(tree.root.children[each].names for each in keys[0] if each in firsts):
-                    self._whole.add(number)
-        self._may_start.extend(marks)
+                is_whole = len(keys) > 1 or any(tree.root.children[each].names for each in keys[0] if each in firsts)
+                marks[place], self._keys[number] = _FIRST | _WHOLE * is_whole, keys
+        self._signs.extend(marks)
 
     def _keys_of(self, number: int) -> list[list[str]]:
         keys = [self._tree.keys(_key(word)) for word in self._tree.words(self._types.words[number])] or [[]]
@@ -202,8 +224,3 @@ def _variants(name: Watched) -> Iterator[Watched]:
 
 def _key(text: str) -> str:
     return fold.bare(text).lower()
-
-
-def _stem_length(word: str) -> int:
-    """Declining a word changes at most its last two letters, or three in a long one."""
-    return 2 if len(word) < 6 else 3 if len(word) < 7 else 4
