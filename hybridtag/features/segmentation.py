@@ -3,6 +3,7 @@
 import zlib
 from functools import cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from hybridtag.core.kernels import kernel
 from hybridtag.features.context import find_positions
 from hybridtag.features.mentions import find_mentions
 from hybridtag.features.register import find_register
+from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import CompoundHits, Description, Match
 from hybridtag.templates.columns import NAME_TYPE_CODES, NAME_TYPES, SPAN_FIRST, SPAN_LAST, SPAN_PLACES, Value
 from hybridtag.templates.feature_keys import Context
@@ -19,6 +21,7 @@ from hybridtag.words.word_types import WordTypes
 
 _ORIGIN = slice(int(Value.corpus), Value.variety + 1)
 _CASE, _VALUES = int(Match.CASE), len(Value)
+_COMPOUND_CODES = WeakKeyDictionary[Dictionaries, Array]()  # by a description's number; 0 if not yet known
 
 
 class Observation(NamedTuple):
@@ -48,9 +51,16 @@ def name_type(description: Description) -> str | None:
     return "ORG" if "Org" in markers else "PER" if {"Hum", "First", "Last"} & set(markers) else "MISC"
 
 
-@cache
-def _compound_code(description: Description) -> int:
-    return code(name_type(description) or description.pos)
+def _compound_codes(dictionaries: Dictionaries, numbers: Array) -> Array:
+    """The codes of compounds with these descriptions. Each is worked out when a compound first has it."""
+    known = _COMPOUND_CODES.get(dictionaries)
+    if known is None or len(known) < len(dictionaries.descriptions):
+        known = _COMPOUND_CODES[dictionaries] = np.zeros(2 * len(dictionaries.descriptions), np.uint32)
+    if not (codes := known.take(numbers)).all():
+        for number in set(numbers[codes == 0].tolist()):
+            description = dictionaries.descriptions[number]
+            known[number] = code(name_type(description) or description.pos)
+    return known.take(numbers)
 
 
 @cache
@@ -81,10 +91,8 @@ def observe(types: WordTypes, text: str, tokens: Tokens, blocks: Array, bundled_
         for index, recognizer in enumerate(types.analyser.recognizers)
     ]
     if len(compounds.starts):
-        described = compounds.description.tolist()
-        by_number = {number: _compound_code(dictionaries.descriptions[number]) for number in set(described)}
-        codes = np.fromiter(map(by_number.__getitem__, described), np.uint32, len(described))
-        mark_spans(compounds.starts, compounds.ends, codes + (compounds.match & _CASE), values, Value.compound)
+        codes = _compound_codes(dictionaries, compounds.description) + (compounds.match & _CASE)
+        mark_spans(compounds.starts, compounds.ends, codes, values, Value.compound)
     if bundled_grammar and len(matches[0].starts):
         starts, ends, labels, names = matches[0]
         codes = _match_codes(tuple(names)).take(labels, axis=1)

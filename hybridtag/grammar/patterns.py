@@ -12,6 +12,7 @@ from hybridtag.tagsets.dela_export import OUR_LEMMAS, belgrade_names
 KNOWN = 1  # every reading gives this bit, which no test has
 
 _CASE, _INEXACT = int(Match.CASE), int(Match.CASE | Match.DIACRITICS)
+_INFINITIVES = ("ti", "ći")
 
 
 class Patterns:
@@ -67,6 +68,11 @@ class Patterns:
             self._by_passed[passed] = result
         return self._by_passed[passed]
 
+    def telling(self, lemmas: list[str]) -> list[str]:
+        """The lemmas, with "" for those that no pattern can tell from any other."""
+        wanted, endings = self._lemmas, _INFINITIVES if self._wants_passive else ()
+        return [lemma if lemma in wanted or lemma.endswith(endings) else "" for lemma in lemmas]
+
     def of_words(self, hits: Hits, restore_diacritics: bool) -> list[int]:
         """The result of each word. Readings with restored diacritics count only where there is no other."""
         numbers, known, wanted = hits.description.tolist(), self._by_number, self._lemmas
@@ -77,7 +83,7 @@ class Patterns:
         words, restored = [0] * (len(hits.bounds) - 1), defaultdict[int, int](int)
         for word, number, lemma, match in zip(owners, numbers, hits.lemmas, hits.match.tolist(), strict=True):
             result = known[number]
-            if lemma in wanted or "-" in lemma or (passive and lemma.endswith(("ti", "ći"))):
+            if lemma in wanted or "-" in lemma or (passive and lemma.endswith(_INFINITIVES)):
                 result = self.of_reading(hits.descriptions[number], lemma, "-" in lemma)  # a hyphen makes a compound
             if not match & _INEXACT:
                 words[word] |= result

@@ -9,8 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hybridtag.core.arrays import Array, code_points
-from hybridtag.core.kernels import kernel
-from hybridtag.core.lanes import prefetch_rows
+from hybridtag.core.kernels import inlined, kernel
 from hybridtag.errors import LexiconError
 from hybridtag.lexicon.keys import key_of, key_points
 from hybridtag.text import fold
@@ -21,7 +20,7 @@ MAX_NESTED = 32  # compounds that are the first words of one compound
 
 _BASE, _MASK, _SPACE, _NEWLINE, _D, _J = 0x01000193, 0xFFFFFFFF, ord(" "), ord("\n"), ord("d"), ord("j")
 _BITS_PER_ITEM = 16
-_LONG = 6  # tokens; the text of a longer run is written once
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def token_rows(words: Sequence[str]) -> Array:
@@ -61,20 +60,21 @@ def merge_filters(filters: Sequence[Array]) -> Array:
     return merged
 
 
-def candidates(bits: Array, rows: Array, type_ids: Array, glued: Array, sentences: Array) -> tuple[Array, list[str]]:
-    """The runs that pass the filter, ordered by start, and their texts. A long text that recurs is given once.
-
-    The runs are [3, runs]: start, end, and the index of the text.
-    """
-    rows = np.ascontiguousarray(rows, np.int32)
-    room = 16 + len(type_ids) // 8
+def candidates(bits: Array, rows: Array, type_ids: Array, glued: Array, sentences: Array) -> tuple[Array, Array]:
+    """The runs that pass the filter, ordered by start, as [2, runs] starts and ends; and a key for each one's text."""
+    room, openings = 16 + len(type_ids) // 8, np.empty((len(type_ids), 2), np.int32)
     while True:
-        spans, out = np.empty((3, room), np.int32), np.empty(32 * room, np.uint8)
-        written = np.zeros((2 * room, 2), np.int64)
-        count, size = _scan(bits, rows, rows.view(np.uint8), type_ids, glued, sentences, spans, out, written)
-        if count >= 0:
-            return spans[:, :count], str(out[:size].data, "utf-8", "replace").split("\n")[:-1]
+        spans, keys = np.empty((2, room), np.int32), np.empty(room, np.uint64)
+        if (count := _scan(bits, rows, type_ids, glued, sentences, openings, spans, keys)) >= 0:
+            return spans[:, :count], keys[:count]
         room *= 4
+
+
+def texts(rows: Array, type_ids: Array, glued: Array, starts: Array, ends: Array) -> list[str]:
+    """Those of some runs of tokens."""
+    out = np.empty(int((ends - starts).sum()) * (MAX_TOKEN_BYTES + 1), np.uint8)
+    size = _write(rows.view(np.uint8), type_ids, glued, starts, ends, out)
+    return str(out[:size].data, "utf-8", "replace").split("\n")[:-1]
 
 
 @kernel
@@ -100,7 +100,7 @@ def _describe(keys: Array, encoded: Array, rows: Array, row_bytes: Array) -> Non
 @kernel
 def _place(value: int) -> tuple[int, np.uint64]:
     """A slot, and four bits in it."""
-    mixed, one, six = np.uint64(value & _MASK) * np.uint64(0x9E3779B97F4A7C15), np.uint64(1), np.uint64(63)
+    mixed, one, six = np.uint64(value & _MASK) * _SPREAD, np.uint64(1), np.uint64(63)
     pattern = np.uint64(0)
     for shift in range(40, 64, 6):
         pattern |= one << (mixed >> np.uint64(shift) & six)
@@ -114,66 +114,78 @@ def _insert(bits: Array, rows: Array) -> None:
         bits[slot & (len(bits) - 1)] |= pattern
 
 
+@inlined
+def _holds(bits: Array, value: int) -> bool:
+    """Whether the filter may hold a hash."""
+    slot, pattern = _place(value)
+    return bool(bits[np.uint64(slot & (len(bits) - 1))] & pattern == pattern)
+
+
+@inlined
+def _list_openings(bits: Array, rows: Array, types: Array, glued: Array, sentences: Array, openings: Array) -> int:
+    """List the tokens that may open a run, each with its sentence's end, and return their number.
+
+    One loop asks about a run's first token and the other about its second, and neither has a branch to mispredict.
+    """
+    listed = count = 0
+    for sentence in range(len(sentences) - 1):
+        end = sentences[sentence + 1]
+        for start in range(np.uint32(sentences[sentence]), np.uint32(max(end - 1, 0))):
+            openings[np.uint32(listed), 0], openings[np.uint32(listed), 1] = start, end
+            listed += glued[start + 1] | _holds(bits, rows[np.uint32(types[start]), 0] * _BASE + _SPACE)
+    for opening in range(listed):
+        start, end = np.uint32(openings[opening, 0]), np.uint32(openings[opening, 1])
+        value, second = np.int64(rows[np.uint32(types[start]), 0]), np.uint32(types[start + 1])
+        value = (value + (value * (_BASE - 1) + _SPACE) * (not glued[start + 1])) * rows[second, 1] + rows[second, 0]
+        openings[np.uint32(count), 0], openings[np.uint32(count), 1] = start, end
+        count += _holds(bits, value) | _holds(bits, value * _BASE + _SPACE) | glued[min(start + 2, end - 1)]
+    return count
+
+
 @kernel
 def _scan(
-    bits: Array,
-    rows: Array,
-    row_bytes: Array,
-    types: Array,
-    glued: Array,
-    sentences: Array,
-    spans: Array,
-    out: Array,
-    written: Array,
-) -> tuple[int, int]:
-    """Return how many runs and bytes were written, or -1 runs if there is too little room.
+    bits: Array, rows: Array, types: Array, glued: Array, sentences: Array, openings: Array, spans: Array, keys: Array
+) -> int:
+    """Fill `spans` [2, room] and `keys` [room], and return the number of runs, or -1 if there is too little room.
 
-    `written` is a hash table of the long runs: a key of their tokens, and one more than the index of their text.
+    `openings` [tokens, 2] is scratch space.
     """
-    count = size = texts = 0
-    last_slot = len(bits) - 1
-    prefetch_rows(rows, types)
-    for sentence in range(len(sentences) - 1):
-        for start in range(sentences[sentence], sentences[sentence + 1]):
-            value, unspaced = rows[types[start], 0] & _MASK, 1
-            key, keyed = np.uint64(1), start
-            for last in range(start + 1, sentences[sentence + 1]):
-                if glued[last]:
-                    unspaced += 1
-                    if unspaced > MAX_GLUED:
-                        break
-                else:
-                    value, unspaced = (value * _BASE + _SPACE) & _MASK, 1
-                    slot, pattern = _place(value)
-                    if bits[slot & last_slot] & pattern != pattern:
-                        break
-                value = (value * rows[types[last], 1] + rows[types[last], 0]) & _MASK
-                slot, pattern = _place(value)
-                if bits[slot & last_slot] & pattern != pattern:
-                    continue
-                if count == spans.shape[1] or size + (last + 1 - start) * (MAX_TOKEN_BYTES + 1) > len(out):
-                    return -1, 0
-                spans[0, count], spans[1, count], spans[2, count] = start, last + 1, texts
-                count += 1
-                if last - start >= _LONG:
-                    for token in range(keyed, last + 1):
-                        key = (key ^ key >> np.uint64(29)) + np.uint64(2 * types[token] + glued[token])
-                        key *= np.uint64(0x9E3779B97F4A7C15)
-                    keyed, at = last + 1, np.int64(key >> np.uint64(24)) % len(written)
-                    while written[at, 1] and written[at, 0] != np.int64(key):
-                        at = (at + 1) % len(written)
-                    if written[at, 1]:
-                        spans[2, count - 1] = written[at, 1] - 1
-                        continue
-                    written[at, 0], written[at, 1] = np.int64(key), texts + 1
-                texts += 1
-                for token in range(start, last + 1):
-                    for column in range(8, row_bytes.shape[1]):
-                        if row_bytes[types[token], column] == 0:
-                            break
-                        out[size] = row_bytes[types[token], column]
-                        size += 1
-                    if token == last or not glued[token + 1]:
-                        out[size] = _NEWLINE if token == last else _SPACE
-                        size += 1
-    return count, size
+    count = 0
+    for opening in range(_list_openings(bits, rows, types, glued, sentences, openings)):
+        start = keyed = openings[opening, 0]
+        value, unspaced, key = rows[types[start], 0] & _MASK, 1, np.uint64(1)
+        for last in range(start + 1, openings[opening, 1]):
+            unspaced = unspaced + 1 if glued[last] else 1
+            value = value if glued[last] else (value * _BASE + _SPACE) & _MASK
+            if unspaced > MAX_GLUED or not (glued[last] or _holds(bits, value)):
+                break
+            value = (value * rows[types[last], 1] + rows[types[last], 0]) & _MASK
+            if not _holds(bits, value):
+                continue
+            if count == len(keys):
+                return -1
+            for token in range(keyed, last + 1):
+                row = rows[types[token]]
+                key += np.uint64(glued[token] and token > start)
+                for column in range(2, len(row), 2):
+                    key = (key ^ np.uint64(row[column] & _MASK | row[column + 1] << 32)) * _SPREAD
+                    key ^= key >> np.uint64(32)
+            spans[0, count], spans[1, count], keys[count] = start, last + 1, key
+            count, keyed = count + 1, last + 1
+    return count
+
+
+@kernel
+def _write(row_bytes: Array, types: Array, glued: Array, starts: Array, ends: Array, out: Array) -> int:
+    """Fill `out` with the text of each run, as a line of UTF-8, and return its length."""
+    size = 0
+    for run in range(len(starts)):
+        for token in range(starts[run], ends[run]):
+            if token > starts[run] and not glued[token]:
+                out[size], size = _SPACE, size + 1
+            for column in range(8, row_bytes.shape[1]):
+                if row_bytes[types[token], column] == 0:
+                    break
+                out[size], size = row_bytes[types[token], column], size + 1
+        out[size], size = _NEWLINE, size + 1
+    return size

@@ -76,7 +76,7 @@ def _scan(text: str, dictionaries: Dictionaries, cutter: Tokenizer | Alphabet, s
     seen.words.update(numbers)
     words, types = fold.each(fold.latin, list(numbers)), np.fromiter(map(numbers.get, tokens), np.int32, len(tokens))
     keys, glued = dictionaries.compound_keys(words), np.append(False, starts[1:] == ends[:-1])
-    spans = compound_filter.candidates(dictionaries.compound_filter, keys, types, glued, sentences)[0][:2].T.tolist()
+    spans = compound_filter.candidates(dictionaries.compound_filter, keys, types, glued, sentences)[0].T.tolist()
     if isinstance(cutter, Alphabet):
         spans += _cut_words(tokens, glued)
     else:

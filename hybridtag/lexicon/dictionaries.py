@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hybridtag.core.archive import Archive
-from hybridtag.core.arrays import Array, bounds, pick, ranges
+from hybridtag.core.arrays import Array, Growing, Runs, bounds, pick, ranges
+from hybridtag.core.hashing import KeyTable
 from hybridtag.core.locks import new_lock
 from hybridtag.lexicon import compound_filter
 from hybridtag.lexicon.entry import CompoundHits, Description, Entry, Hits, Match, Priority
@@ -16,6 +17,7 @@ from hybridtag.lexicon.store import Lexicon, Query
 OPEN_CLASSES, GRAMMARS, RULES, VALUES = "open_classes", "grammars", "rules", "values"
 
 _INEXACT = np.uint8(Match.CASE | Match.DIACRITICS)
+_MAX_RUNS = 60_000  # whose readings are kept
 _NONE = np.zeros(0, np.int32)
 _NO_COMPOUNDS = CompoundHits(_NONE, _NONE, _NONE, _NONE.astype(np.uint8), [])
 
@@ -38,6 +40,18 @@ class _RankedRows(NamedTuple):
     priority: Array
 
 
+class _MetRuns(NamedTuple):
+    """The readings of the runs of tokens that have been looked up, by the keys of their texts."""
+
+    table: KeyTable
+    readings: Runs  # of descriptions and matches
+    lemmas: list[str]
+
+    @classmethod
+    def empty(cls) -> "_MetRuns":
+        return cls(KeyTable(), Runs(Growing(np.int32), Growing(np.uint8)), [])
+
+
 class Dictionaries:
     """Can be pickled, and shared between threads."""
 
@@ -52,6 +66,7 @@ class Dictionaries:
         self._described = [np.full(len(lexicon.priorities), -1, np.int32) for lexicon in self.lexicons]
         self._ranked = any(level != Priority.NORMAL for lexicon in self.lexicons for level in lexicon.levels)
         self.compound_filter = compound_filter.merge_filters([lexicon.compound_filter for lexicon in self.lexicons])
+        self._met: _MetRuns | None = None
         self._lock = new_lock()
         self.open_classes = [
             (lexicon, _open_classes(archive, family))
@@ -60,7 +75,7 @@ class Dictionaries:
         ]
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_lock": None}
+        return self.__dict__ | {"_lock": None, "_met": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, _lock=new_lock())
@@ -78,16 +93,22 @@ class Dictionaries:
 
         `type_ids` [tokens] index the rows of `keys`, and `glued` [tokens] is true where no space precedes a token.
         """
-        spans, texts = compound_filter.candidates(self.compound_filter, keys, type_ids, glued, sentences)
-        if not texts:
+        spans, text_keys = compound_filter.candidates(self.compound_filter, keys, type_ids, glued, sentences)
+        if not len(text_keys):
             return _NO_COMPOUNDS
-        hits = self._lookup(texts, generate=False)
-        if len(texts) == spans.shape[1]:
-            starts, ends = spans[:2].repeat(hits.bounds[1:] - hits.bounds[:-1], axis=1)
-            return CompoundHits(starts, ends, hits.description, hits.match, hits.lemmas)
-        firsts, lasts = hits.bounds[spans[2]], hits.bounds[spans[2] + 1]
-        (starts, ends), rows = spans[:2].repeat(lasts - firsts, axis=1), ranges(firsts, lasts)
-        return CompoundHits(starts, ends, hits.description[rows], hits.match[rows], pick(hits.lemmas, rows))
+        with self._lock:
+            # It is put back only when it is whole, so an interrupt leaves none that is half filled.
+            (table, readings, lemmas), self._met = self._met or _MetRuns.empty(), None
+            numbers, new = table.add(text_keys)
+            if len(new):
+                hits = self._lookup(compound_filter.texts(keys, type_ids, glued, *spans.take(new, 1)), generate=False)
+                readings.extend(*hits[:3])
+                lemmas += hits.lemmas
+            self._met = _MetRuns(table, readings, lemmas) if len(table) < _MAX_RUNS else None
+            edges, description, match = readings.views
+        firsts, lasts = edges.take(numbers), edges[1:].take(numbers)
+        (starts, ends), rows = spans.repeat(lasts - firsts, axis=1), ranges(firsts, lasts)
+        return CompoundHits(starts, ends, description.take(rows), match.take(rows), pick(lemmas, rows))
 
     def readings(self, words: Sequence[str], generate: bool = True) -> list[list[FoundEntry]]:
         """What `lookup` finds for each word, with the sources."""

@@ -1,6 +1,7 @@
 """Labelled spans over our own tokens."""
 
 import pickle
+import random
 import re
 
 import pytest
@@ -153,3 +154,24 @@ def test_agrees_with_regular_expressions(spans, expression, letters):
         assert spans(f"stage s = {expression}", " ".join(letters)) == expected
     except GrammarError as error:
         assert "loop that reads no token" in str(error)
+
+
+@pytest.mark.parametrize(
+    "grammar",
+    [
+        "stage a = [X u (?! <N>)] | (?<! u | {S}) [Y <N> (?= <TOKEN> Ana)] | [Z <CDIC>] | (?<= i <TOKEN>?) [W <N>+]",
+        "stage a = [X <N> [Y i]] | [Y u ~ '-' ~ <TOKEN>]\nstage b = [Z @X <TOKEN>?] | (?<= @Y) [W <N>] | [V <N>+ i]",
+        "stage a = [X (<N> | u)+ (?! i)] | <A> [Y <N>] | [Z i] <TOKEN>",
+    ],
+)
+def test_remembered_searches_find_what_new_ones_do(spans, write, dictionaries, grammar):
+    archive = compile_grammars([write("memo.grammar", grammar)])["grammars"]
+    remembering, forgetful = Recognizer(archive, dictionaries), Recognizer(archive, dictionaries)
+    forgetful._memo = (forgetful._memo[0][:0], forgetful._memo[1])
+    words = ["u", "i", "Ana", "grad", "kuća", "lepa", "Sadu", "Novom Sadu", "u -", "u-", ".", "\n\n"]
+    for seed in range(5):
+        text = " ".join(random.Random(seed).choices(words, k=2000))
+        found = spans(remembering, text)
+        assert len(found) > 100
+        assert found == spans(forgetful, text)
+    assert remembering._memo[0].any()

@@ -170,3 +170,14 @@ def test_a_damaged_file_is_refused(tmp_path):
     (tmp_path / "b.lex").write_bytes(data)
     with pytest.raises(ModelError, match="damaged"):
         Lexicon.open(tmp_path / "b.lex")
+
+
+@pytest.mark.parametrize("kept", [1, 1000])
+def test_compounds_that_were_met_before_differ_by_casing_and_spaces(kept, monkeypatch):
+    monkeypatch.setattr("hybridtag.lexicon.dictionaries._MAX_RUNS", kept)
+    dictionaries = Dictionaries(lexicon("žiro-račun,račun.N;Novi Sad,.N;novi sad,vrt.N"), [], "hbs")
+    text = "žiro-račun i žiro - račun i Novi Sad i novi sad i žiro-račun"
+    first = compounds(dictionaries, text)
+    assert [each for each in first if "žiro" in each[0]] == [("žiro-račun", "račun")] * 2
+    assert compounds(dictionaries, text) == first
+    assert compounds(dictionaries, "novi sad") == [each for each in first if each[0] == "novi sad"]

@@ -4,13 +4,15 @@ A node is such a pair, with the value of the best way on from it: the end of the
 are the arcs that lead somewhere. The nodes where a match starts are its roots: the stage's start, or the state after
 a left context. `label_spans` follows one best path from a root, and `trace_paths` all of them. Both return `FULL` if
 their tables are too short, and the caller tries again with longer ones.
+
+Most searches read two or three units, and recur. `label_spans` keeps their outcomes in a `Memo`, by what they read.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.core.arrays import Array, Fields
+from hybridtag.core.arrays import Array, Fields, bounds
 from hybridtag.core.kernels import inlined, kernel
 from hybridtag.grammar import layout as at
 from hybridtag.grammar.match.text_automaton import TextAutomaton
@@ -34,8 +36,15 @@ _ARC, _CHILD, _OTHER, _GAIN = range(_EDGE_COLUMNS)
 
 # The counters of a search. `_FARTHEST` is the last position that it read, and `_BEST` the value of its latest match.
 # `UNSETTLED` is the first start from which it read to the end of the text.
-_COUNTERS = 6
-_NODE_COUNT, _EDGE_COUNT, _DEPTH, _FARTHEST, _BEST, UNSETTLED = range(_COUNTERS)
+# `_OUTCOME` and `_KEY` are the latest start's in the memo.
+_COUNTERS = 8
+_NODE_COUNT, _EDGE_COUNT, _DEPTH, _FARTHEST, _BEST, UNSETTLED, _OUTCOME, _KEY = range(_COUNTERS)
+
+# The outcome of a search that has read some positions: it is not known; it reads on; it finds nothing; or it finds a
+# match at its start and none after a left context. If that match is one span, the outcome is that of `_spanning`.
+_UNKNOWN, _READS_ON, _FAILS, _MATCHES, _SPANS = range(5)
+_MEMO_SIZE = 1 << 16  # also the number of outcomes
+_MEMO_DEPTH = 8  # positions
 
 # A labelled span of positions. `_INNER` is the next span inside it with the same start.
 SPAN_COLUMNS = 4
@@ -66,6 +75,15 @@ class Chart(NamedTuple):
     slots: Array  # int32 [2 ** n] a hash table of nodes, never cleared: an entry counts if its node's `_SLOT` agrees
 
 
+class Memo(NamedTuple):
+    """An entry is a key, with an outcome in place of the bits that gave its slot. As it is one number, threads may
+    share the table.
+    """
+
+    entries: Array  # int64 [_MEMO_SIZE], or empty to remember nothing
+    tests: Array  # int64 [stages, 2, words] those that a stage may ask of the unit before its start, and of any other
+
+
 class Trace(NamedTuple):
     """The tables of `trace_paths`. An event is an action, `BEGIN` or `FINISH`, and then its position."""
 
@@ -73,6 +91,7 @@ class Trace(NamedTuple):
     branches: Array  # int64 [room, _BRANCH_COLUMNS]
     path: Array  # int64 [room, 2] the events of the current path
     events: Array  # int64 [room, 2] the events of all finished paths
+    tests: Array  # int64 [0, 0, 0] for an empty `Memo`
 
 
 def new_chart(room: int) -> Chart:
@@ -81,9 +100,31 @@ def new_chart(room: int) -> Chart:
     return Chart(nodes, edges, np.empty(room, np.int64), np.empty(_COUNTERS, np.int64), slots)
 
 
+def new_memo(automaton: MatcherTables, words: int) -> Memo:
+    """`words` is the width of a row of bits."""
+    arcs, tests = automaton.arcs, np.zeros((len(automaton.stages), 2, words), np.int64)
+    kinds, arguments, states = arcs[:, at.KIND], arcs[:, at.ARGUMENT], bounds(arcs[:, at.NEXT] < 0)[:-1]
+    moves, looks = kinds != at.ACCEPT, ((kinds == at.AHEAD) | (kinds == at.NOT_AHEAD)) & (arguments >= 0)
+    sources = np.concatenate([states[moves], states[looks]])
+    targets = states[np.concatenate([arcs[moves, at.TARGET], arguments[looks]])]
+    for start, (before, others) in zip(automaton.stages[:, at.START].tolist(), tests, strict=True):
+        reached, new = np.zeros(len(arcs), np.bool_), states[start : start + 1]
+        while len(new):
+            reached[new] = True
+            new = targets[reached.take(sources) & ~reached.take(targets)]
+        own = reached.take(states)
+        np.bitwise_or.at(others, arcs[own, at.WORD], arcs[own, at.BIT])
+        behind = own & (kinds == at.NOT_BEHIND)
+        for row, asked in ((before, arguments[behind]), (others, arguments[behind | own & (kinds >= at.IF)])):
+            np.bitwise_or.at(row, asked >> 6, 1 << (asked & 63))
+        others[0] |= (1 << at.FLAGS) - 1
+    return Memo(np.zeros(_MEMO_SIZE, np.int64), tests)
+
+
 def new_trace(room: int) -> Trace:
     visited = np.zeros((1 << room.bit_length() - 3, 2), np.int64)
-    return Trace(visited, *(np.empty((room, columns), np.int64) for columns in (_BRANCH_COLUMNS, 2, 2)))
+    branches, path, events = (np.empty((room, columns), np.int64) for columns in (_BRANCH_COLUMNS, 2, 2))
+    return Trace(visited, branches, path, events, np.empty((0, 0, 0), np.int64))
 
 
 # The search
@@ -102,13 +143,15 @@ def _next_match(
     stage: int,
     lattice: TextAutomaton,
     chart: Chart,
+    memo: Memo,
     position: int,
     earliest: int,
     shortest: bool,
 ) -> int:
     """Search on from `position`, and return the first one from `earliest` where a match starts, or else the last.
 
-    The match's value is left in the counter `_BEST`. A stage's guard is a test that a match's first unit must pass.
+    The match's value is left in the counter `_BEST`, unless its `_OUTCOME` is a span. A stage's guard is a test that a
+    match's first unit must pass.
     """
     (bits, units, last), counters, stages = lattice, chart.counters, automaton.stages
     guard_word, guard_bit = stages[stage, at.GUARD_WORD], stages[stage, at.GUARD_BIT]
@@ -120,11 +163,19 @@ def _next_match(
             if position >= last:
                 return position
         at_edge = bits[position, 0] & (1 << at.EDGE | 1 << at.HIDDEN) == 1 << at.EDGE
+        counters[_OUTCOME] = _UNKNOWN
         if at_edge and bits[position, guard_word] & guard_bit:
-            root = _node(units, chart, stages[stage, at.START], position)
-            chart.nodes[root, _IS_ROOT] = 1
-            if not _solve(automaton.arcs, lattice, chart, root, shortest):
-                return FULL
+            outcome = _recall(memo, stage, lattice, position)
+            is_wanted = outcome >= _MATCHES and position >= earliest
+            if is_wanted and outcome >= _SPANS and _best_root(units, chart.nodes, position) < 0:
+                counters[_OUTCOME] = outcome
+                return position
+            if is_wanted or outcome == _UNKNOWN:
+                root = _node(units, chart, stages[stage, at.START], position)
+                chart.nodes[root, _IS_ROOT] = 1
+                if not _solve(automaton.arcs, lattice, chart, root, shortest):
+                    return FULL
+                _remember(memo, stage, lattice, chart, root)
         if counters[_FARTHEST] >= last - 2:
             counters[UNSETTLED] = min(counters[UNSETTLED], position)
         best = _best_root(units, chart.nodes, position) if at_edge and position >= earliest else -1
@@ -297,11 +348,11 @@ def _push(chart: Chart, node: int) -> None:
 
 @inlined
 def _best_root(units: Array, nodes: Array, position: int) -> int:
-    """Return the first root with the best match at this position, or -1 if none has a match."""
-    node, best, value = units[position, at.NODES], -1, -1
+    """Return the root with the best match at this position, or -1 if none has a match. The lower state wins a tie."""
+    node, best, value, state = units[position, at.NODES], -1, -1, -1
     while node >= 0:
-        if nodes[node, _IS_ROOT] and nodes[node, _VALUE] > value:
-            best, value = node, nodes[node, _VALUE]
+        if nodes[node, _IS_ROOT] and nodes[node, _VALUE] + (nodes[node, _STATE] < state) > value:
+            best, value, state = node, nodes[node, _VALUE], nodes[node, _STATE]
         node = nodes[node, _SIBLING]
     return best
 
@@ -315,28 +366,97 @@ def _forget_nodes(units: Array, chart: Chart) -> None:
     counters[_NODE_COUNT], counters[_EDGE_COUNT], counters[_FARTHEST] = 0, 0, -1
 
 
+# The memo
+
+
+@inlined
+def _recall(memo: Memo, stage: int, lattice: TextAutomaton, start: int) -> int:
+    """Return the outcome of an earlier search that read what this start has, or `_UNKNOWN`."""
+    key = stage
+    for position in range(start - 1, min(start + _MEMO_DEPTH, lattice.last + 1) if len(memo.entries) else -1):
+        key = _read_on(key, memo.tests[stage, int(position >= start)], lattice, position, position >= start)
+        if position >= start:
+            outcome: int = memo.entries[np.uint32(key & _MEMO_SIZE - 1)] ^ key & -_MEMO_SIZE
+            if outcome != _READS_ON:
+                return outcome if 0 <= outcome < _MEMO_SIZE else _UNKNOWN
+    return _UNKNOWN
+
+
+@inlined
+def _remember(memo: Memo, stage: int, lattice: TextAutomaton, chart: Chart, root: int) -> None:
+    """Enter the outcome of the search from `root`, unless it is too long or any other root in its reach has a match."""
+    nodes, counters, key = chart.nodes, chart.counters, stage
+    start, end = nodes[root, _POSITION], counters[_FARTHEST] + 1
+    if not len(memo.entries) or end - start > _MEMO_DEPTH:
+        return
+    for position in range(start, end):
+        node = lattice.units[position, at.NODES]
+        while node >= 0:
+            if node != root and nodes[node, _IS_ROOT] and nodes[node, _VALUE] >= 0:
+                return
+            node = nodes[node, _SIBLING]
+    counters[_OUTCOME] = _MATCHES if nodes[root, _VALUE] >= 0 else _FAILS
+    for position in range(start - 1, end):
+        key = counters[_KEY] = _read_on(
+            key, memo.tests[stage, int(position >= start)], lattice, position, position >= start
+        )
+        if position >= start:
+            _enter(memo, key, _READS_ON if position + 1 < end else counters[_OUTCOME])
+
+
+@inlined
+def _enter(memo: Memo, key: int, outcome: int) -> None:
+    """Put an outcome in the memo, over whatever has its slot."""
+    memo.entries[key & _MEMO_SIZE - 1] = key & -_MEMO_SIZE | outcome
+
+
+@inlined
+def _read_on(key: int, tests: Array, lattice: TextAutomaton, position: int, is_read: bool) -> int:
+    """Add to a key all that a search with these `tests` learns at a position that `is_read`, or looked back at."""
+    (bits, units, _), unit = lattice, position
+    while unit >= 0:
+        total = 0
+        for word in range(len(tests)):
+            passed = bits[np.uint32(unit), word] & tests[word]
+            total += _mix(_mix(passed + word))
+        end = units[np.uint32(unit), at.END]
+        hidden = unit != position and bits[end, 0] & 1 << at.HIDDEN > 0
+        key = _mix(_mix(key + 1) + total + (2 * (end - position) + hidden) * is_read)
+        key ^= key >> 32 & 0xFFFFFFFF
+        unit = units[np.uint32(unit), at.OTHER] if is_read else -1
+    return key
+
+
+@inlined
+def _spanning(label: int, length: int) -> int:
+    """Return the outcome of a match that is one span."""
+    return _SPANS + label * _MEMO_DEPTH + length
+
+
 # One best path, for the tagger
 
 
 @kernel
-def label_spans(grammar: Fields, label_bits: Array, text: Fields, tables: Fields, spans: Array, found: Array) -> int:
+def label_spans(
+    grammar: Fields, label_bits: Array, known: Fields, text: Fields, tables: Fields, spans: Array, found: Array
+) -> int:
     """Run a cascade, leftmost and longest, and return how many labelled spans it found.
 
     `found` [3, room] gets their first tokens, end tokens and labels, outer spans first. `label_bits` [labels, words]
     has the tests that a span passes in later stages. `spans` [room, SPAN_COLUMNS] is scratch space.
     """
-    automaton, lattice, chart = MatcherTables(*grammar), TextAutomaton(*text), Chart(*tables)
+    automaton, lattice, chart, memo = MatcherTables(*grammar), TextAutomaton(*text), Chart(*tables), Memo(*known)
     _begin_search(lattice, chart)
     count = stage = 0
     while stage < len(automaton.stages):
         before, position, earliest = count, 0, 0
         while True:
-            position = _next_match(automaton, stage, lattice, chart, position, earliest, False)
+            position = _next_match(automaton, stage, lattice, chart, memo, position, earliest, False)
             if position == FULL:
                 return FULL
             if position == lattice.last:
                 break
-            count = _label_match(automaton, stage, lattice, chart, position, spans, count)
+            count = _add_spans(automaton, stage, lattice, chart, memo, position, spans, count)
             if count == FULL:
                 return FULL
             earliest = _end_of(chart.counters[_BEST])
@@ -345,6 +465,28 @@ def label_spans(grammar: Fields, label_bits: Array, text: Fields, tables: Fields
         if not (grew and automaton.stages[stage, at.REPEATED]):
             stage += 1
     return _list_spans(lattice, spans, found) if count else 0
+
+
+@inlined
+def _add_spans(
+    automaton: MatcherTables, stage: int, lattice: TextAutomaton, chart: Chart, memo: Memo,
+    position: int, spans: Array, count: int,
+) -> int:  # fmt: skip
+    """Like `_label_match`, for a match from the chart or from the memo. If it is one span, the memo keeps that."""
+    counters = chart.counters
+    if count == len(spans):
+        return FULL
+    if counters[_OUTCOME] >= _SPANS:
+        label, length = divmod(counters[_OUTCOME] - _SPANS, _MEMO_DEPTH)
+        spans[count, _START], spans[count, _END], spans[count, _LABEL] = position, position + length, label
+        counters[_BEST] = position + length << _WEIGHT_BITS
+        return count + 1
+    after, end = _label_match(automaton, stage, lattice, chart, position, spans, count), _end_of(counters[_BEST])
+    if after == count + 1 and counters[_OUTCOME] == _MATCHES:
+        outcome = _spanning(spans[count, _LABEL], end - position)
+        if spans[count, _START] == position and spans[count, _END] == end and outcome < _MEMO_SIZE:
+            _enter(memo, counters[_KEY], outcome)
+    return after
 
 
 @inlined
@@ -439,8 +581,9 @@ def trace_paths(grammar: Fields, stage: int, policy: int, text: Fields, tables: 
     automaton, lattice, chart, trace = MatcherTables(*grammar), TextAutomaton(*text), Chart(*tables), Trace(*paths)
     _begin_search(lattice, chart)
     count = position = reach = 0
+    memo = Memo(chart.stack[:0], trace.tests)
     while True:
-        position = _next_match(automaton, stage, lattice, chart, position, 0, policy == SHORTEST)
+        position = _next_match(automaton, stage, lattice, chart, memo, position, 0, policy == SHORTEST)
         if position == FULL:
             return FULL
         if position == lattice.last:
@@ -473,7 +616,7 @@ def _trace_match(arcs: Array, chart: Chart, trace: Trace, start: int, policy: in
 
     Two paths that reach a node with the same actions would go on alike, so only the first is followed.
     """
-    (nodes, edges), (visited, branches, path, events), visits = (chart.nodes, chart.edges), trace, 0
+    (nodes, edges), (visited, branches, path, events, _), visits = (chart.nodes, chart.edges), trace, 0
     while depth:
         depth -= 1
         branch = branches[depth]

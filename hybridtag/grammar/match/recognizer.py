@@ -1,11 +1,12 @@
 """Running a compiled grammar over a batch of tokens."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from hybridtag.core.archive import Archive
-from hybridtag.core.arrays import Array, Growing
+from hybridtag.core.arrays import Array, Fields, Growing
 from hybridtag.core.batch import Spans
 from hybridtag.core.locks import new_lock
 from hybridtag.errors import GrammarError
@@ -18,6 +19,7 @@ from hybridtag.lexicon.entry import CompoundHits, Hits, Match
 
 MAX_ROOM = 1 << 22  # pairs of state and position that the matcher may hold at once
 
+_FIRST_STEPS = 1023  # room for so many serves most texts, and stays in the processor's cache
 _CASE, _DIACRITICS = int(Match.CASE), int(Match.DIACRITICS)
 _GROWING = new_lock()
 
@@ -46,6 +48,11 @@ class Recognizer:
         self._table_starts: dict[tuple[int, ...], int] = {}
         self._has_pieces = False
         self._compound_rows: dict[tuple[int, int, str], int] = {}  # by description, match and lemma
+        self._compound_readings: dict[tuple[int, str], int] = {}
+
+    @cached_property
+    def _memo(self) -> Fields:
+        return tuple(matcher.new_memo(matcher.MatcherTables(*self.automaton), self.describer.width))
 
     def describe(self, words: Sequence[str], hits: Hits) -> Array:
         """What `find` needs to know of each word type: int64 [words, k]. It holds for this recognizer only."""
@@ -95,30 +102,30 @@ class Recognizer:
             return "".join([" " * (not glued[token]) + words[type_ids[token]] for token in tokens]).lstrip()
 
         extras = Extras(compounds.starts, compounds.ends, self.compound_rows(compounds, form))
-        room = 256 + len(type_ids)
+        room, steps = 256 + len(type_ids) // 4, _FIRST_STEPS
         while True:
             lattice = self.lay_out(rows, type_ids, glued.view(np.uint8), sentences, extras)
             spans, found = np.empty((room, matcher.SPAN_COLUMNS), np.int64), np.empty((3, room), np.int32)
-            chart = matcher.new_chart(room)
-            count = matcher.label_spans(self.automaton, self._label_bits, tuple(lattice), tuple(chart), spans, found)
+            tables = self._memo, tuple(lattice), tuple(matcher.new_chart(steps))
+            count = matcher.label_spans(self.automaton, self._label_bits, *tables, spans, found)
             if count != matcher.FULL:
                 return Spans(found[0, :count], found[1, :count], found[2, :count], self.names)
-            room = more_room(room, len(type_ids))
+            room = steps = more_room(room, len(type_ids))
 
     def compound_rows(self, compounds: CompoundHits, form: Callable[[int], str]) -> Array:
         """Each compound's row in the table. `form` gives the text of one."""
         if not compounds.lemmas:
             return compounds.starts
         describer, known = self.describer, self._compound_rows
-        keys = list(zip(compounds.description.tolist(), compounds.match.tolist(), compounds.lemmas, strict=True))
+        lemmas = describer.patterns.telling(compounds.lemmas)
+        keys = list(zip(compounds.description.tolist(), compounds.match.tolist(), lemmas, strict=True))
         rows = list(map(known.get, keys))
         if None in rows:
             misfit = _CASE if self.letters.own_tokens else _CASE | _DIACRITICS
             waiting: dict[int, int] = {}  # for a filter, which needs the form
             for row in [row for row, number in enumerate(rows) if number is None]:
                 description, match, lemma = keys[row]
-                reading = describer.patterns.of_reading(self._dictionaries.descriptions[description], lemma, True)
-                result = 0 if match & misfit else reading
+                result = 0 if match & misfit else self._compound_reading(description, lemma)
                 if result & describer.filtered:
                     waiting[row] = result
                 else:
@@ -127,6 +134,12 @@ class Recognizer:
             for row, result in zip(waiting, settled, strict=True):
                 rows[row] = self.store((result,))
         return np.array(rows, np.int32)
+
+    def _compound_reading(self, description: int, lemma: str) -> int:
+        if (description, lemma) not in self._compound_readings:
+            result = self.describer.patterns.of_reading(self._dictionaries.descriptions[description], lemma, True)
+            self._compound_readings[description, lemma] = result
+        return self._compound_readings[description, lemma]
 
     def lay_out(self, rows: Array, type_ids: Array, gaps: Array, sentences: Array, extras: Extras) -> TextAutomaton:
         results = BitRows(rows, self._table.view, self._guards, self._boundary)
