@@ -124,10 +124,10 @@ class Referents:
         self._evidence.learn([mention for key, mention in distinct.items() if key not in before])
         self._seen = seen = {}
         for key, mention in distinct.items():
-            base_form, known = self._evidence.best(mention), before.get(key)
-            seen[key] = (
-                known if known and known[1] is base_form else (mention, base_form, self._name(mention, base_form))
-            )
+            base_form = self._evidence.best(mention) if len(mention.base_forms) > 1 else mention.base_forms[0]
+            if not (known := before.get(key)) or known[1] is not base_form:
+                known = mention, base_form, self._name(mention, base_form)
+            seen[key] = known
         return seen
 
     def _name(self, mention: Mention, base_form: BaseForm) -> _NameGroup | None:
@@ -182,10 +182,9 @@ class Referents:
         if not fuller and kind != "PER":
             fuller = self._fuller.get((kind, *words))
         if not fuller and (kind == "PER" or (len(words) == 1 and not name.is_typed and not is_acronym)):
-            people, first = self._fuller.get(("PER", words[-1]), []), words[0]
+            people = self._fuller.get(("PER", words[-1]), [])
             if len(words) > 1:
-                people = [each for each in people if each is not name and (first in each.words or len(first) == 1)]
-                people = people and [each for each in people if _is_short_for(name, each)]
+                people = [each for each in people if each is not name and _is_short_for(words, each.words)]
             fuller = people and ([each for each in people if each.words[0] != words[-1]] or people * (kind == "PER"))
         if not fuller:
             return []
@@ -204,7 +203,7 @@ def resolve(mentions: Iterable[Mention]) -> list[Resolved]:
     mentions = list(mentions)
     if len(mentions) < 2:
         return [
-            Resolved(each.type, best.lemma, each.id or (best.latin and best.lemma))
+            _resolved((each.type, best.lemma, each.id or (best.latin and best.lemma)))
             for each in mentions
             for best in each.base_forms[:1]
         ]
@@ -259,10 +258,12 @@ def _shorten(name: str, kind: str, is_watched: bool) -> Iterator[tuple[str, ...]
             yield from [("ORG", *words[1:])] if not spelled[-1].isupper() else []
 
 
-def _is_short_for(short: _NameGroup, full: _NameGroup) -> bool:
+def _is_short_for(short: tuple[str, ...], full: tuple[str, ...]) -> bool:
     """Whether each word of a person's name is in the other, in any order and perhaps as an initial."""
-    rest = list(full.words)
-    for word in sorted(short.words, key=len, reverse=True):
+    if short[0] not in full and len(short[0]) > 1:
+        return False
+    rest = list(full)
+    for word in sorted(short, key=len, reverse=True):
         same = next((each for each in rest if each == word or (len(word) == 1 and each[0] == word)), None)
         if same is None:
             return False

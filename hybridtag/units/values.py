@@ -118,8 +118,8 @@ class _ValueGrammar:
         for word in text.split():
             runs += [(run, _GLUED if index else _SPACED) for index, run in enumerate(_PIECE.findall(word))]
         runs.append(("", _SPACED))
-        # Texts that differ only in digits which pass the same tests have the same paths.
-        shape = (label, *[(self._cut(run)[0].bits if run.isdecimal() else run, gap) for run, gap in runs])
+        # Texts whose runs pass the same tests have the same paths, unless a run may be read in parts.
+        shape = (label, *[(run if len(cut := self._cut(run)) > 1 else cut[0].bits, gap) for run, gap in runs])
         if (paths := self._by_shape.get(shape)) is None:
             starts, steps = [start for start, own in self._starts if _is_akin(own, label)], iter(range(_MAX_STEPS))
             paths = {path for start in starts for path in self._paths(start, runs, 0, 0, label, steps)}

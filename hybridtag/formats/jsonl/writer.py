@@ -119,9 +119,9 @@ def _span_items(tagged: Tagged, spans: Spans) -> Pieces:
     batch, rows = tagged.batch, np.arange(len(spans.starts))
     columns = [
         *_range_keys(rows, *tagged.span_offsets(spans)),
-        cells(Pieces.of([*map(quote, span_texts(batch.text, batch.tokens, spans))], ',"text":')),
+        cells(_strings("text", span_texts(batch.text, batch.tokens, spans))),
         choice([*map(_type_keys, spans.names)], spans.labels),
-        cells(Pieces.of([*map(quote, batch.base_forms(spans))], ',"lemma":')),
+        cells(_strings("lemma", batch.base_forms(spans))),
         cells(Pieces.of(_span_markers(tagged, spans), end="}")),
     ]
     return join(len(rows), columns).merged(np.searchsorted(spans.starts, tagged.block_tokens))
@@ -195,9 +195,16 @@ def _word_keys(words: Words, choices: Array, rows: Array | None = None) -> list[
     return [*columns, tag_column(words, choices, _tag_keys, rows)]
 
 
+def _strings(key: str, values: list[str]) -> Pieces:
+    """Each value under the key, after a comma."""
+    if len(quote(joined := "".join(values))) == len(joined) + 2:
+        return Pieces.of(values, f',"{key}":"', '"')
+    return Pieces.of([*map(quote, values)], f',"{key}":')
+
+
 def _forms(words: Words, run: slice) -> Pieces:
-    return Pieces.of([*map(quote, words.form[run])], ',"text":')
+    return _strings("text", words.form[run])
 
 
 def _lemmas(words: Words, run: slice) -> Pieces:
-    return Pieces.of([*map(quote, words.lemma[run])], ',"lemma":')
+    return _strings("lemma", words.lemma[run])
