@@ -98,7 +98,8 @@ class Pipeline:
         self._watched = NameTree(watched, model.family) if watched else None
         self._values = ValueFinder(self.dictionaries)
         self._guesser = Guesser(model.guesser)
-        self._network, self._temperature = model.open_network(settings.rescore, settings.parse)
+        self._network, temperature = model.open_network(settings.rescore, settings.parse)
+        self._temperature = temperature if settings.confidence else None
         # A dialect that was asked for holds only in the languages that have it.
         asked = settings.dialect if settings.dialect in model.lemmatiser.exceptions else None
         usual = next(iter(model.lemmatiser.exceptions), "")
@@ -111,10 +112,10 @@ class Pipeline:
         self.budget = MemoryBudget(settings.rescore, settings.confidence, settings.parse)
         self.forget()
 
-    def forget(self) -> None:
-        """Start the caches afresh, and with them the stages that hold them."""
+    def forget(self, kept: WordTypes | None = None) -> None:
+        """Start the caches afresh but for the `kept` types, and with them the stages that hold them."""
         model, script = self.model, self._settings.lemma_script
-        self.types = WordTypes(self._analyser, self._guesser)
+        self.types = kept or WordTypes(self._analyser, self._guesser)
         self.table = WordTable(model.tags, model.language, model.lemmatiser, self.types, script)
         base_forms = BaseForms(self.table.words, model.nominatives, script)
         self._mentions = MentionMaker(self.table.words, base_forms, self.dictionaries, script, model.family)
@@ -150,7 +151,7 @@ class Pipeline:
                 WithinRules(agreement, *ruling) if ruling else agreement,
             ]
         # The parser reads each word's UPOS, which can depend on its lemma. Its trees then show the main verbs.
-        lemmas = Lemmas(self.table, self.dialects, self._temperature if self._settings.confidence else None)
+        lemmas = Lemmas(self.table, self.dialects, self._temperature)
         stages.append(lemmas)
         parser = self._network.parser if self._network and self._settings.parse else None
         if parser:
@@ -168,13 +169,13 @@ class Pipeline:
             return []
         msds, rules = [tag.msd for tag in self.model.tags], RuleAutomaton(archives, self.dictionaries)
         readings = WordReadings(self.types, self.table, msds, self.dialects, rules)
-        temperature = self._temperature if self._settings.confidence else None
-        return [Disambiguation(self.types, readings, rules, EntryDemands(self.types, msds), temperature)]
+        return [Disambiguation(self.types, readings, rules, EntryDemands(self.types, msds), self._temperature)]
 
     def run(self, texts: Sequence[str], tokens: Tokens, block_sentences: Array, given: Given | None = None) -> Batch:
         """Tag blocks, given as their texts, the tokens of these joined, and their sentence bounds."""
         if self.budget.is_spent(len(self.types), self._caches, len(tokens.starts)):
-            self.forget()
+            self._caches, self._stages = [], Stages([])  # their memory is needed now
+            self.forget(self.types.recurring())
         text, given = "".join(texts), given or Given({self._settings.lang: slice(None)})
 
         # Words, grammars and features.

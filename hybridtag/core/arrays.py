@@ -84,6 +84,13 @@ class Growing:
     def extend(self, rows: Any) -> None:
         self.make_room(len(rows))[...] = rows
 
+    def taken(self, rows: Array) -> "Growing":
+        """A new array of these rows, with as much room as this one."""
+        result = Growing(self._data.dtype, *self._data.shape[1:])
+        result.reserve(len(self._data))
+        self.view.take(rows, axis=0, out=result.make_room(len(rows)), mode="clip")  # the default mode makes a copy
+        return result
+
     def truncate(self, rows: int) -> None:
         """Keep the first rows, and the room. Views of the others become void."""
         self.view = self._data[:rows]
@@ -115,6 +122,16 @@ class Runs:
     @property
     def nbytes(self) -> int:
         return sum(view.nbytes for view in self.views)
+
+    def rows(self, items: Array) -> Array:
+        return ranges(self._bounds.view.take(items), self._bounds.view.take(items + 1))
+
+    def taken(self, items: Array) -> "Runs":
+        """New runs of these items."""
+        rows = self.rows(items)
+        result = Runs(*(column.taken(rows) for column in self._columns))
+        result._bounds.extend(np.diff(self._bounds.view).take(items).cumsum())
+        return result
 
     def extend(self, bounds: Array, *columns: Any) -> None:
         """Append items, whose `bounds` start at 0."""

@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Sequence
+from copy import copy
 from itertools import compress
 from operator import is_not
 
 import numpy as np
 
-from hybridtag.core.arrays import Array, Growing, Runs, code_points
+from hybridtag.core.arrays import Array, Growing, Runs, code_points, pick
 from hybridtag.core.hashing import KeyTable, span_keys
 from hybridtag.core.kernels import kernel
 from hybridtag.core.lanes import prefetch
@@ -26,6 +27,10 @@ def string_bytes(strings: Sequence[str]) -> int:
     return sys.getsizeof("".join(strings)) + 80 * len(strings)
 
 
+def _object_bytes(forms: list[str], words: list[str], lemmas: list[str]) -> int:
+    return string_bytes([*forms, *compress(words, map(is_not, forms, words)), *lemmas])
+
+
 class WordTypes:
     """Parallel tables over the forms met so far. Type 0 is what lies outside a sentence."""
 
@@ -40,6 +45,7 @@ class WordTypes:
         self._readings, self._lemmas = Runs(Growing(np.int32), Growing(np.uint8)), list[str]()
         self._candidates = Runs(Growing(np.int32), Growing(np.float32), Growing(np.int16, SOURCES + 1))
         self._rows: list[Growing] = []  # for compound look-up, then for each recognizer
+        self._recurs = Growing(np.bool_)  # whether a later batch than its first has had the type
 
         self._table.add(np.zeros(1, np.uint64))
         self._add(["\u200b"])
@@ -70,6 +76,7 @@ class WordTypes:
 
     def number(self, text: str, characters: Array, starts: Array, ends: Array) -> Array:
         """The type of each token of `text`, followed by a 0."""
+        known = len(self.forms)
         numbers, new = self._table.add(span_keys(characters, starts, ends))
         for first in range(0, len(new), _AT_ONCE):
             some = new[first : first + _AT_ONCE]
@@ -77,7 +84,22 @@ class WordTypes:
             self._add([text[start:end] for start, end in extents])
         types = np.zeros(len(numbers) + 1, np.int32)
         types[:-1] = numbers
+        self._recurs.view.put(types, True)
+        self._recurs.view[known:] = False
         return types
+
+    def recurring(self) -> "WordTypes":
+        """New tables of the types that have recurred, or of the older half of all if those are more."""
+        kept = np.flatnonzero(np.append(True, self._recurs.view[1:]))[: (len(self) + 1) // 2]
+        new = copy(self)
+        new._table, new._recurs = KeyTable(self._table.keys.take(kept)), Growing(np.bool_)
+        new._recurs.grow(len(kept))
+        new.forms, new.words = pick(self.forms, kept), pick(self.words, kept)
+        new._lemmas = pick(self._lemmas, self._readings.rows(kept))
+        new._object_bytes = _object_bytes(new.forms, new.words, new._lemmas)
+        new._readings, new._candidates = self._readings.taken(kept), self._candidates.taken(kept)
+        new.attributes, new.decided, *new._rows = (t.taken(kept) for t in (self.attributes, self.decided, *self._rows))
+        return new
 
     def variant(self, word_type: int, readings: Hits) -> int:
         """A further type of the same form, whose lemmas come from these `readings` of one word."""
@@ -129,7 +151,8 @@ class WordTypes:
         self.forms += forms
         self.words += words
         self._lemmas += hits.lemmas
-        self._object_bytes += string_bytes([*forms, *compress(words, map(is_not, forms, words)), *hits.lemmas])
+        self._object_bytes += _object_bytes(forms, words, hits.lemmas)
+        self._recurs.grow(len(forms))
         self.attributes.extend(attributes)
         self.decided.extend(evidence.decided)
         self._readings.extend(*hits[:3])

@@ -49,6 +49,17 @@ def test_a_cache_that_starts_afresh_changes_nothing(texts, annotation, monkeypat
     assert list(map(annotation, docs)) == expected
 
 
+def test_full_caches_keep_the_words_that_recur(annotation, sr, monkeypatch):
+    tagger = hybridtag.load()
+    for text in ("Pas laje na Marka", "Mačka spava na krovu kuće", "Na Marka pada kiša"):
+        tagger(text)
+    with monkeypatch.context() as patch:
+        patch.setattr("hybridtag.words.budget._MAX_TYPES", 5)
+        assert annotation(tagger("na Marka misli")) == annotation(sr("na Marka misli"))
+    assert tagger._pipeline("sr").types.forms[1:] == ["na", "Marka", "misli"]
+    assert tagger._pipeline("sr").types.recurring().forms[1:] == ["na"]
+
+
 def test_a_tagger_works_on_after_an_interrupt(sr, texts, annotation, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
