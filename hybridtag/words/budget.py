@@ -8,7 +8,7 @@ from hybridtag.core.kernels import has_compiled
 _MAX_TYPES, _MAX_BYTES, _MIN_BYTES = 240_000, 200 << 20, 20 << 20
 # What else takes a share of those bytes.
 _COMPILER_BYTES, _NETWORK_BYTES, _FURTHER_MODEL_BYTES = 155 << 20, 45 << 20, 60 << 20
-_TOKEN_BYTES = 1000  # kept free for each token of the coming batch, and as much again for confidence and for trees
+_TOKEN_BYTES = 1000  # kept free for each token of the coming batch, as much again for confidence, and twice for trees
 _CHECK_EVERY = 2_000  # tokens
 
 
@@ -21,7 +21,7 @@ class MemoryBudget:
     def __init__(self, has_network: bool, has_confidence: bool, has_trees: bool = False) -> None:
         self.models = 1  # that divide the memory between them
         self._room = _MAX_BYTES - _NETWORK_BYTES * has_network
-        self._token_bytes = _TOKEN_BYTES * (1 + has_confidence + has_trees)
+        self._token_bytes = _TOKEN_BYTES * (1 + has_confidence + 2 * has_trees)
         self._unchecked = 0
 
     def is_spent(self, types: int, caches: Iterable[Cache], tokens: int) -> bool:
