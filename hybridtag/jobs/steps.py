@@ -1,7 +1,8 @@
 """Cutting the work into steps. They depend on the inputs alone, so any number of workers gives the same bytes."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hybridtag import formats
 from hybridtag.core.batch import Block
@@ -29,6 +30,16 @@ class Task(NamedTuple):
     to: str
     writing: WriteOptions
     number: int = 1  # of its first passage, among those of the output
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The passages go to a worker as columns, since a named tuple is slow to pickle."""
+        blocks, *others = zip(*self.passages, strict=True)
+        return _unpickled_task, (list(zip(*blocks, strict=True)), others, *self[1:])
+
+
+def _unpickled_task(block_columns: list[tuple[Any, ...]], others: list[tuple[Any, ...]], *rest: Any) -> Task:
+    blocks = map(tuple.__new__, repeat(Block), zip(*block_columns, strict=True))
+    return Task([*map(tuple.__new__, repeat(Passage), zip(blocks, *others, strict=True))], *rest)
 
 
 class Result(NamedTuple):

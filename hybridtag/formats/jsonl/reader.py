@@ -48,7 +48,7 @@ def _document(line: str, path: StrPath, name: str, number: int, text_key: str, k
     if "\\u" in line:
         text = _SURROGATE.sub("\ufffd", text)  # half an emoji, as in a truncated tweet
     head = line[:-1] if fields.keys().isdisjoint(OUR_KEYS) else _without_our_keys(line, fields)
-    source = JsonlSource(head.encode("utf-8", "backslashreplace"), "lang" in fields)
+    source: JsonlSource = (head.encode("utf-8", "backslashreplace"), "lang" in fields)
     del fields[text_key]
     own_id = _scalar(fields.pop("id", None))
     name = f"{name}.{number}" if own_id is None else own_id

@@ -3,7 +3,6 @@
 from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from json.encoder import encode_basestring as quote
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,13 +19,9 @@ from hybridtag.formats.writing.word_columns import tag_column, word_column
 from hybridtag.names.referents import Resolved
 
 OUR_KEYS = ("sentences", "entities", "compounds", "nested")
-
-
-class JsonlSource(NamedTuple):
-    """What is kept of a line of JSON input, on its first passage."""
-
-    head: bytes  # the object, still open for more keys
-    has_lang: bool
+# What is kept of a line of JSON input, on its first passage: the object, still open for more keys, and whether it has
+# a `lang`.
+JsonlSource = tuple[bytes, bool]
 
 
 def set_aside(key: str, taken: Container[str]) -> str:
