@@ -29,6 +29,7 @@ from hybridtag.training.data.corpora import CorpusPassage, read_passages
 from hybridtag.training.data.counts import FoldCounts, Gazetteers, TagTables, count_marks, count_names, count_tags
 from hybridtag.training.data.folds import Fold
 from hybridtag.training.data.hiding import HidingDictionaries, lemmas_of, new_names
+from hybridtag.training.data.prose import COPIED
 from hybridtag.training.data.shards import Shard
 from hybridtag.training.learners.guesser import WordExamples, corpus_words, train_guesser, words_of_rare_tags
 from hybridtag.training.learners.tagset import collect_tags
@@ -198,7 +199,8 @@ class Preparation:
             add(passages, passages, self._min_count)
         for passages in self._silver():
             log.info("Counting silver text: %s", passages[0].corpus.name)
-            survey.silver_tokens[passages[0].corpus.name] += sum(len(s) for each in passages for s in each.sentences)
+            read = (s for each in passages for s in each.sentences if COPIED not in s.automatic)
+            survey.silver_tokens[passages[0].corpus.name] += sum(map(len, read))
             add(passages, self._respelled(passages, survey.folds), 1)
         survey.tags.add(count_marks(self.tags if self.recipe.family else []), self._min_count)
         return survey

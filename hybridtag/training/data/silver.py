@@ -1,4 +1,4 @@
-"""Reading model-labelled text a shard at a time, and mending what its labeller gets wrong in prose."""
+"""Reading model-labelled text a shard at a time."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -7,16 +7,14 @@ from pathlib import Path
 
 from hybridtag.formats.corpus import Sentence, stream_corpus
 from hybridtag.lexicon.dictionaries import Dictionaries
-from hybridtag.lexicon.entry import Match
 from hybridtag.text import fold
+from hybridtag.training.data import prose
 from hybridtag.training.data.copies import Slurrer
 from hybridtag.training.data.corpora import CorpusPassage, group, normalise
 from hybridtag.training.recipe import Recipe, Silver
 
 _JOINED_RUN = 40  # documents
 _LONGEST_DOCUMENT = 500  # sentences; a longer one counts as several, so that no large file is held back whole
-_AORIST = "Vma3s"
-_SUBORDINATORS = {"da", "neka", "nek", "kad", "kada", "ako", "dok", "čim", "li", "što", "ko", "tko"}
 
 
 def read_sentences(silver: Silver, recipe: Recipe, data: Path, held_back: bool = False) -> Iterator[Sentence]:
@@ -68,57 +66,7 @@ def respelled(passages: Sequence[CorpusPassage], recipe: Recipe, slurrer: Slurre
 
 
 def _mended(passages: list[CorpusPassage], silver: Silver, dictionaries: Dictionaries) -> list[CorpusPassage]:
-    if dictionaries.family == "hbs":
-        sentences = [sentence for passage in passages for sentence in passage.sentences if sentence.heads]
-        words = list({form for sentence in sentences for form in sentence.forms})
-        hits = dictionaries.lookup(fold.each(fold.latin, words))
-        readings = {
-            word: {msd for _, each, match in hits.readings(at) if not match & Match.DIACRITICS for msd in each.msds}
-            for at, word in enumerate(words)
-        }
-        for sentence in sentences:
-            mend_vocatives(sentence, readings)
-            if silver.narrative:
-                mend_aorists(sentence, readings)
-    return passages
-
-
-def mend_aorists(sentence: Sentence, readings: dict[str, set[str]]) -> None:
-    """A perfective present in a main clause of narrative is an aorist. Only perfectives have one listed."""
-    for token, (form, msd) in enumerate(zip(sentence.forms, sentence.msds, strict=True)):
-        if msd in ("Vmr3s", "Vmr3p", "Vmm2s") and _AORIST in readings[form] and _is_main_clause(sentence, token):
-            subjects = [sentence.msds[each] for each in _dependents(sentence, token, "nsubj")]
-            is_singular = any(each.endswith("sn") and each[:3] not in ("Pp1", "Pp2") for each in subjects)
-            # `viknu` is also a plural and `odgovori` an imperative, so these need their subject.
-            if msd == "Vmr3s" or is_singular:
-                sentence.msds[token] = _AORIST
-
-
-def mend_vocatives(sentence: Sentence, readings: dict[str, set[str]]) -> None:
-    """A noun before a mark is a vocative if the tree says so, or if the dictionary has no other case that fits."""
-    assert sentence.deprels
-    for token, (form, msd, after) in enumerate(zip(sentence.forms, sentence.msds, sentence.msds[1:], strict=False)):
-        if after == "Z" and msd[0] == "N" and msd[4:5] != "v":
-            own = {each for each in readings[form] if each[:2] == msd[:2]}
-            vocatives = sorted((each for each in own if each[3:5] == "sv"), key=lambda each: each[2] != msd[2:3])
-            if vocatives and (len(vocatives) == len(own) or sentence.deprels[token] == "vocative"):
-                sentence.msds[token] = vocatives[0]
-                for each in _dependents(sentence, token, "amod"):
-                    if (agreeing := f"{sentence.msds[each][:3]}{vocatives[0][2:5]}y") in readings[sentence.forms[each]]:
-                        sentence.msds[each] = agreeing
-
-
-def _dependents(sentence: Sentence, token: int, deprel: str = "") -> list[int]:
-    arcs = enumerate(zip(sentence.heads or (), sentence.deprels or (), strict=True))
-    return [each for each, (head, own) in arcs if head == token + 1 and own.startswith(deprel)]
-
-
-def _is_main_clause(sentence: Sentence, token: int) -> bool:
-    assert sentence.heads and sentence.deprels
-    for _ in sentence.forms:  # a bound, in case the heads make a cycle
-        if any(sentence.forms[each].lower() in _SUBORDINATORS for each in _dependents(sentence, token)):
-            return False
-        if sentence.deprels[token] != "conj" or sentence.heads[token] < 1:
-            break
-        token = sentence.heads[token] - 1
-    return sentence.deprels[token] in ("root", "parataxis")
+    if dictionaries.family != "hbs":
+        return passages
+    prose.mend([sentence for passage in passages for sentence in passage.sentences], dictionaries, silver.narrative)
+    return passages + prose.vocative_copies(passages, dictionaries)
