@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
 
@@ -73,6 +74,23 @@ def test_a_corpus_smaller_than_the_folds_still_gives_a_model(run, tmp_path, sent
     (tmp_path / "few.iob").write_text("Le B-DET\nchat B-N\n\n" * sentences, "utf-8")
     assert run("train", "--train", tmp_path / "few.iob", "-o", tmp_path / "few").exit_code == 0
     assert {token.msd for token in hybridtag.load(model=tmp_path / "few")("Le chat noir")} <= {"DET", "N"}
+
+
+def test_folds_are_even_where_short_documents_come_before_long_ones(tmp_path):
+    sentence = "1\tPas\tpas\tNOUN\tNcmsn\t_\t_\t_\t_\t_\n\n"
+    (tmp_path / "uneven.conllu").write_text(f"# newdoc\n{sentence}" * 100 + sentence * 900, "utf-8")
+    recipe = Recipe("uneven", (Corpus("uneven", "uneven.conllu"),), folds=10)
+    sizes = Counter(each.fold for each in read_passages(recipe, tmp_path) for _ in each.sentences)
+    assert len(sizes) == 10 and max(sizes.values()) < 200  # a share, and at most one passage more
+
+
+def test_an_abbreviation_gets_the_one_word_that_a_corpus_spells_it_out_as(train, data):
+    words = ["ul.\tulica"] * 8 + ["g.\tgodina"] * 8 + ["g.\tgospodin"]
+    (data / "legal.conllu").write_text("".join(f"1\t{each}\tX\tY\t_\t_\t_\t_\t_\n\n" for each in words), "utf-8")
+    (data / "short.dic").write_text("ul\\.,.ABB\ng\\.,.ABB\n", "utf-8")
+    model = train("abbreviated", 'lexicon = ["short.dic"]\n[[corpus]]\nname = "legal"\ntrain = "legal.conllu"')
+    tagger = hybridtag.load(model=model)
+    assert [tagger([[word]]).tokens[0].lemma for word in ("ul.", "g.")] == ["ulica", "g."]
 
 
 def test_missing_layers_are_completed_and_marked(train):

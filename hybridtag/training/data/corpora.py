@@ -51,8 +51,10 @@ def read_passages(recipe: Recipe, data: Path) -> list[CorpusPassage]:
         groups = list(group(sentences, size))
         groups = [each for index, each in enumerate(groups) if index * recipe.sample % 1 < recipe.sample]
         variety = corpus.variety or next(iter(recipe.varieties))
-        for index, each in enumerate(groups):
-            passages.append(CorpusPassage(corpus, variety, each, index * recipe.folds // len(groups), corpus.weight))
+        # Folds are even in tokens, since a corpus may begin with single tweets and end with long runs.
+        edges = bounds([sum(map(len, each)) for each in groups]).tolist()
+        for start, each in zip(edges, groups, strict=False):
+            passages.append(CorpusPassage(corpus, variety, each, start * recipe.folds // edges[-1], corpus.weight))
     return passages
 
 

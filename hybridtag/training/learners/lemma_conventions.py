@@ -114,6 +114,9 @@ class _Election:
                 for lemma, description, _ in readings()
                 if msd in description.msds and (lemma == ours or self._may_replace(lemma, description, ours))
             }
+            # A dictionary lists an abbreviation as itself, which says nothing against the one word that it stands for.
+            if word.endswith(".") and len(ballot.keys() - {word.lower()}) == 1:
+                rivals.discard(word.lower())
             kin, merits = self.in_class[word.lower(), word_class(msd)], {}
             for lemma in (best, *ballot):
                 own = ballot.get(lemma, 0)
