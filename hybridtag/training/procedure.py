@@ -91,7 +91,9 @@ class Training:
         return self.text.folds[:-1] if self.recipe.silver else self.text.folds
 
     def _shards(self, folds: Sequence[Fold]) -> list[Shard]:
-        return [*(Shard.of(fold, self.text.tags) for fold in folds), *self.text.silver_shards]
+        """Silver text has far better entities than those that a CRF filled into the corpora."""
+        gold = (Shard.of(fold, self.text.tags, guessed_names=not self.recipe.silver) for fold in folds)
+        return [*gold, *self.text.silver_shards]
 
     def _crfs(self) -> tuple[Weights, Weights | None]:
         """The morphology and the units. Each corpus is completed before the CRF that needs the layer."""

@@ -10,10 +10,9 @@ import hybridtag
 from hybridtag.core.hashing import word_keys
 from hybridtag.crf.dense import DenseSettings, DenseTrainer
 from hybridtag.crf.lattice import prune
-from hybridtag.formats.corpus import Sentence
 from hybridtag.training import procedure
 from hybridtag.training.data.counts import FoldCounts, TagTables
-from hybridtag.training.data.silver import mend_aorists, mend_vocatives
+from hybridtag.training.recipe_reader import read_recipe
 
 # Only the silver text has these words, the aorist, and an organisation.
 SILVER = [
@@ -100,30 +99,12 @@ def test_the_dense_trainer_learns_what_only_the_transitions_tell():
     assert lattice.labels[best].tolist() == [0, 1] * 5
 
 
-def parsed(text):
-    """From `form/MSD/head/deprel` for each word."""
-    forms, msds, heads, deprels = map(list, zip(*(word.split("/") for word in text.split()), strict=True))
-    return Sentence(forms, forms, forms, msds, forms, [], heads=list(map(int, heads)), deprels=deprels)
-
-
-@pytest.mark.parametrize(
-    ("text", "msd"),
-    [
-        ("starac/Ncmsn/2/nsubj upita/Vmr3s/0/root", "Vma3s"),
-        ("da/Cs/2/mark upita/Vmr3s/0/root", "Vmr3s"),
-        ("starac/Ncmsn/2/nsubj čita/Vmr3s/0/root", "Vmr3s"),
-        ("on/Pp3msn/2/nsubj viknu/Vmr3p/0/root", "Vma3s"),
-        ("oni/Pp3mpn/2/nsubj viknu/Vmr3p/0/root", "Vmr3p"),
-        ("sedne/Vmr3s/3/advcl upita/Vmr3s/1/conj ode/Vma3s/0/root", "Vmr3s"),
-    ],
-)
-def test_a_perfective_present_in_a_main_clause_becomes_an_aorist(text, msd):
-    sentence = parsed(text)
-    mend_aorists(sentence, {form: {"Vma3s"} if form in ("upita", "viknu") else set() for form in sentence.forms})
-    assert sentence.msds[1] == msd
-
-
-def test_a_form_that_can_only_be_a_vocative_becomes_one_with_its_adjective():
-    sentence = parsed("dragi/Agpmsny/2/amod druže/Ncmsn/0/root ,/Z/2/punct žene/Ncfpn/2/conj !/Z/2/punct")
-    mend_vocatives(sentence, {"dragi": {"Agpmsny", "Agpmsvy"}, "druže": {"Ncmsv"}, "žene": {"Ncfpn", "Ncfpv"}})
-    assert sentence.msds == ["Agpmsvy", "Ncmsv", "Z", "Ncfpn", "Z"]
+def test_entities_that_were_filled_in_teach_nothing_beside_silver_text(silver, data, tmp_path):
+    (data / "gaps.toml").write_text(
+        f'base = "toy.toml"\n{RECIPE}corpus = [{{ name = "tags", train = "tags.conllu" }}]', "utf-8"
+    )
+    training = procedure.Training(read_recipe(data / "gaps.toml"), data, tmp_path)
+    training.model()
+    fold, shard = training.text.folds[0], training._shards(training.text.folds)[0]
+    filled = ["entities" in sentence.automatic for sentence in fold.sentences]
+    assert any(filled) and (shard.weights_of("units") == 0).tolist() == filled

@@ -65,10 +65,12 @@ class Shard:
     is_silver: bool = False
 
     @classmethod
-    def of(cls, fold: Fold, tags: Sequence[Tag], is_silver: bool = False) -> "Shard":
+    def of(cls, fold: Fold, tags: Sequence[Tag], is_silver: bool = False, guessed_names: bool = True) -> "Shard":
+        """Without `guessed_names`, a sentence whose entities were filled in teaches no units."""
         sentences, numbers = fold.sentences, {tag.msd: number for number, tag in enumerate(tags)}
         has_tags = np.array(["tags" not in s.automatic and s.msds.count(UNKNOWN) < len(s) for s in sentences], bool)
-        known = [has_tags, [s.entities is not None for s in sentences], [s.heads is not None for s in sentences]]
+        has_units = [s.entities is not None and (guessed_names or "entities" not in s.automatic) for s in sentences]
+        known = [has_tags, has_units, [s.heads is not None for s in sentences]]
         weights = np.array([fold.weights(layer) for layer in LAYERS], np.float32) * np.array(known, bool)
         return cls(
             *(fold.observation.context, fold.observation.sentences, fold.types.candidates, weights),

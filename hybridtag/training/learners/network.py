@@ -48,10 +48,12 @@ def train_network(
     torch.set_flush_denormal(True)
     weights = [_sentence_weights(shard, options) for shard in shards]
     schedule = Schedule(shards, weights, recipe.mixing, options.tokens_per_step, recipe.seed, by_length=True)
-    minibatches, depends = schedule.minibatches(options.epochs, options.silver_share), (depends, options, units)
+    minibatches = schedule.minibatches(options.epochs, options.silver_share)
+    depends = (depends, options, units, recipe.units.peoples)
     trainer = checkpoints.load("network", depends) or NetworkTrainer(shards, weights, tags, units, options, recipe.seed)
     torch.set_rng_state(trainer.torch_random)
-    labels, saved = {id(shard): unit_labels(shard, units, tags) for shard in shards}, time.monotonic()
+    labels = {id(shard): unit_labels(shard, units, tags, recipe.units.peoples) for shard in shards}
+    saved = time.monotonic()
     for step in range(trainer.steps, len(minibatches)):
         rising = min((step + 1) / min(_WARM_UP_STEPS, 1 + len(minibatches) / 20), 1)
         trainer.step(

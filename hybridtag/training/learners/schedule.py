@@ -14,7 +14,7 @@ from hybridtag.training.recipe import Auxiliaries, Mixing, Morphology, Rescoring
 
 FeatureOptions = Morphology | Units | Auxiliaries | Rescoring
 
-_SNAPSHOTS = 4
+_SNAPSHOTS = 24
 
 
 class Minibatch(NamedTuple):

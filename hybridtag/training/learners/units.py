@@ -1,6 +1,6 @@
 """Training the CRF of lexical units, on the joint labels of Constant et al."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,20 +20,23 @@ from hybridtag.words.evidence import inhabitants
 from hybridtag.words.spelling import CAPITALISED
 
 
-def unit_labels(shard: Shard, names: Sequence[str], tags: Sequence[Tag]) -> Array:
-    """Each token's index in `names`, or -1. A simple word is `B-O` if that is there, else `B-N` or the like."""
+def unit_labels(shard: Shard, names: Sequence[str], tags: Sequence[Tag], peoples: Mapping[str, str] = {}) -> Array:
+    """Each token's index in `names`, or -1. A simple word is `B-O` if that is there, else `B-N` or the like.
+
+    `peoples` is as in a recipe's `[units]`.
+    """
     numbers = {name: number for number, name in enumerate(names)}
     by_tag = [numbers.get("B-O", numbers.get(f"B-{tag.pos}", -1)) for tag in tags] + [numbers.get("B-O", -1)]
     is_simple = shard.spans.among([SIMPLE_WORD], slice(None)) == 0
-    return np.where(is_simple, np.array(by_tag, np.int32)[shard.tags], shard.spans.among(names, slice(None)))
+    labels = np.where(is_simple, np.array(by_tag, np.int32)[shard.tags], shard.spans.among(names, slice(None)))
+    for variety, kind in peoples.items() if shard.is_silver else ():
+        _relabel_peoples(shard, labels, list(names), tags, variety, kind)
+    return labels
 
 
 def train_units(shards: Sequence[Shard], tags: Sequence[Tag], joint: bool, recipe: Recipe) -> Weights:
     options, names = recipe.units, _label_names(shards, tags, joint)
-    labels = [unit_labels(shard, names, tags) for shard in shards]
-    for shard, own in zip(shards, labels, strict=True):
-        for variety, kind in options.peoples.items() if shard.is_silver else ():
-            _relabel_peoples(shard, own, names, tags, variety, kind)
+    labels = [unit_labels(shard, names, tags, options.peoples) for shard in shards]
     weights = [shard.weights_of("units") * (1 if shard.is_silver else options.gold_weight) for shard in shards]
     features, possible = choose_features(shards, weights, options), possible_transitions(names)
     if options.trainer == "dense":
