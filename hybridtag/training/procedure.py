@@ -61,6 +61,8 @@ class Training:
         if recipe.auxiliaries:
             log.info("Training the auxiliaries")
             model.auxiliaries = train_auxiliaries(self._shards(text.folds), text.tags, recipe.auxiliaries, recipe)
+        if recipe.labeller:
+            model = self._with_labeller(model)  # learning the spellings takes a model that can tag
         if recipe.family and not bilstm:
             log.info("Learning standard spellings")
             tagged = zip(text.survey.tags.entries, text.survey.tags.total().tolist(), strict=True)
@@ -68,7 +70,7 @@ class Training:
             informal = informal_sentences(model, recipe, text.data, text.passages)
             SpellingTraining(model).learn(counts, informal, text.passages)
         if recipe.labeller:
-            return self._with_labeller(model)
+            return model
         return self._with_teacher(self._with_network(model)) if recipe.network else self._calibrated(model)
 
     def bilstm_checkpoints(self) -> Iterator["JsiNetwork"]:

@@ -51,6 +51,8 @@ def labeller(tokenizer, train, data):
     (data / "trees.conllu").write_text(with_trees((data / "news.conllu").read_text("utf-8")), "utf-8")
     settings = "epochs = 10, rate = 0.01, head_rate = 0.01, tokens_per_step = 100, part = 8"
     corpus = '[[corpus]]\nname = "trees"\ntrain = "trees.conllu"\ndev = "trees.conllu"\nlayers = ["trees"]\n'
+    (data / "slang.tsv").write_text("Pas\tPas\nvidi\tvidi\nkuce\tkuće\n", "utf-8")
+    corpus += '[[spelling]]\ntrain = "slang.tsv"\n'
     model = train("labeller", f"labeller = {{ encoder = '{folder}', {settings} }}\n{corpus}")
     shutil.rmtree(folder)  # the model must do without it
     return model
