@@ -57,11 +57,14 @@ class Narrative:
 
     def _kinds_of(self, types: Array) -> Array:
         if len(self._kinds) < len(self._types):
-            edges = self._types.candidates.bounds[len(self._kinds) :]
-            past, other, _ = (
-                np.logical_or.reduceat(each, edges[:-1] - edges[0]) for each in self._verbs(slice(edges[0], None))
-            )
-            self._kinds.extend(past * np.where(other, _MAYBE_PAST, _ONLY_PAST))
+            candidates = self._types.candidates
+            edges = candidates.bounds[len(self._kinds) :]
+            kinds = np.zeros(len(edges) - 1, np.int8)
+            if self._is_past.take(candidates.tags[edges[0] :]).any():  # in a short text, mostly not
+                past, other, _ = self._verbs(slice(edges[0], None))
+                past, other = (np.logical_or.reduceat(each, edges[:-1] - edges[0]) for each in (past, other))
+                kinds[past] = np.where(other[past], _MAYBE_PAST, _ONLY_PAST)
+            self._kinds.extend(kinds)
         return self._kinds.view.take(types)
 
     def _verbs(self, rows: Array | slice) -> tuple[Array, Array, Array]:
