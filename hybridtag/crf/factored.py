@@ -24,6 +24,7 @@ class FactoredSettings:
     transition_rate: Number = 0.1
     dropout: Dropout = 0.35
     damping: Number = 1.0
+    cost: Number = 0.0  # as in `DenseSettings`
     tokens_per_step: PositiveCount = 250
 
 
@@ -94,6 +95,7 @@ class FactoredTrainer:
         local_lattice = lattice._replace(labels=local.astype(np.int32))
         current = Weights([], [], labels, states, transitions, label_vectors=vectors, rectified=rectified)
         add_state_scores(local_lattice, tokens, states, current)
+        lattice.scores[batch.allowed] -= self._settings.cost
         pairs = list_edges(lattice, transitions)
         pair_parts = self._sharing.pair_parts[pairs[:, 0], pairs[:, 1]]
         transitions.matrix[pairs[:, 0], pairs[:, 1]] = self._pairs.sums(pair_parts)[:, 0]
