@@ -32,6 +32,8 @@ SURE_START = re.compile(rf"(?:\n|[a-zčćđšž]{{5}}[aeiou]\. )(?=({CAPITALISED
 SURE_INSIDE = re.compile(rf"\w,? (?=({CAPITALISED}))")
 OPEN_DOT = re.compile(rf" (?=({LETTERS})(?: ([A-ZČĆĐŠŽ]|\d{{4}}))?\. ({CAPITALISED})(?!\w|\.))")
 NUMBER = re.compile(rf" ({LETTERS}) \d\d?(\.>| |, )")
+NAME_START = re.compile(rf" [a-zčćđšž]+,? (?=({CAPITALISED}) [A-ZČĆĐŠŽ])")
+NAME_GOES_ON = re.compile(rf" [A-ZČĆĐŠŽ](?:\.|{LETTERS})(?= ({CAPITALISED}))")
 BARE_LETTER = re.compile(rf" ({LETTERS})(?= [A-Z][ ,)](?![A-ZČĆĐŠŽ]))")
 
 
@@ -55,7 +57,7 @@ class Counts:
     def __init__(self, paths):
         self.bare, self.dotted, self.goes_on, self.before_digit, self.hyphenated = (Counter() for _ in range(5))
         self.casual, self.starts, self.inside, self.before_letter, self.open_dots = (Counter() for _ in range(5))
-        self.before_cardinal, self.before_ordinal = Counter(), Counter()
+        self.before_cardinal, self.before_ordinal, self.name_starts, self.name_parts = (Counter() for _ in range(4))
         for path in paths:
             text = running_text(path)
             if "tweets" in path.name:  # their dots and capitals tell little
@@ -73,6 +75,8 @@ class Counts:
                     kind[word] += count
             self.starts.update(SURE_START.findall(text))
             self.inside.update(SURE_INSIDE.findall(text))
+            self.name_starts.update(NAME_START.findall(text))
+            self.name_parts.update(NAME_GOES_ON.findall(text))
             self.before_letter.update(BARE_LETTER.findall(text))
             for word, sign in NUMBER.findall(text):
                 (self.before_ordinal if sign == ".>" else self.before_cardinal)[word] += 1
@@ -219,7 +223,7 @@ def learn_left_sides(counts, tables):
     for key in labels:
         openings.setdefault((key, words.LETTER_WEIGHT), [])
     for (key, default), following in openings.items():
-        if len(following) + labels[key] >= 3:
+        if len(following) + 1.5 * labels[key] >= 3:
             value = end_weight(following, default, 0.5 * labels[key])
             if default != words.YEAR_WEIGHT or value < -2:  # a year ends the sentence, unless it clearly does not
                 tables.values[key] = value
@@ -241,6 +245,14 @@ def learn_numbers(counts, tables):
 def learn_unfinished(counts, tables):
     bare, dotted = (tables.pooled(words.UNFINISHED, each, str.islower) for each in (counts.bare, counts.dotted))
     tables.values |= {key: 1 for key, count in bare.items() if count >= 100 and dotted[key] < 0.01 * count}
+
+
+def learn_name_starts(counts, tables):
+    """Given names, and adjectives such as `Evropska`. Some follow a capital too, as after a title or a firm's name."""
+    starts, parts = (
+        tables.pooled(words.STARTS_NAME, each, str.istitle) for each in (counts.name_starts, counts.name_parts)
+    )
+    tables.values |= {key: 1 for key, count in starts.items() if count >= 5 and count >= parts[key]}
 
 
 def learn_hyphens(counts, tables, switches):
@@ -271,6 +283,7 @@ def learn(family, counts):
     if switches & conventions.ORDINALS_IN_NAMES:
         learn_numbers(counts, tables)
     learn_unfinished(counts, tables)
+    learn_name_starts(counts, tables)
     learn_hyphens(counts, tables, switches)
     tables.save(FOLDER / family / TOKEN_WEIGHTS)
     print(f"{family}: {len(tables.values):,} entries")

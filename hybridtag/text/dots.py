@@ -18,20 +18,22 @@ from hybridtag.text.conventions import (
     Conventions,
 )
 from hybridtag.text.lines import line_breaks
-from hybridtag.text.word_lists import learned_of, lists_of, opening_weight, run_start
+from hybridtag.text.word_lists import learned_of, lists_of, opening_weight, run_end, run_start
 
 # The dot is no part of the word; it is, and the sentence goes on; it is, and the sentence ends.
 LOOSE, ORDINARY, FINAL = -1, 0, 1
 
-_DOT, _COMMA, _COLON = b".,:"
+_DOT, _COMMA, _COLON, _ZERO = b".,:0"
+_DAYS = 31
 _NOT_IN_DATE = set_of(b",:")
 _INSIDE_SENTENCE = set_of(b",;:")
 _ROMAN = set_of(b"ivxl")
 
 _PARAGRAPH_END, _NO_CAPITAL = 100, -100  # as opening weights
 _LEADING_WEIGHT = -words.MAX_WEIGHT  # only a listed opener outweighs it
+_ORDINAL_WEIGHT = 1 - words.MAX_WEIGHT  # so does a word that hardly ever has a capital inside a sentence
 _TRAILING_WEIGHT, _DOUBTFUL_WEIGHT, _ROMAN_WEIGHT, _DOTTED_WEIGHT, _NUMBERING_WEIGHT = 4, 10, -6, -6, -8
-_BEGINNING_WEIGHT, _FIRST_WORD_WEIGHT = 0, -6
+_BEGINNING_WEIGHT, _FIRST_WORD_WEIGHT, _GIVEN_NAME_WEIGHT = 0, -6, 6
 
 
 @kernel
@@ -70,7 +72,11 @@ def dot_role(kinds: Array, plain: Array, rules: Conventions, start: int, dot: in
     if (roman or (is_single and kinds[start] == UPPER)) and _starts_paragraph(kinds, plain, start):
         return ORDINARY  # the letter of an item or a section
     if is_single and kinds[start] == UPPER:
-        ends = _letter_weight(kinds, plain, rules.learned, start) + opening > 0
+        weight = _letter_weight(kinds, plain, rules.learned, start)
+        if kinds[following] == UPPER and weight > words.LETTER_WEIGHT:  # `plan B.`, and then no surname
+            end = run_end(kinds, following)
+            weight += _GIVEN_NAME_WEIGHT * learned_of(words.STARTS_NAME, kinds, plain, rules.learned, following, end, 0)
+        ends = weight + opening > 0
         follows_initial = plain[_previous_end(kinds, start) - 1] == _DOT
         return ORDINARY if not ends else FINAL if roman or follows_initial else LOOSE
     if roman:
@@ -163,7 +169,9 @@ def _ordinal_role(kinds: Array, plain: Array, rules: Conventions, start: int, do
     if digits == 4:
         table, weight = words.BEFORE_YEAR, words.YEAR_WEIGHT
     elif digits <= 2 and group == start and (before - word <= 2 or rules.switches & ORDINALS_IN_NAMES):
-        weight = _LEADING_WEIGHT  # a short word before the number is mostly a preposition
+        # A short word before the number is mostly a preposition. Dates are in names too: `autoput 9. Januar`.
+        is_day = digits == 1 or 10 * (plain[start] - _ZERO) + plain[start + 1] - _ZERO <= _DAYS
+        weight = _LEADING_WEIGHT if is_day and rules.switches & ORDINALS_IN_NAMES else _ORDINAL_WEIGHT
     if word < word_end == before and group == start and digits != 3 and (digits < 4 or rules.switches & JOIN_FINAL_DOT):
         weight = learned_of(table, kinds, plain, rules.learned, word, word_end, weight)
     if weight + opening <= 0:

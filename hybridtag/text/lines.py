@@ -16,7 +16,7 @@ from hybridtag.text.characters import (
     UPPER,
 )
 from hybridtag.text.conventions import CONJUNCTION, ENDING, JOIN_HYPHENS, LEADING, Conventions
-from hybridtag.text.word_lists import learned_of, lists_of, opening_weight, run_end, run_start
+from hybridtag.text.word_lists import learned_of, learned_opening, lists_of, opening_weight, run_end, run_start
 
 _DOT, _STAR, _AT, _HASH, _BRACKET, _COLON, _LINE_FEED, _RETURN, _PARAGRAPH = b".*@#):\n\r\f"
 _COMMA, _SEMICOLON, _HYPHEN, _TYPESET_HYPHEN, _NOT_SIGN, _SOFT_HYPHEN = map(ord, ",;-‐¬\u00ad")
@@ -184,7 +184,11 @@ def _stands_alone(
             return False
         if kinds[end - 1] in (DASH, OPENING) or plain[end - 1] in (_COMMA, _SEMICOLON):
             return False
-        if opening < _COMMON_WORD and _is_unfinished(kinds, plain, listed, learned, end):
+        # After the first word of a name, a listed opener too may be its second: `iz Novog`, and then `Sada`.
+        last = run_start(kinds, end)
+        is_in_name = kinds[last] == UPPER and kinds[end - 1] == LOWER and kinds[first] == UPPER
+        likely = learned_opening(kinds, plain, learned, first, run_end(kinds, first)) if is_in_name else opening
+        if likely < _COMMON_WORD and _is_unfinished(kinds, plain, listed, learned, end):
             return False
 
     # Wrapping would have left the next word on this line if it fitted.
@@ -221,7 +225,10 @@ def _stands_alone(
 
 @kernel
 def _is_unfinished(kinds: Array, plain: Array, listed: Array, learned: Array, end: int) -> bool:
-    """Whether the word before `end` asks for another: a preposition, a conjunction, a title or an initial."""
+    """Whether the word before `end` asks for another: a preposition, a conjunction, a title or an initial.
+
+    With a capital, it must also be one that starts names.
+    """
     dotted = plain[end - 1] == _DOT
     end -= dotted
     start = run_start(kinds, end)
@@ -229,4 +236,8 @@ def _is_unfinished(kinds: Array, plain: Array, listed: Array, learned: Array, en
         return False
     if dotted:
         return end - start == 1 or lists_of(plain, listed, start, end) & LEADING != 0
-    return kinds[start] == LOWER and learned_of(words.UNFINISHED, kinds, plain, learned, start, end, 0) != 0
+    if kinds[start] == UPPER and not (
+        kinds[end - 1] == LOWER and learned_of(words.STARTS_NAME, kinds, plain, learned, start, end, 0)
+    ):
+        return False
+    return learned_of(words.UNFINISHED, kinds, plain, learned, start, end, 0) != 0

@@ -23,7 +23,8 @@ from hybridtag.text.conventions import KEY_BASE, KEY_MASK, LIST_BITS, LONGEST_LI
     UNFINISHED,  # 1 for a word that hardly ever ends a sentence
     BEFORE_HYPHEN,  # 1 for a word that starts hyphenated compounds, and hardly any longer word
     HYPHENATED,  # 1 for a first part and `SEAM` more letters that mostly have a hyphen between them: `crnobel`
-) = range(11)
+    STARTS_NAME,  # 1 for a capitalised word that starts names of several words, and seldom goes on with one: `Marko`
+) = range(12)
 # A beginning is no word, but longer words start with it: `okriv`. It may be an abbreviation that no text had.
 WORD, BEGINNING, WORD_OR_ABBREVIATION, ABBREVIATION = range(4)
 
@@ -116,8 +117,12 @@ def opening_weight(kinds: Array, plain: Array, listed: Array, learned: Array, st
         return learned_of(
             OPENING_ACRONYM, kinds, plain, learned, start, end, OPENER_WEIGHT if is_opener else ACRONYM_WEIGHT
         )
-    if is_opener:
-        return OPENER_WEIGHT
+    return OPENER_WEIGHT if is_opener else learned_opening(kinds, plain, learned, start, end)
+
+
+@kernel
+def learned_opening(kinds: Array, plain: Array, learned: Array, start: int, end: int) -> int:
+    """The opening weight of a word that is not in capitals, by running text alone."""
     by_stem = learned_of(OPENING_STEM, kinds, plain, learned, start, end, NAME_WEIGHT)
     return learned_of(OPENING_WORD, kinds, plain, learned, start, end, by_stem)
 

@@ -27,6 +27,12 @@ def cut(text, lang="sr"):
 SERBIAN = [
     ("Stiže 9. maja. Rođen je 1990. Zatim ode.", "Stiže 9. maja . | Rođen je 1990. | Zatim ode ."),
     ("Otvoren je 21. Salon knjige.", "Otvoren je 21. Salon knjige ."),
+    ("Ima ih 47. Vetar duva.", "Ima ih 47 . | Vetar duva ."),
+    ("Ide autoputem 9. Januar do kuće.", "Ide autoputem 9. Januar do kuće ."),
+    ("Imamo plan B. Marko je došao.", "Imamo plan B . | Marko je došao ."),
+    ("Saslušali su okrivljenog D. Miloša.", "Saslušali su okrivljenog D. Miloša ."),
+    ("Došao je iz Novog\nSada i ostao.", "Došao je iz Novog Sada i ostao ."),
+    ("Vesti iz Novog Sada\nDanas je otvoren most.", "Vesti iz Novog Sada | Danas je otvoren most ."),
     ("Ima ih 47. To je malo.", "Ima ih 47 . | To je malo ."),
     ("Po članu 371. Zakona, od 2. 12. 2009. važi.", "Po članu 371. Zakona , od 2. 12. 2009. važi ."),
     ("Rok teče. 6.3. Kupac plaća 35.000,00.", "Rok teče . | 6.3. Kupac plaća 35.000,00 ."),
