@@ -5,8 +5,9 @@ import numpy as np
 from hybridtag.core.arrays import Array
 from hybridtag.core.batch import Tokens
 from hybridtag.core.kernels import inlined, kernel
-from hybridtag.core.lanes import prefetch_rows
-from hybridtag.templates.columns import AFTER_MARK, AFTER_WORD, AT_START, OFFSETS, POINTERS, POSITIONS, Attribute, Value
+from hybridtag.features.briefs import BRIEF, CAPITAL, ROLES, gather_briefs
+from hybridtag.features.register import find_register
+from hybridtag.templates.columns import AFTER_MARK, AFTER_WORD, AT_START, OFFSETS, POINTERS, POSITIONS, Value
 from hybridtag.words.spelling import NO_LETTER
 from hybridtag.words.summary import Role
 
@@ -30,35 +31,40 @@ _SEARCHES = {
 }
 _TABLE = np.array([_SEARCHES[name] for name in POINTERS], np.int32)
 _FIRST_OFFSET, _OFFSETS = OFFSETS.start, len(OFFSETS)
-_ROLES, _CAPITAL, _OPENING, _GLUED = map(int, (Attribute.roles, Attribute.capital, Value.opening, Value.glued))
+_OPENING, _GLUED = int(Value.opening), int(Value.glued)
 
 
-def find_positions(attributes: Array, types: Array, tokens: Tokens, glued: Array, values: Array) -> Array:
-    """int32 [positions, tokens]. Also fills `glued`, and the columns `glued` and `opening` of `values`."""
-    positions = np.empty((len(POSITIONS) + 3, len(types) - 1), np.int32)
-    _find_positions(attributes, types, *tokens, _TABLE, positions, glued, values)
-    return positions[:-3]
+def find_positions(
+    attributes: Array, types: Array, tokens: Tokens, blocks: Array, glued: Array, values: Array
+) -> tuple[Array, Array]:
+    """int32 [positions, tokens], and uint32 [`BRIEF`, tokens] with the attributes of each token that context needs.
+
+    Also fills `glued`, and the columns `glued`, `opening`, `register` and `tone` of `values`.
+    """
+    positions = np.empty((len(POSITIONS) + 2, len(types) - 1), np.int32)
+    briefs = np.empty((len(BRIEF), len(types) - 1), np.uint32)
+    _find_positions(attributes, types, *tokens, blocks, _TABLE, briefs, positions, glued, values)
+    return positions[:-2], briefs
 
 
 @kernel
 def _find_positions(
-    attributes: Array, types: Array, starts: Array, ends: Array, sentences: Array, searches: Array,
-    positions: Array, glued: Array, values: Array,
+    attributes: Array, types: Array, starts: Array, ends: Array, sentences: Array, blocks: Array, searches: Array,
+    briefs: Array, positions: Array, glued: Array, values: Array,
 ) -> None:  # fmt: skip
-    """Fill `positions` [positions + 3, tokens] with each token's neighbours, or -1 where its sentence has none.
+    """Fill `positions` [positions + 2, tokens] with each token's neighbours, or -1 where its sentence has none.
 
-    The last three rows are scratch space: each token's roles, and how many tokens of its sentence lie to its left and
-    to its right. `searches` [pointers, 4] has the rows of `_SEARCHES`.
+    The last two rows are scratch space: how many tokens of its sentence lie to each token's left and to its right.
+    `searches` [pointers, 4] has the rows of `_SEARCHES`.
     """
-    roles, left, right = positions[-3], positions[-2], positions[-1]
-    prefetch_rows(attributes, types)
+    roles, capitals, left, right = briefs[ROLES], briefs[CAPITAL], positions[-2], positions[-1]
+    gather_briefs(attributes, types, briefs)
+    find_register(briefs, sentences, blocks, values)
     for sentence in range(len(sentences) - 1):
         first, end, opening = sentences[sentence], sentences[sentence + 1], AT_START
         for token in range(np.uint32(first), np.uint32(end)):
-            word = attributes[np.uint32(types[token])]
-            roles[token], left[token], right[token] = word[_ROLES], token - first, end - 1 - token
-            values[token, _OPENING] = opening
-            opening = AFTER_WORD if word[_CAPITAL] != NO_LETTER else min(opening, AFTER_MARK)
+            left[token], right[token], values[token, _OPENING] = token - first, end - 1 - token, opening
+            opening = AFTER_WORD if capitals[token] != NO_LETTER else min(opening, AFTER_MARK)
             values[token, _GLUED] = glued[token] = (token > first) & (starts[token] == ends[token - 1])
     for index in range(_OFFSETS):
         offset = _FIRST_OFFSET + index
@@ -78,7 +84,7 @@ def _find_nearest(search: Array, roles: Array, left: Array, right: Array, neares
     side, wanted, stops, reach = search[0], search[1], search[2], search[3]
     room, found = left if side == _LEFT else right, -1
     for token in range(len(roles)) if side == _LEFT else range(len(roles) - 1, -1, -1):
-        role, nearest[np.uint32(token)] = roles[np.uint32(token)], found
+        role, nearest[np.uint32(token)] = np.int64(roles[np.uint32(token)]), found
         is_wanted, is_stop = _mask_if_negative(-(role & wanted)), _mask_if_negative(-(role & stops))
         found = token & is_wanted | (found | is_stop) & ~is_wanted
     for token in range(len(roles)):

@@ -4,39 +4,39 @@ import numpy as np
 
 from hybridtag.core.arrays import Array
 from hybridtag.core.kernels import inlined, kernel
-from hybridtag.templates.columns import AFTER_WORD, NAME_TYPE_CODES, SPAN_PLACES, Attribute, Value
+from hybridtag.features.briefs import CAPITAL, STEM
+from hybridtag.templates.columns import AFTER_WORD, NAME_TYPE_CODES, SPAN_PLACES, Value
 from hybridtag.words.spelling import ALL_CAPITALS, CAPITALISED, LOWER_CASE
 
 # The bits of `mention` tell how the stem occurs: with a capital, in lower case, with a capital after a word, and in a
 # grammar's match of a person. The bits for the other `NAME_TYPES` follow.
 _WITH_CAPITAL, _IN_LOWER_CASE, _INSIDE_SENTENCE, _IN_PERSON = 1, 2, 4, 8
-_STEM, _CAPITAL = int(Attribute.stem), int(Attribute.capital)
 _OPENING, _MATCH, _MENTION = int(Value.opening), int(Value.match), int(Value.mention)
 
 
-def find_mentions(attributes: Array, types: Array, blocks: Array, values: Array) -> None:
+def find_mentions(briefs: Array, blocks: Array, values: Array) -> None:
     """Fill the column `mention` of `values`, for the tokens with a capital."""
-    _find_mentions(attributes, types, blocks, np.empty((4, 4 * len(types)), np.uint32), values)
+    _find_mentions(briefs, blocks, np.empty((4, 4 * briefs.shape[1] + 4), np.uint32), values)
 
 
 @kernel
-def _find_mentions(attributes: Array, types: Array, blocks: Array, scratch: Array, values: Array) -> None:
+def _find_mentions(briefs: Array, blocks: Array, scratch: Array, values: Array) -> None:
     """Gather each block's capitalised stems in a hash table, and then give their tokens the stems' bits.
 
-    `attributes`, `types` and `values` are those of a scene, and `blocks` [blocks + 1] holds token bounds. `scratch`
+    `briefs` are those of `gather_briefs`, and `blocks` [blocks + 1] holds token bounds. `scratch`
     [4, 4 * tokens] has room for the tokens with a capital, the stems in lower case, and the table's stems and bits.
     """
     capitals, small_stems, stems = scratch[0], scratch[1], scratch[2]
     for block in range(len(blocks) - 1):
         first, end = blocks[block], blocks[block + 1]
-        count, smalls = _list_by_casing(attributes, types, first, end, capitals, small_stems)
+        count, smalls = _list_by_casing(briefs, first, end, capitals, small_stems)
         size = 2
         while size < min(32 * count, 2 * (end - first)):
             size *= 2
         bits = scratch[3, :size]
         bits[:] = 0
         for token in capitals[:count]:
-            stem = attributes[types[token], _STEM]
+            stem = briefs[STEM, token]
             slot = _slot(stem, stems, bits)
             stems[slot] = stem
             bits[slot] |= _mention_bits(values[token, _OPENING], values[token, _MATCH])
@@ -44,20 +44,17 @@ def _find_mentions(attributes: Array, types: Array, blocks: Array, scratch: Arra
             slot = _slot(stem, stems, bits)
             bits[slot] |= _IN_LOWER_CASE * (bits[slot] > 0)
         for token in capitals[:count]:
-            values[token, _MENTION] = bits[_slot(attributes[types[token], _STEM], stems, bits)]
+            values[token, _MENTION] = bits[_slot(briefs[STEM, token], stems, bits)]
 
 
 @inlined
-def _list_by_casing(
-    attributes: Array, types: Array, first: int, end: int, capitals: Array, small_stems: Array
-) -> tuple[int, int]:
+def _list_by_casing(briefs: Array, first: int, end: int, capitals: Array, small_stems: Array) -> tuple[int, int]:
     """List the tokens from `first` to `end` that have a capital, and the stems of those in lower case. Count both."""
     count = smalls = 0
     for token in range(np.uint32(first), np.uint32(end)):
-        word = attributes[np.uint32(types[token])]
-        capitals[np.uint32(count)], small_stems[np.uint32(smalls)] = token, word[_STEM]
-        count += (word[_CAPITAL] == CAPITALISED) | (word[_CAPITAL] == ALL_CAPITALS)
-        smalls += word[_CAPITAL] == LOWER_CASE
+        capitals[np.uint32(count)], small_stems[np.uint32(smalls)] = token, briefs[STEM, token]
+        count += (briefs[CAPITAL, token] == CAPITALISED) | (briefs[CAPITAL, token] == ALL_CAPITALS)
+        smalls += briefs[CAPITAL, token] == LOWER_CASE
     return count, smalls
 
 

@@ -12,7 +12,6 @@ from hybridtag.core.batch import Spans, Tokens
 from hybridtag.core.kernels import kernel
 from hybridtag.features.context import find_positions
 from hybridtag.features.mentions import find_mentions
-from hybridtag.features.register import find_register
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import CompoundHits, Description, Match
 from hybridtag.templates.columns import NAME_TYPE_CODES, NAME_TYPES, SPAN_FIRST, SPAN_LAST, SPAN_PLACES, Value
@@ -81,8 +80,7 @@ def observe(types: WordTypes, text: str, tokens: Tokens, blocks: Array, bundled_
     numbers = types.number(text, code_points(text), tokens.starts, tokens.ends)
     attributes, sentences, count = types.attributes.view, tokens.sentences, len(tokens.starts)
     glued, values = np.empty(count, np.bool_), np.zeros((count + 1, _VALUES), np.uint32)
-    positions = find_positions(attributes, numbers, tokens, glued, values)
-    find_register(attributes, numbers, sentences, blocks, values)
+    positions, briefs = find_positions(attributes, numbers, tokens, blocks, glued, values)
 
     dictionaries = types.analyser.dictionaries
     compounds = dictionaries.compounds(types.compound_keys, numbers[:-1], glued, sentences)
@@ -98,7 +96,7 @@ def observe(types: WordTypes, text: str, tokens: Tokens, blocks: Array, bundled_
         codes = _match_codes(tuple(names)).take(labels, axis=1)
         mark_spans(starts, ends, codes[0], values, Value.match)
         mark_spans(starts, ends, codes[1], values, Value.trigger)
-    find_mentions(attributes, numbers, blocks, values)
+    find_mentions(briefs, blocks, values)
     return Observation(Context(attributes, numbers, values, positions), sentences, compounds, matches, blocks)
 
 

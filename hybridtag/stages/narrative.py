@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hybridtag.core.arrays import Array, Growing, ranges
+from hybridtag.core.arrays import Array, Fields, Growing
 from hybridtag.core.batch import Tag
+from hybridtag.core.kernels import inlined, kernel
 from hybridtag.stages import Annotation
-from hybridtag.templates.columns import Attribute
-from hybridtag.words.evidence import is_listed
+from hybridtag.templates.columns import AT_START, Attribute, Value
+from hybridtag.words.evidence import listing
 from hybridtag.words.summary import Role
 from hybridtag.words.word_types import WordTypes
 
@@ -16,6 +17,9 @@ from hybridtag.words.word_types import WordTypes
 _MIN_WORDS, _MIN_SHARE = 2, 0.004
 _GAIN, _LOSS = np.float32(4), np.float32(10)  # in the scores' units, which are nats
 _MAYBE_PAST, _ONLY_PAST = 1, 2  # kinds of word; the others are 0
+_OTHER_TENSE, _PAST_TENSE, _UNLISTED = 1, 2, 4  # kinds of verb tag, and of a word's candidate with one
+_ROLES, _OPENING = int(Attribute.roles), int(Value.opening)
+_SUBORDINATOR, _PUNCTUATION = int(Role.SUBORDINATOR), int(Role.PUNCTUATION)
 
 
 class Narrative:
@@ -30,53 +34,54 @@ class Narrative:
     def __init__(self, tags: Sequence[Tag], tenses: tuple[str, ...], types: WordTypes) -> None:
         """`tenses` has the beginnings of those tenses' MSDs."""
         self._types = types
-        self._is_past = np.array([tag.msd.startswith(tenses) for tag in tags])
-        self._is_verb = np.array([tag.pos == "V" for tag in tags])
+        verbs = [_PAST_TENSE if tag.msd.startswith(tenses) else _OTHER_TENSE * (tag.pos == "V") for tag in tags]
+        self._verbs = (np.array(verbs, np.int8), *listing())
         self._kinds = Growing(np.int8)  # of each word type
 
     def __call__(self, annotation: Annotation) -> None:
-        observation, lattice = annotation.observation, annotation.lattice
-        types, blocks = observation.context.types[:-1], observation.blocks
-        kinds = self._kinds_of(types)
-        if not kinds.any():
-            return
-        counts, sizes = np.diff(np.flatnonzero(kinds == _ONLY_PAST).searchsorted(blocks)), np.diff(blocks)
-        narrated = ((counts >= _MIN_WORDS) & (counts >= _MIN_SHARE * sizes)).repeat(sizes)
-        tokens = np.flatnonzero((kinds == _ONLY_PAST) | (narrated & (kinds == _MAYBE_PAST)))
-        if not len(tokens):
-            return
-        edges = self._types.candidates.bounds
-        is_past, _, is_unlisted = self._verbs(ranges(edges[types[tokens]], edges[types[tokens] + 1]))
-        favoured = narrated[tokens]
-        if favoured.any():
-            favoured &= ~_is_subordinate(observation.context.attributes[types, Attribute.roles], lattice.sentences)[
-                tokens
-            ]
-        starts, ends = lattice.bounds[tokens], lattice.bounds[tokens + 1]
-        lattice.scores[ranges(starts, ends)] += _GAIN * (is_past & favoured.repeat(ends - starts)) - _LOSS * is_unlisted
-
-    def _kinds_of(self, types: Array) -> Array:
-        if len(self._kinds) < len(self._types):
-            candidates = self._types.candidates
-            edges = candidates.bounds[len(self._kinds) :]
-            kinds = np.zeros(len(edges) - 1, np.int8)
-            if self._is_past.take(candidates.tags[edges[0] :]).any():  # in a short text, mostly not
-                past, other, _ = self._verbs(slice(edges[0], None))
-                past, other = (np.logical_or.reduceat(each, edges[:-1] - edges[0]) for each in (past, other))
-                kinds[past] = np.where(other[past], _MAYBE_PAST, _ONLY_PAST)
-            self._kinds.extend(kinds)
-        return self._kinds.view.take(types)
-
-    def _verbs(self, rows: Array | slice) -> tuple[Array, Array, Array]:
-        """For these rows of the types' candidates: is it a listed past tense; another listed verb; an unlisted verb."""
-        _, tags, _, evidence = self._types.candidates
-        listed, is_past, is_verb = is_listed(evidence[rows]), self._is_past[tags[rows]], self._is_verb[tags[rows]]
-        return listed & is_past, listed & is_verb & ~is_past, ~listed & is_verb
+        observation, lattice, known = annotation.observation, annotation.lattice, len(self._kinds)
+        self._kinds.make_room(len(self._types) - known)
+        bounds, tags, _, evidence = self._types.candidates
+        words = (bounds, tags, evidence, *self._verbs)
+        _hold(
+            words, self._kinds.view, known, observation.context[:3], observation.blocks, lattice.bounds, lattice.scores
+        )
 
 
-def _is_subordinate(roles: Array, sentences: Array) -> Array:
-    """Whether a subordinating conjunction stands between each token and the mark or sentence start before it."""
-    places, opens = np.arange(len(roles)), roles & Role.PUNCTUATION > 0
-    opens[sentences[:-1]] = True
-    conjunctions = np.maximum.accumulate(np.where(roles & Role.SUBORDINATOR > 0, places, -1))
-    return np.asarray(conjunctions >= np.maximum.accumulate(places * opens))
+@kernel
+def _hold(
+    words: Fields, kinds: Array, known: int, context: Fields, blocks: Array, bounds: Array, scores: Array
+) -> None:
+    """Fill `kinds` [types] from `known` on, and then change the `scores` of a lattice with these `bounds`.
+
+    `words` has the bounds, tags and evidence of the types' `Candidates`, the kind of each tag, and the `listing`.
+    """
+    (attributes, types, values), edges = context, words[0]
+    for word in range(known, len(kinds)):
+        verbs = 0
+        for row in range(edges[word], edges[word + 1]):
+            verbs |= _verb(words, row)
+        kinds[word] = 0 if not verbs & _PAST_TENSE else _MAYBE_PAST if verbs & _OTHER_TENSE else _ONLY_PAST
+    for block in range(len(blocks) - 1):
+        first, end, count, is_subordinate = blocks[block], blocks[block + 1], 0, False
+        for token in range(first, end):
+            count += kinds[np.uint32(types[token])] == _ONLY_PAST
+        is_narrated = count >= max(_MIN_WORDS, _MIN_SHARE * (end - first))
+        for token in range(first, end if count else first):
+            word = types[token]
+            if is_narrated:  # a clause is subordinate from its conjunction to the next mark
+                roles = attributes[word, _ROLES]
+                is_subordinate &= not roles & _PUNCTUATION and values[token, _OPENING] != AT_START
+                is_subordinate |= roles & _SUBORDINATOR > 0
+            for rank in range(edges[word + 1] - edges[word] if kinds[word] + is_narrated >= _ONLY_PAST else 0):
+                verb = _verb(words, edges[word] + rank)
+                is_favoured = verb == _PAST_TENSE and is_narrated and not is_subordinate
+                scores[bounds[token] + rank] += _GAIN * is_favoured - _LOSS * (verb == _UNLISTED)
+
+
+@inlined
+def _verb(words: Fields, row: int) -> int:
+    """Return the kind of one row of the types' candidates, which is 0 if it is no verb."""
+    _, tags, evidence, verbs, column, least = words
+    verb: int = verbs[tags[row]]
+    return _UNLISTED if verb and evidence[row, column] < least else verb

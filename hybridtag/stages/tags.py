@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hybridtag.core.arrays import Array
 from hybridtag.core.batch import Tag
+from hybridtag.core.kernels import kernel
 from hybridtag.crf.lattice import Transitions, prune
 from hybridtag.crf.weights import Weights, add_state_scores
 from hybridtag.stages import Annotation
@@ -12,9 +14,15 @@ from hybridtag.templates.columns import Value
 from hybridtag.templates.scorer import Scorer
 from hybridtag.words.word_types import WordTypes
 
+_SURE = 0.995  # the guesser's probability of a tag that features hardly ever overturn
+
 
 class TagScoring:
-    """The CRF scores each word's candidate tags, and a network's scores are added if there are any."""
+    """The CRF scores each word's candidate tags, and a network's scores are added if there are any.
+
+    Without a network, a word whose tag the guesser is sure of keeps the guesser's scores. Its other candidates stay,
+    for the transitions, a user's rules and the confidence.
+    """
 
     needs, adds = (), ("lattice", "transitions")
 
@@ -25,8 +33,11 @@ class TagScoring:
     def __call__(self, annotation: Annotation) -> None:
         weights, observation, network = self._weights, annotation.observation, annotation.network_scores
         if weights.label_vectors.size:
-            lattice, _ = self._types.lattice(observation.context.types, observation.sentences, self._evidence)
-            tokens = lattice.ambiguous
+            lattice, rows = self._types.lattice(observation.context.types, observation.sentences, self._evidence)
+            tokens, sure = np.empty_like(lattice.bounds), np.inf if network else _SURE
+            tokens = tokens[
+                : _list_unsure(lattice.bounds, lattice.scores, rows, self._types.probabilities, sure, tokens)
+            ]
             add_state_scores(lattice, tokens, self.scorer.states(observation.context, tokens), weights)
         else:  # CRFsuite's weights make every tag a candidate
             states = self.scorer.states(observation.context, observation.context.tokens)
@@ -34,6 +45,24 @@ class TagScoring:
         if network:
             lattice = lattice._replace(scores=lattice.scores + np.float32(network.tag_weight) * network.tags.scores)
         annotation.lattice, annotation.transitions = lattice, weights.transitions
+
+
+@kernel
+def _list_unsure(bounds: Array, scores: Array, rows: Array, probabilities: Array, sure: float, tokens: Array) -> int:
+    """List in `tokens` those of a lattice whose features are needed, and return their number.
+
+    The others' candidates get the logarithms of their `probabilities`, in which `rows` [candidates] has their places.
+    """
+    count, last = 0, len(tokens) - 1
+    for token in range(len(bounds) - 1):
+        first = np.uint32(bounds[token])
+        is_ambiguous, is_sure = bounds[token + 1] - first > 1, probabilities[np.uint32(rows[first])] >= sure
+        tokens[np.uint32(count)] = tokens[np.uint32(last)] = token  # the sure ones gather at the far end
+        count, last = count + (is_ambiguous & ~is_sure), last - (is_ambiguous & is_sure)
+    for token in tokens[last + 1 :]:
+        for candidate in range(bounds[token], bounds[token + 1]):
+            scores[candidate] = np.log(probabilities[rows[candidate]])
+    return count
 
 
 class NetworkTags:

@@ -10,6 +10,7 @@ from hybridtag.core.batch import Spans, Tag
 from hybridtag.crf.beam import BeamDecoder
 from hybridtag.crf.weights import Weights
 from hybridtag.stages import Annotation, Stage
+from hybridtag.templates.columns import POSITIONS
 from hybridtag.templates.scorer import Scorer
 from hybridtag.units.amendments import amend
 from hybridtag.units.labels import UnitLabels, add_unit_features
@@ -114,7 +115,8 @@ class NamesAgainstTags:
     def __call__(self, annotation: Annotation) -> None:
         starts, ends, labels, names = annotation.entities
         if len(starts) and (verbs := self._is_verb.take(annotation.tags.take(starts))).any():
-            kept = ~(verbs & (ends - starts == 1) & np.isin(starts, annotation.observation.sentences))
+            is_first = annotation.observation.context.positions[POSITIONS["-1"]].take(starts) < 0
+            kept = ~(verbs & (ends - starts == 1) & is_first)
             annotation.entities = Spans(starts[kept], ends[kept], labels[kept], names)
             for stage in self._overrides if not kept.all() else ():
                 stage(annotation)

@@ -127,9 +127,15 @@ class EvidenceEncoder:
             self._tags.extend(tags)
 
 
+def listing() -> tuple[int, int]:
+    """The column of evidence codes that tells `is_listed`, and the least code there that says so."""
+    return _DICTIONARY, _dictionary_code(_EXACT, _Profile(0, 0, 0, 0, False))
+
+
 def is_listed(codes: Array) -> Array:
     """For rows of evidence codes, whether a dictionary has the tag for the word as it is spelled."""
-    return np.asarray(codes[:, _DICTIONARY] >= _dictionary_code(_EXACT, _Profile(0, 0, 0, 0, False)))
+    column, least = listing()
+    return np.asarray(codes[:, column] >= least)
 
 
 def is_seen(codes: Array) -> Array:

@@ -167,7 +167,7 @@ def test_agrees_with_regular_expressions(spans, expression, letters):
 def test_remembered_searches_find_what_new_ones_do(spans, write, dictionaries, grammar):
     archive = compile_grammars([write("memo.grammar", grammar)])["grammars"]
     remembering, forgetful = Recognizer(archive, dictionaries), Recognizer(archive, dictionaries)
-    forgetful._memo = (forgetful._memo[0][:0], forgetful._memo[1])
+    forgetful._memo = (forgetful._memo[0][:0], *forgetful._memo[1:])
     words = ["u", "i", "Ana", "grad", "kuća", "lepa", "Sadu", "Novom Sadu", "u -", "u-", ".", "\n\n"]
     for seed in range(5):
         text = " ".join(random.Random(seed).choices(words, k=2000))

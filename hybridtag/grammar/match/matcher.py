@@ -40,11 +40,15 @@ _ARC, _CHILD, _OTHER, _GAIN = range(_EDGE_COLUMNS)
 _COUNTERS = 8
 _NODE_COUNT, _EDGE_COUNT, _DEPTH, _FARTHEST, _BEST, UNSETTLED, _OUTCOME, _KEY = range(_COUNTERS)
 
-# The outcome of a search that has read some positions: it is not known; it reads on; it finds nothing; or it finds a
-# match at its start and none after a left context. If that match is one span, the outcome is that of `_spanning`.
-_UNKNOWN, _READS_ON, _FAILS, _MATCHES, _SPANS = range(5)
-_MEMO_SIZE = 1 << 16  # also the number of outcomes
+# The outcome of a search that has read some positions: it is not known; it finds nothing; or it finds a match at its
+# start and none after a left context. If that match is one span, the outcome is that of `_spanning`. If the search
+# reads on, the outcome is `_READS_ON` plus the row of the tests that it may ask next.
+_UNKNOWN, _FAILS, _MATCHES, _SPANS = range(4)
+_MEMO_SIZE, _READS_ON = 1 << 16, 1 << 15  # the size is also the number of outcomes
 _MEMO_DEPTH = 8  # positions
+# The rows of a memo's tests: for the unit before a start, for any other, and for each stage's start. More are hashed.
+_BEHIND, _ANYWHERE, _AT_START = range(3)
+_HASHED_TESTS, _PROBES = 1 << 11, 8
 
 # A labelled span of positions. `_INNER` is the next span inside it with the same start.
 SPAN_COLUMNS = 4
@@ -76,12 +80,15 @@ class Chart(NamedTuple):
 
 
 class Memo(NamedTuple):
-    """An entry is a key, with an outcome in place of the bits that gave its slot. As it is one number, threads may
-    share the table.
+    """A trie of searches, as a hash table. An entry is a key, with an outcome in place of the bits of its slot.
+
+    A key takes in only the tests that the search could ask at each position, so that many texts have the same one.
     """
 
     entries: Array  # int64 [_MEMO_SIZE], or empty to remember nothing
-    tests: Array  # int64 [stages, 2, words] those that a stage may ask of the unit before its start, and of any other
+    tests: Array  # int64 [rows, words] sets of tests, as bits; a free row is zero
+    asked: Array  # int64 [arcs, words] at a state's first arc, the tests that may be asked before the next unit is read
+    wanted: Array  # int64 [_MEMO_DEPTH, words] scratch space
 
 
 class Trace(NamedTuple):
@@ -91,7 +98,6 @@ class Trace(NamedTuple):
     branches: Array  # int64 [room, _BRANCH_COLUMNS]
     path: Array  # int64 [room, 2] the events of the current path
     events: Array  # int64 [room, 2] the events of all finished paths
-    tests: Array  # int64 [0, 0, 0] for an empty `Memo`
 
 
 def new_chart(room: int) -> Chart:
@@ -102,29 +108,36 @@ def new_chart(room: int) -> Chart:
 
 def new_memo(automaton: MatcherTables, words: int) -> Memo:
     """`words` is the width of a row of bits."""
-    arcs, tests = automaton.arcs, np.zeros((len(automaton.stages), 2, words), np.int64)
-    kinds, arguments, states = arcs[:, at.KIND], arcs[:, at.ARGUMENT], bounds(arcs[:, at.NEXT] < 0)[:-1]
-    moves, looks = kinds != at.ACCEPT, ((kinds == at.AHEAD) | (kinds == at.NOT_AHEAD)) & (arguments >= 0)
-    sources = np.concatenate([states[moves], states[looks]])
-    targets = states[np.concatenate([arcs[moves, at.TARGET], arguments[looks]])]
-    for start, (before, others) in zip(automaton.stages[:, at.START].tolist(), tests, strict=True):
-        reached, new = np.zeros(len(arcs), np.bool_), states[start : start + 1]
-        while len(new):
-            reached[new] = True
-            new = targets[reached.take(sources) & ~reached.take(targets)]
-        own = reached.take(states)
-        np.bitwise_or.at(others, arcs[own, at.WORD], arcs[own, at.BIT])
-        behind = own & (kinds == at.NOT_BEHIND)
-        for row, asked in ((before, arguments[behind]), (others, arguments[behind | own & (kinds >= at.IF)])):
-            np.bitwise_or.at(row, asked >> 6, 1 << (asked & 63))
-        others[0] |= (1 << at.FLAGS) - 1
-    return Memo(np.zeros(_MEMO_SIZE, np.int64), tests)
+    arcs, starts = automaton.arcs, automaton.stages[:, at.START]
+    kinds, arguments, is_last = arcs[:, at.KIND], arcs[:, at.ARGUMENT], arcs[:, at.NEXT] < 0
+    firsts, states = np.append(0, np.flatnonzero(is_last) + 1)[:-1], bounds(is_last)[:-1]
+    tests, own = (
+        np.zeros((_AT_START + len(starts) + _HASHED_TESTS, words), np.int64),
+        np.zeros((len(arcs), words), np.int64),
+    )
+    conditions = np.flatnonzero((kinds >= at.IF) | (kinds == at.NOT_BEHIND))
+    own[conditions, arguments[conditions] >> 6] = 1 << (arguments[conditions] & 63)
+    tests[_BEHIND] = tests[_ANYWHERE] = np.bitwise_or.reduce(own[kinds == at.NOT_BEHIND])
+    tests[_ANYWHERE, 0] |= (1 << at.FLAGS) - 1
+    own[np.arange(len(arcs)), arcs[:, at.WORD]] |= arcs[:, at.BIT]
+
+    # A state also asks what those do that it reaches without reading, and what its right contexts ask first.
+    steps = (kinds != at.READ) & (kinds != at.ACCEPT)
+    looks = ((kinds == at.AHEAD) | (kinds == at.NOT_AHEAD)) & (arguments >= 0)
+    sources = np.concatenate([states[steps], states[looks]])
+    targets = states[np.concatenate([arcs[steps, at.TARGET], arguments[looks]])]
+    asked = np.bitwise_or.reduceat(own, firsts) | tests[_ANYWHERE]
+    while (lacking := (asked[targets] & ~asked[sources]).any(axis=1)).any():
+        np.bitwise_or.at(asked, sources[lacking], asked[targets[lacking]])
+    own[firsts] = asked
+    tests[_AT_START + np.flatnonzero(starts >= 0)] = own[starts[starts >= 0]]
+    return Memo(np.zeros(_MEMO_SIZE, np.int64), tests, own, np.empty((_MEMO_DEPTH, words), np.int64))
 
 
 def new_trace(room: int) -> Trace:
     visited = np.zeros((1 << room.bit_length() - 3, 2), np.int64)
     branches, path, events = (np.empty((room, columns), np.int64) for columns in (_BRANCH_COLUMNS, 2, 2))
-    return Trace(visited, branches, path, events, np.empty((0, 0, 0), np.int64))
+    return Trace(visited, branches, path, events)
 
 
 # The search
@@ -175,7 +188,8 @@ def _next_match(
                 chart.nodes[root, _IS_ROOT] = 1
                 if not _solve(automaton.arcs, lattice, chart, root, shortest):
                     return FULL
-                _remember(memo, stage, lattice, chart, root)
+                if root == 0:
+                    _remember(memo, stage, lattice, chart)
         if counters[_FARTHEST] >= last - 2:
             counters[UNSETTLED] = min(counters[UNSETTLED], position)
         best = _best_root(units, chart.nodes, position) if at_edge and position >= earliest else -1
@@ -372,36 +386,73 @@ def _forget_nodes(units: Array, chart: Chart) -> None:
 @inlined
 def _recall(memo: Memo, stage: int, lattice: TextAutomaton, start: int) -> int:
     """Return the outcome of an earlier search that read what this start has, or `_UNKNOWN`."""
-    key = stage
-    for position in range(start - 1, min(start + _MEMO_DEPTH, lattice.last + 1) if len(memo.entries) else -1):
-        key = _read_on(key, memo.tests[stage, int(position >= start)], lattice, position, position >= start)
-        if position >= start:
-            outcome: int = memo.entries[np.uint32(key & _MEMO_SIZE - 1)] ^ key & -_MEMO_SIZE
-            if outcome != _READS_ON:
-                return outcome if 0 <= outcome < _MEMO_SIZE else _UNKNOWN
+    key, outcome = stage, _READS_ON + _BEHIND
+    for position in range(start - 1, lattice.last + 1 if len(memo.entries) else -1):
+        key = _read_on(key, memo.tests, outcome - _READS_ON, lattice, position)
+        outcome = _entry(memo, key) if position >= start else _READS_ON + _AT_START + stage
+        if outcome < _READS_ON:
+            return outcome
     return _UNKNOWN
 
 
 @inlined
-def _remember(memo: Memo, stage: int, lattice: TextAutomaton, chart: Chart, root: int) -> None:
-    """Enter the outcome of the search from `root`, unless it is too long or any other root in its reach has a match."""
-    nodes, counters, key = chart.nodes, chart.counters, stage
-    start, end = nodes[root, _POSITION], counters[_FARTHEST] + 1
+def _remember(memo: Memo, stage: int, lattice: TextAutomaton, chart: Chart) -> None:
+    """Enter the outcome of the chart's only search, unless it is too long or has a match after a left context."""
+    nodes, counters, tests, wanted = chart.nodes, chart.counters, memo.tests, memo.wanted
+    start, end = nodes[0, _POSITION], counters[_FARTHEST] + 1
     if not len(memo.entries) or end - start > _MEMO_DEPTH:
         return
-    for position in range(start, end):
-        node = lattice.units[position, at.NODES]
-        while node >= 0:
-            if node != root and nodes[node, _IS_ROOT] and nodes[node, _VALUE] >= 0:
-                return
-            node = nodes[node, _SIBLING]
-    counters[_OUTCOME] = _MATCHES if nodes[root, _VALUE] >= 0 else _FAILS
+    for depth in range(end - start):
+        for word in range(tests.shape[1]):
+            wanted[depth, word] = tests[_ANYWHERE, word]
+    for node in range(1, counters[_NODE_COUNT]):
+        if nodes[node, _IS_ROOT] and nodes[node, _VALUE] >= 0:
+            return
+        _unite(wanted[nodes[node, _POSITION] - start], memo.asked[nodes[node, _STATE]])
+    key, row = stage, _BEHIND
     for position in range(start - 1, end):
-        key = counters[_KEY] = _read_on(
-            key, memo.tests[stage, int(position >= start)], lattice, position, position >= start
-        )
-        if position >= start:
-            _enter(memo, key, _READS_ON if position + 1 < end else counters[_OUTCOME])
+        key = _read_on(key, tests, row, lattice, position)
+        row = _AT_START + stage
+        if position >= start and position < end - 1:
+            # A right context can make the next tests depend on later units, so those of earlier searches stay.
+            _unite(wanted[position + 1 - start], tests[max(_entry(memo, key) - _READS_ON, _ANYWHERE)])
+            row = _row_of(tests, wanted[position + 1 - start])
+            if row < 0:
+                return
+            _enter(memo, key, _READS_ON + row)
+    counters[_KEY], counters[_OUTCOME] = key, _MATCHES if nodes[0, _VALUE] >= 0 else _FAILS
+    _enter(memo, key, counters[_OUTCOME])
+
+
+@inlined
+def _unite(tests: Array, more: Array) -> None:
+    """Add `more` to a set of `tests` [words]."""
+    for word in range(len(tests)):
+        tests[word] |= more[word]
+
+
+@inlined
+def _row_of(tests: Array, wanted: Array) -> int:
+    """Return the row of `tests` with this set, which is entered if it is new; or -1 if there is no room for it."""
+    key = 0
+    for word in wanted:
+        key = _mix(key + word)
+    for probe in range(_PROBES):
+        row, differs = len(tests) - 1 - ((key >> 32) + probe & _HASHED_TESTS - 1), 0
+        if not tests[row, 0]:
+            _unite(tests[row], wanted)
+        for word in range(len(wanted)):
+            differs |= tests[row, word] ^ wanted[word]
+        if not differs and row < _READS_ON:
+            return row
+    return -1
+
+
+@inlined
+def _entry(memo: Memo, key: int) -> int:
+    """Return the outcome that the memo has for a key."""
+    outcome: int = memo.entries[np.uint32(key & _MEMO_SIZE - 1)] ^ key & -_MEMO_SIZE
+    return outcome if 0 <= outcome < _MEMO_SIZE else _UNKNOWN
 
 
 @inlined
@@ -411,17 +462,16 @@ def _enter(memo: Memo, key: int, outcome: int) -> None:
 
 
 @inlined
-def _read_on(key: int, tests: Array, lattice: TextAutomaton, position: int, is_read: bool) -> int:
-    """Add to a key all that a search with these `tests` learns at a position that `is_read`, or looked back at."""
-    (bits, units, _), unit = lattice, position
+def _read_on(key: int, tests: Array, row: int, lattice: TextAutomaton, position: int) -> int:
+    """Add to a key all that a search learns at a position, if it asks the tests in one row of `tests`."""
+    (bits, units, _), unit, is_read = lattice, position, row != _BEHIND
     while unit >= 0:
-        total = 0
-        for word in range(len(tests)):
-            passed = bits[np.uint32(unit), word] & tests[word]
-            total += _mix(_mix(passed + word))
+        total = row
+        for word in range(tests.shape[1]):
+            total += _mix(_mix((bits[np.uint32(unit), word] & tests[np.uint32(row), word]) + word))
         end = units[np.uint32(unit), at.END]
         hidden = unit != position and bits[end, 0] & 1 << at.HIDDEN > 0
-        key = _mix(_mix(key + 1) + total + (2 * (end - position) + hidden) * is_read)
+        key = _mix(_mix(key + 1) + total + ((2 * (end - position) + hidden) * is_read << 16))
         key ^= key >> 32 & 0xFFFFFFFF
         unit = units[np.uint32(unit), at.OTHER] if is_read else -1
     return key
@@ -484,7 +534,7 @@ def _add_spans(
     after, end = _label_match(automaton, stage, lattice, chart, position, spans, count), _end_of(counters[_BEST])
     if after == count + 1 and counters[_OUTCOME] == _MATCHES:
         outcome = _spanning(spans[count, _LABEL], end - position)
-        if spans[count, _START] == position and spans[count, _END] == end and outcome < _MEMO_SIZE:
+        if spans[count, _START] == position and spans[count, _END] == end and outcome < _READS_ON:
             _enter(memo, counters[_KEY], outcome)
     return after
 
@@ -581,7 +631,7 @@ def trace_paths(grammar: Fields, stage: int, policy: int, text: Fields, tables: 
     automaton, lattice, chart, trace = MatcherTables(*grammar), TextAutomaton(*text), Chart(*tables), Trace(*paths)
     _begin_search(lattice, chart)
     count = position = reach = 0
-    memo = Memo(chart.stack[:0], trace.tests)
+    memo = Memo(chart.stack[:0], trace.path, trace.path, trace.path)  # one that remembers nothing
     while True:
         position = _next_match(automaton, stage, lattice, chart, memo, position, 0, policy == SHORTEST)
         if position == FULL:
@@ -616,7 +666,7 @@ def _trace_match(arcs: Array, chart: Chart, trace: Trace, start: int, policy: in
 
     Two paths that reach a node with the same actions would go on alike, so only the first is followed.
     """
-    (nodes, edges), (visited, branches, path, events, _), visits = (chart.nodes, chart.edges), trace, 0
+    (nodes, edges), (visited, branches, path, events), visits = (chart.nodes, chart.edges), trace, 0
     while depth:
         depth -= 1
         branch = branches[depth]

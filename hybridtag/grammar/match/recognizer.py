@@ -106,8 +106,9 @@ class Recognizer:
         while True:
             lattice = self.lay_out(rows, type_ids, glued.view(np.uint8), sentences, extras)
             spans, found = np.empty((room, matcher.SPAN_COLUMNS), np.int64), np.empty((3, room), np.int32)
-            tables = self._memo, tuple(lattice), tuple(matcher.new_chart(steps))
-            count = matcher.label_spans(self.automaton, self._label_bits, *tables, spans, found)
+            with _GROWING:  # the memo grows
+                tables = self._memo, tuple(lattice), tuple(matcher.new_chart(steps))
+                count = matcher.label_spans(self.automaton, self._label_bits, *tables, spans, found)
             if count != matcher.FULL:
                 return Spans(found[0, :count], found[1, :count], found[2, :count], self.names)
             room = steps = more_room(room, len(type_ids))
