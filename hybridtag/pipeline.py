@@ -126,6 +126,7 @@ class Pipeline:
         self._caches: list[Cache] = [
             self.types,
             self.table,
+            self._mentions,
             *spelling,
             *(s.scorer for s in stages if isinstance(s, TagScoring | UnitDecoding)),
             *(s for s in stages if isinstance(s, Disambiguation)),

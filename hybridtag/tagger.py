@@ -264,7 +264,7 @@ class Tagger:
         placed = self._tag_group(group)
         batches = {id(part.batch): part.batch for parts, _ in placed for part in parts}
         detached = {key: detach(batch) for key, batch in batches.items()}
-        return [([Part(detached[id(batch)], *rest) for batch, *rest in parts], lang) for parts, lang in placed]
+        return [([Part(detached[id(part.batch)], *part[1:]) for part in parts], lang) for parts, lang in placed]
 
     def _documents(self, group: list[_Source], placed: list[_Placed]) -> Iterator[Doc]:
         return (Doc(text, parts, self.name, lang) for (text, _), (parts, lang) in zip(group, placed, strict=True))

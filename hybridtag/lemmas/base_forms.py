@@ -9,6 +9,7 @@ import numpy as np
 from hybridtag.core.arrays import Array, bounds, pick, ranges
 from hybridtag.core.batch import Spans, Tag, Tokens, Words
 from hybridtag.core.span_columns import some, span_rows, span_texts
+from hybridtag.core.trimming import trimmed
 from hybridtag.lemmas.script import in_script
 from hybridtag.lemmas.suffix_rules import SuffixRules
 from hybridtag.lexicon.entry import CompoundHits
@@ -17,7 +18,7 @@ from hybridtag.units.labels import COMPOUND_POS, MEASURES
 from hybridtag.words.summary import feature_values
 
 _UNINFLECTED = (*MEASURES, "ADV", "PREP", "CONJ", "PAR", "INT", "NUM")
-_MAX_REMEMBERED = 50_000
+_MAX_REMEMBERED = 20_000
 
 
 class BaseForms:
@@ -30,8 +31,7 @@ class BaseForms:
 
     def __call__(self, source: str, tokens: Tokens, word: Array, compounds: CompoundHits, spans: Spans) -> list[str]:
         """What `found` gives, which is remembered."""
-        if len(self._known) > _MAX_REMEMBERED:
-            self._known = {}
+        self._known = trimmed(self._known, _MAX_REMEMBERED)
         columns = pick(spans.names, spans.labels), span_texts(source, tokens, spans), span_rows(word, spans)
         keys, known = list(zip(*columns, strict=True)), self._known
         if new := {key: index for index, key in enumerate(keys) if key not in known}:

@@ -43,7 +43,7 @@ class NameEvidence:
         for each in mention.base_forms if len(mention.base_forms) > 1 else ():
             score = each.score
             for word, log_probability in each.clues:
-                if (known := self._support.get(word)) and (share := known[2 if known[1] == mention.text else 0]):
+                if (known := self._support.get(word)) and (share := known[2] if known[1] == mention.text else known[0]):
                     score += log1p(_REPEAT * share * share * exp(min(-log_probability, 30)))
             if score > best_score:
                 best, best_score = each, score

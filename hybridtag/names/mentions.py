@@ -13,6 +13,7 @@ import numpy as np
 from hybridtag.core.arrays import Array, pick
 from hybridtag.core.batch import BaseForm, Mention, Spans, Tokens, Words
 from hybridtag.core.span_columns import flat_places, some, span_rows, span_texts
+from hybridtag.core.trimming import trimmed
 from hybridtag.lemmas.base_forms import BaseForms, entry_rows
 from hybridtag.lemmas.script import in_script
 from hybridtag.lexicon.dictionaries import Dictionaries
@@ -25,7 +26,10 @@ from hybridtag.names.words import NameWords
 from hybridtag.text import fold
 from hybridtag.units.labels import MEASURES
 
-_MAX_MENTIONS, _MAX_WORDS = 40_000, 8_000  # that are remembered
+_MAX_REMEMBERED = 20_000
+# About how much memory a remembered mention takes, with its share of the analysed words and the base forms; and what
+# else comes with mentions: the frequencies of names, a long document's referents, and values.
+_MENTION_BYTES, _FURTHER_BYTES = 2_000, 60 << 20
 _LONGEST_NAME = 16  # tokens; a longer span is no name whose words could be weighed
 _BRACKET = re.compile(r"[\s\"“”«»']*\(\s*")
 _PLACE_PREPOSITIONS = frozenset(("u", "v", "iz", "у", "из"))
@@ -56,14 +60,18 @@ class MentionMaker:
         self._known: dict[tuple[str, str, bytes, str], Mention] = {}
         self._before: dict[int, str] = {-1: ""}  # what `TaggedName.before` says of a row
 
+    @property
+    def nbytes(self) -> int:
+        return _MENTION_BYTES * len(self._known) + _FURTHER_BYTES if self._known else 0
+
     @cached_property
     def _nominatives(self) -> Nominatives:
         return Nominatives(NameWords(self._dictionaries, self._family or ""))
 
     def __call__(self, batch: TaggedText) -> list[Mention]:
         """Those of the batch's entities."""
-        if len(self._known) > _MAX_MENTIONS:
-            self._known, self._before = {}, {-1: ""}
+        if len(self._known) > _MAX_REMEMBERED:
+            self._known, self._before = trimmed(self._known, _MAX_REMEMBERED), {-1: ""}
         known, spans, sentences = self._known, batch.entities, batch.tokens.sentences
         opening = sentences[sentences.searchsorted(spans.starts)] == spans.starts
         rows_before, before = np.where(opening, -1, batch.word[spans.starts - 1]).tolist(), self._before
@@ -140,8 +148,6 @@ class MentionMaker:
             for index, lemma, latin in zip(plain, lemmas, fold.each(fold.latin, lemmas), strict=True):
                 made[index] = _certain(lemma, latin, names[index].type)
         if weighed:
-            if len(self._nominatives.words) > _MAX_WORDS:
-                self._nominatives = Nominatives(NameWords(self._dictionaries, self._family or ""))
             self._nominatives.words.learn([word for index in weighed for word in _words_to_weigh(names[index])])
             made |= {index: self._weigh(names[index], batch.tokens) for index in weighed}
         return [self._mention(name, made[index]) for index, name in enumerate(names)]

@@ -228,9 +228,9 @@ def _rank(name: _NameGroup) -> tuple[bool, int, int, int]:
 
 
 @lru_cache(1 << 13)
-def _short_names(name: str, kind: str, is_watched: bool) -> set[tuple[str, ...]]:
+def _short_names(name: str, kind: str, is_watched: bool) -> tuple[tuple[str, ...], ...]:
     """The keys under which shorter names look for this one."""
-    return set(_shorten(name, kind, is_watched))
+    return tuple(dict.fromkeys(_shorten(name, kind, is_watched)))
 
 
 def _shorten(name: str, kind: str, is_watched: bool) -> Iterator[tuple[str, ...]]:

@@ -7,6 +7,7 @@ from functools import cache
 from math import inf
 from os.path import commonprefix
 
+from hybridtag.core.trimming import trimmed
 from hybridtag.lexicon.dictionaries import Dictionaries
 from hybridtag.lexicon.entry import Description, Match
 from hybridtag.names.declension import CASES, NOMINATIVE, UNCHANGED, NameEndings, Origin
@@ -19,6 +20,7 @@ _MARKED_ROLES = {"Last": SURNAME, "Top": PLACE, "Org": ORGANISATION}
 _USERS_FLOOR, _ROLE_FLOOR, _NAME_FLOOR, _COMMON_FLOOR = -5.0, -11.5, -14.5, -15.0
 _DIACRITICS_COST = 1.0
 _LONGEST_ACRONYM = 5
+_MAX_REMEMBERED = 4_000
 _SMALL_DIGRAPH = re.compile("(?<=[LN])j|(?<=D)ž")  # as in `LjUBLjANA`
 _OUR_LETTERS = re.compile("[a-zčćđšž]+")
 _CASE, _DIACRITICS, _USER = int(Match.CASE), int(Match.DIACRITICS), int(Match.USER)
@@ -72,21 +74,20 @@ class NameWords:
         self.declension, self.frequencies = NameEndings.of(family), NameFrequencies.of(family)
         self._words: dict[str, NameWord] = {}
 
-    def __len__(self) -> int:
-        return len(self._words)
-
     def __getitem__(self, word: str) -> NameWord:
-        if word not in self._words:
-            self.learn([word])
-        return self._words[word]
+        return self._words.get(word) or self._learn([word], self._words)[word]
 
     def learn(self, words: Iterable[str]) -> None:
         """Analyse words in Latin script. Many at once are faster."""
-        new = [word for word in dict.fromkeys(words) if word not in self._words]
+        self._words = self._learn(words, trimmed(self._words, _MAX_REMEMBERED))
+
+    def _learn(self, words: Iterable[str], known: dict[str, NameWord]) -> dict[str, NameWord]:
+        new = [word for word in dict.fromkeys(words) if word not in known]
         forms = list(map(self.declension.without_hyphenated_ending, new))
         hits = self._dictionaries.lookup(forms)
         for index, (word, form) in enumerate(zip(new, forms, strict=True)):
-            self._words[word] = self._analyse(form, form != word, hits.readings(index))
+            known[word] = self._analyse(form, form != word, hits.readings(index))
+        return known
 
     def log_probability(self, word: NameWord, lemma: str, roles: Roles) -> float:
         """That of the lemma in the likeliest of these roles."""

@@ -18,7 +18,7 @@ from hybridtag.text import fold
 
 _MAX_LENGTH = 300  # characters of an entity that has a value
 _MAX_STEPS = 20_000  # of one reading; a grammar that needs more gives no value
-_MAX_CACHED = 50_000
+_MAX_CACHED = 30_000
 
 _PIECE = re.compile(r"[^\W\d_]+|\d+|\S")
 _ALWAYS, _GLUED, _SPACED, _EDGE = (1 << flag for flag in (at.ALWAYS, at.GLUED, at.SPACED, at.EDGE))

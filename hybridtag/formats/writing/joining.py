@@ -11,7 +11,7 @@ from hybridtag.core.arrays import Array
 from hybridtag.formats.writing.mentions import OpenDocument, Unsettled
 from hybridtag.formats.writing.pieces import Pieces, cells, join, numbers
 
-_HELD_IN_MEMORY = 1 << 22
+_HELD_IN_MEMORY = 1 << 20
 
 
 class Draft(NamedTuple):
