@@ -134,11 +134,11 @@ def _list_openings(bits: Array, rows: Array, types: Array, glued: Array, sentenc
             openings[np.uint32(listed), 0], openings[np.uint32(listed), 1] = start, end
             listed += glued[start + 1] | _holds(bits, rows[np.uint32(types[start]), 0] * _BASE + _SPACE)
     for opening in range(listed):
-        start, end = np.uint32(openings[opening, 0]), np.uint32(openings[opening, 1])
-        value, second = np.int64(rows[np.uint32(types[start]), 0]), np.uint32(types[start + 1])
-        value = (value + (value * (_BASE - 1) + _SPACE) * (not glued[start + 1])) * rows[second, 1] + rows[second, 0]
-        openings[np.uint32(count), 0], openings[np.uint32(count), 1] = start, end
-        count += _holds(bits, value) | _holds(bits, value * _BASE + _SPACE) | glued[min(start + 2, end - 1)]
+        at, end = np.uint32(openings[opening, 0]), openings[opening, 1]
+        value, second = np.int64(rows[np.uint32(types[at]), 0]), np.uint32(types[at + 1])
+        value = (value + (value * (_BASE - 1) + _SPACE) * (not glued[at + 1])) * rows[second, 1] + rows[second, 0]
+        openings[np.uint32(count), 0], openings[np.uint32(count), 1] = at, end
+        count += _holds(bits, value) | _holds(bits, value * _BASE + _SPACE) | glued[min(int(at) + 2, int(end) - 1)]
     return count
 
 

@@ -52,7 +52,7 @@ class _Features(NamedTuple):
     picks: Array  # int32 [templates of a group, CHUNK]
 
 
-class _Cache(NamedTuple):
+class _KeptSums(NamedTuple):
     """The rounded sums. The narrow groups' come first, and then each word has one for each word group."""
 
     rows: Array  # [room, width], of the weights' type
@@ -90,7 +90,7 @@ class Scorer:
         )
         self._word_groups, self._narrow_rows = len(words), _NARROW_ROWS * bool(narrow)
         self._full = self._narrow_rows + _CACHE_BYTES * bool(words) // (rows.shape[1] * rows.itemsize)
-        self._cache = _Cache(
+        self._cache = _KeptSums(
             rows=self._rows.view,
             factors=self._factors.view,
             known=self._known.view,
@@ -107,7 +107,8 @@ class Scorer:
 
     @property
     def nbytes(self) -> int:
-        return self._cache.rows[: self._cache.counts[_ROW_COUNT]].nbytes
+        rows, counts = self._cache.rows, self._cache.counts
+        return rows[: counts[_NARROW_COUNT]].nbytes + rows[self._narrow_rows : counts[_ROW_COUNT]].nbytes
 
     def states(self, context: Context, tokens: Array) -> Array:
         """[len(tokens), padded width]"""
@@ -127,6 +128,7 @@ class Scorer:
         needed = counts.item(_ROW_COUNT) + min(types, tokens) * self._word_groups
         if needed > len(rows) or types > len(known):
             for table in (self._rows, self._factors) if needed > len(rows) else ():
+                table.truncate(counts.item(_ROW_COUNT))
                 table.make_room(2 * max(needed, self._full) - len(table))  # untouched room costs no memory
             self._known.grow(max(2 * types - len(known), 0))
             self._cache = self._cache._replace(rows=self._rows.view, factors=self._factors.view, known=self._known.view)
@@ -150,7 +152,7 @@ def _groups(templates: Sequence[str]) -> tuple[dict[int, list[str]], list[list[s
 @kernel
 def _sum_states(features: Fields, tables: Fields, context: Fields, tokens: Array, places: Array, states: Array) -> None:
     """Fill `states` [len(tokens), 1, width]. `places` [tokens + 1] is scratch space for the words' first rows."""
-    cache, (attributes, types, values, positions) = _Cache(*tables), context
+    cache, (attributes, types, values, positions) = _KeptSums(*tables), context
     picks, word_groups = cache.picks, len(cache.positions)
     if word_groups:
         first_row = cache.counts[_ROW_COUNT]
@@ -177,7 +179,7 @@ def _sum_states(features: Fields, tables: Fields, context: Fields, tokens: Array
 
 
 @inlined
-def _list_new_words(cache: _Cache, types: Array, new: Array) -> int:
+def _list_new_words(cache: _KeptSums, types: Array, new: Array) -> int:
     """Give rows to those of the `types` that have none. List them in `new`, and return their number."""
     known, count, free = cache.known, 0, cache.counts[_ROW_COUNT]
     for token in range(len(types)):
@@ -193,7 +195,7 @@ def _list_new_words(cache: _Cache, types: Array, new: Array) -> int:
 @inlined
 def _pick_narrow(features: Fields, tables: Fields, context: Fields, chunk: Array) -> None:
     """Fill the narrow groups' `picks` for a chunk of tokens, and make the sums that the cache lacks."""
-    cache, (templates, groups, _, _, _, keys, _) = _Cache(*tables), features
+    cache, (templates, groups, _, _, _, keys, _) = _KeptSums(*tables), features
     counts, missing, word_groups = cache.counts, cache.missing, len(cache.positions)
     if counts[_NARROW_COUNT] + (len(cache.picks) - word_groups) * CHUNK > len(cache.narrow) // 2 and len(cache.narrow):
         counts[_NARROW_COUNT] = 0
@@ -229,7 +231,7 @@ def _sum_rows(features: Fields, context: Fields, group: int, tokens: Array, sums
 @kernel
 def _keep(tables: Fields, count: int, row: int, step: int) -> None:
     """Round the first `count` of the cache's `sums` into every `step`-th of its rows, from `row` on."""
-    cache = _Cache(*tables)
+    cache = _KeptSums(*tables)
     for index in range(count):
         total, kept = cache.sums[index, 0], cache.rows[row + index * step]
         top = np.float32(0)
@@ -243,7 +245,7 @@ def _keep(tables: Fields, count: int, row: int, step: int) -> None:
 
 
 @inlined
-def _add_cached(cache: _Cache, states: Array) -> None:
+def _add_cached(cache: _KeptSums, states: Array) -> None:
     """Add to `states` [tokens of a chunk, 1, width] the rows that the cache's `picks` name."""
     rows, factors, picks, width = cache.rows, cache.factors, cache.picks, states.shape[2]
     for column in range(0, width, LANES):
