@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
 _OPTIONS = {"nopython": True, "nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
 _IS_CHECKED = numba.version_info.short in {(0, 68)}  # the versions that `linking` was tested with
-_has_compiled = False
+_compilations = 0
 
 if _IS_CHECKED:
     from hybridtag.core import linking
@@ -74,9 +74,9 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.extending.register_jitable(forceinline=True, error_model="numpy", **options)(function))
 
 
-def has_compiled() -> bool:
-    """Whether this process carries numba's compiler."""
-    return _has_compiled
+def compilations() -> int:
+    """How many kernels this process has compiled. Each leaves some memory in use, and the first far more."""
+    return _compilations
 
 
 @cache
@@ -98,7 +98,7 @@ class _DiskCache:
         return getattr(self._no_cache, name)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        global _has_compiled
+        global _compilations
         for folder in cache_folders():
             with suppress(Exception):
                 stored = (folder / self._file_name(signature, context)).read_bytes()
@@ -107,8 +107,8 @@ class _DiskCache:
                         return linking.rebuild(context, pickle.loads(stored[4:]))
                     context.refresh()
                     return numba.core.compiler.CompileResult._rebuild(context, *pickle.loads(stored[4:]))
-        if not _has_compiled:
-            _has_compiled = True
+        _compilations += 1
+        if _compilations == 1:
             _announce()
         gc.collect(1)  # what the last compilation left
         return None

@@ -1,4 +1,4 @@
-"""Shortcuts through numba's compiler, which halve a first run and the time to load cached kernels.
+"""Shortcuts through numba's compiler, which shorten a first run and the loading of cached kernels.
 
 numba gives every function machine code and a wrapper for Python, and optimises it three times. Most kernels are only
 called by other kernels. Here those stay LLVM's IR, and are linked into the kernel that Python calls, which alone is
@@ -13,6 +13,12 @@ import numba
 from llvmlite import binding
 from numba.core import codegen, compiler, registry
 
+# These serve what no kernel has: `with`, inner functions, `literal_unroll`, array expressions and `inspect_types`.
+_UNUSED_PASSES = {
+    *("WithLifting", "InlineClosureLikes", "MakeFunctionToJitFunction", "InlineInlinables", "LiteralUnroll"),
+    *("LiteralPropagationSubPipelinePass", "NopythonRewrites", "AnnotateTypes"),
+}
+
 
 class _WholeLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     """The code of a kernel that Python calls. The passes that are left out serve reference counts."""
@@ -21,6 +27,10 @@ class _WholeLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            is_own = function.linkage == binding.Linkage.external and not function.is_declaration
+            if is_own and not function.name.startswith("_ZN7cpython"):
+                function.linkage = "internal"  # so that it is not kept once its wrapper has inlined it
         passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)
 
@@ -34,7 +44,14 @@ class _PartLibrary(_WholeLibrary):
         pass
 
     def _finalize_final_module(self) -> None:
+        """Only bitcode is kept, which takes a fraction of a module's memory."""
         self._finalized = True
+        self._bitcode = super()._get_module_for_linking().as_bitcode()
+        self._final_module = self._shared_module = None
+
+    def _get_module_for_linking(self) -> Any:
+        self._ensure_finalized()
+        return binding.parse_bitcode(self._bitcode)
 
     def get_pointer_to_function(self, name: str) -> int:
         return 0
@@ -43,10 +60,18 @@ class _PartLibrary(_WholeLibrary):
 class _WholeCompiler(compiler.Compiler):  # type: ignore[misc]
     library = _WholeLibrary
 
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0].__name__ not in _UNUSED_PASSES]
+        pipeline.finalize()
+        return [pipeline]
+
     def compile_extra(self, function: Any) -> Any:
         self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+        result = super().compile_extra(function)
+        result.fndesc.typemap = result.fndesc.calltypes = None
+        return result._replace(metadata={}, call_helper=None)  # these and the types would keep numba's IR alive
 
 
 class PartCompiler(_WholeCompiler):
@@ -67,6 +92,9 @@ class Kernel(registry.CPUDispatcher):  # type: ignore[misc]
     def _compilation_chain_init_hook(self) -> None:
         """numba would search all installed packages for extensions, which our kernels do not use."""
 
+    def compile(self, signature: Any) -> Any:
+        return _with_deep_stack(super().compile, signature)
+
     @property
     def _numba_type_(self) -> Any:
         return self._part._numba_type_
@@ -75,6 +103,14 @@ class Kernel(registry.CPUDispatcher):  # type: ignore[misc]
     def _part(self) -> Any:
         options = self.targetoptions | {"no_cpython_wrapper": True}
         return _PartDispatcher(self.py_func, {}, options, pipeline_class=PartCompiler)
+
+
+def _with_deep_stack(function: Any, argument: Any) -> Any:
+    """Python maps and unmaps its stack in small chunks as numba recurses. A huge frame leaves one large chunk free."""
+    return function(argument)
+
+
+_with_deep_stack.__code__ = _with_deep_stack.__code__.replace(co_stacksize=(1 << 16) + 1)
 
 
 def reduce(result: Any) -> tuple[Any, ...]:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from hybridtag.core.kernels import has_compiled
+from hybridtag.core.kernels import compilations
 
-_MAX_TYPES, _MAX_BYTES, _MIN_BYTES = 240_000, 200 << 20, 20 << 20
+_MAX_TYPES, _MAX_BYTES, _MIN_BYTES = 240_000, 200 << 20, 60 << 20
 # What else takes a share of those bytes.
-_COMPILER_BYTES, _NETWORK_BYTES, _FURTHER_MODEL_BYTES = 155 << 20, 45 << 20, 60 << 20
+_COMPILER_BYTES, _KERNEL_BYTES, _NETWORK_BYTES, _FURTHER_MODEL_BYTES = 55 << 20, 3 << 20, 45 << 20, 60 << 20
 _TOKEN_BYTES = 1000  # kept free for each token of the coming batch, as much again for confidence, and twice for trees
 _CHECK_EVERY = 2_000  # tokens
 
@@ -30,5 +30,6 @@ class MemoryBudget:
         if types > _MAX_TYPES or self._unchecked <= _CHECK_EVERY:
             return types > _MAX_TYPES
         self._unchecked = 0
-        room = self._room - _COMPILER_BYTES * has_compiled() - _FURTHER_MODEL_BYTES * (self.models - 1)
+        compiler = _COMPILER_BYTES + _KERNEL_BYTES * compilations() if compilations() else 0
+        room = self._room - compiler - _FURTHER_MODEL_BYTES * (self.models - 1)
         return sum(each.nbytes for each in caches) + tokens * self._token_bytes > max(room // self.models, _MIN_BYTES)

@@ -30,7 +30,7 @@ logging.basicConfig(level=logging.INFO)
 @kernels.kernel
 def double(x):
     return 2 * x
-print(double(eval(sys.argv[1])), kernels.has_compiled())
+print(double(eval(sys.argv[1])), kernels.compilations() > 0)
 """
 
 
