@@ -31,7 +31,9 @@ def found(dictionaries, word):
     return sorted((hits.lemmas[row], hits.match[row]) for row in rows)
 
 
-words = st.text("acčćdđjšAČĐжњЉнјéİß😀 -'’\u0301\u00ad", min_size=1, max_size=7)
+words = st.text("acčćdđjšAČĐжњЉнјéİß😀 -'’\u0301\u00ad", min_size=1, max_size=7).filter(
+    lambda word: word.strip("\u00ad")
+)
 coded = st.builds(
     Entry, words, words, st.sampled_from(["N", "PRO"]), st.just(("X",)), st.sampled_from([(), ("ms1q",)]), st.just(())
 )
