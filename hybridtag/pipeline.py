@@ -98,8 +98,8 @@ class Pipeline:
         self._watched = NameTree(watched, model.family) if watched else None
         self._values = ValueFinder(self.dictionaries)
         self._guesser = Guesser(model.guesser)
-        self._network, temperature = model.open_network(settings.rescore, settings.parse)
-        self._temperature = temperature if settings.confidence else None
+        self._network, self._nat = model.open_network(settings.rescore, settings.parse)
+        self._temperature = self._nat if settings.confidence else None
         # A dialect that was asked for holds only in the languages that have it.
         asked = settings.dialect if settings.dialect in model.lemmatiser.exceptions else None
         usual = next(iter(model.lemmatiser.exceptions), "")
@@ -143,7 +143,10 @@ class Pipeline:
         overrides.append(EditorUnits())
         tenses = model.language.narrative_tenses if model.morphology and model.morphology.label_vectors.size else ()
         ruling = self._disambiguation()
-        before_tags: list[Stage] = [*([Narrative(model.tags, tenses, self.types)] if tenses else []), *ruling]
+        before_tags: list[Stage] = [
+            *([Narrative(model.tags, tenses, self.types, self._nat)] if tenses else []),
+            *ruling,
+        ]
         stages = decoding_stages(model, self.types, self._network, overrides, before_tags)
         if model.family and model.units:
             agreement = NameAgreement(model.tags, self.types)

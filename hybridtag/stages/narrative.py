@@ -15,7 +15,7 @@ from hybridtag.words.word_types import WordTypes
 
 # A block is a narrative if so many of its words, and such a share of its tokens, can only be in those tenses.
 _MIN_WORDS, _MIN_SHARE = 2, 0.004
-_GAIN, _LOSS = np.float32(4), np.float32(10)  # in the scores' units, which are nats
+_GAIN, _LOSS = 3, 7  # nats
 _MAYBE_PAST, _ONLY_PAST = 1, 2  # kinds of word; the others are 0
 _OTHER_TENSE, _PAST_TENSE, _UNLISTED = 1, 2, 4  # kinds of verb tag, and of a word's candidate with one
 _ROLES, _OPENING = int(Attribute.roles), int(Value.opening)
@@ -31,9 +31,9 @@ class Narrative:
 
     needs, adds = ("lattice",), ("lattice",)
 
-    def __init__(self, tags: Sequence[Tag], tenses: tuple[str, ...], types: WordTypes) -> None:
-        """`tenses` has the beginnings of those tenses' MSDs."""
-        self._types = types
+    def __init__(self, tags: Sequence[Tag], tenses: tuple[str, ...], types: WordTypes, nat: float) -> None:
+        """`tenses` has the beginnings of those tenses' MSDs. `nat` is the model's temperature: a nat in its scores."""
+        self._types, self._nat = types, np.float32(nat)
         verbs = [_PAST_TENSE if tag.msd.startswith(tenses) else _OTHER_TENSE * (tag.pos == "V") for tag in tags]
         self._verbs = (np.array(verbs, np.int8), *listing())
         self._kinds = Growing(np.int8)  # of each word type
@@ -43,14 +43,13 @@ class Narrative:
         self._kinds.make_room(len(self._types) - known)
         bounds, tags, _, evidence = self._types.candidates
         words = (bounds, tags, evidence, *self._verbs)
-        _hold(
-            words, self._kinds.view, known, observation.context[:3], observation.blocks, lattice.bounds, lattice.scores
-        )
+        context, blocks = observation.context[:3], observation.blocks
+        _hold(words, self._kinds.view, known, context, blocks, lattice.bounds, lattice.scores, self._nat)
 
 
 @kernel
 def _hold(
-    words: Fields, kinds: Array, known: int, context: Fields, blocks: Array, bounds: Array, scores: Array
+    words: Fields, kinds: Array, known: int, context: Fields, blocks: Array, bounds: Array, scores: Array, nat: float
 ) -> None:
     """Fill `kinds` [types] from `known` on, and then change the `scores` of a lattice with these `bounds`.
 
@@ -76,7 +75,7 @@ def _hold(
             for rank in range(edges[word + 1] - edges[word] if kinds[word] + is_narrated >= _ONLY_PAST else 0):
                 verb = _verb(words, edges[word] + rank)
                 is_favoured = verb == _PAST_TENSE and is_narrated and not is_subordinate
-                scores[bounds[token] + rank] += _GAIN * is_favoured - _LOSS * (verb == _UNLISTED)
+                scores[bounds[token] + rank] += nat * (_GAIN * is_favoured - _LOSS * (verb == _UNLISTED))
 
 
 @inlined
