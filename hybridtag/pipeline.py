@@ -34,7 +34,15 @@ from hybridtag.stages.rules import Disambiguation, WithinRules
 from hybridtag.stages.spelling import Normalising
 from hybridtag.stages.tags import MainVerbs, NetworkTags, TagDecoding, TagFeatures, TagScoring
 from hybridtag.stages.trees import Parsing, TreeVerbs
-from hybridtag.stages.units import EditorUnits, GrammarUnits, NamesAgainstTags, UnitDecoding, UnitFeatures, UserUnits
+from hybridtag.stages.units import (
+    EditorUnits,
+    GrammarUnits,
+    NamesAgainstTags,
+    OpeningVerbs,
+    UnitDecoding,
+    UnitFeatures,
+    UserUnits,
+)
 from hybridtag.units.nesting import nest
 from hybridtag.units.user_names import UserNames
 from hybridtag.units.values import ValueFinder
@@ -143,10 +151,10 @@ class Pipeline:
         overrides.append(EditorUnits())
         tenses = model.language.narrative_tenses if model.morphology and model.morphology.label_vectors.size else ()
         ruling = self._disambiguation()
-        before_tags: list[Stage] = [
-            *([Narrative(model.tags, tenses, self.types, self._nat)] if tenses else []),
-            *ruling,
-        ]
+        before_tags: list[Stage] = [Narrative(model.tags, tenses, self.types, self._nat)] if tenses else []
+        if model.family and model.units and model.morphology and model.strategy != "pos-seg":
+            before_tags.append(OpeningVerbs(model.tags, self._nat))
+        before_tags += ruling
         stages = decoding_stages(model, self.types, self._network, overrides, before_tags)
         if model.family and model.units:
             agreement = NameAgreement(model.tags, self.types)

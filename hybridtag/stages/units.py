@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hybridtag.core.arrays import Array
+from hybridtag.core.arrays import Array, ranges
 from hybridtag.core.batch import Spans, Tag
 from hybridtag.crf.beam import BeamDecoder
 from hybridtag.crf.weights import Weights
@@ -19,6 +19,7 @@ from hybridtag.units.users import apply_markup, apply_user_units
 from hybridtag.words.word_types import WordTypes
 
 _UNITS = ("entities", "compounds")
+_VERB_GAIN = 1.5  # nats; the best on held-back silver text
 
 
 class UnitDecoding:
@@ -103,6 +104,25 @@ class UnitFeatures:
             add_unit_features(annotation.compounds, annotation.observation.context.values)
 
 
+class OpeningVerbs:
+    """Favours the verb tags of a sentence's first word that was taken for a name, since any word has a capital there.
+
+    The tags' CRF learned with annotated names, so it trusts a decoded one too much.
+    """
+
+    needs, adds = ("entities", "lattice"), ("lattice",)
+
+    def __init__(self, tags: Sequence[Tag], nat: float) -> None:
+        """`nat` is the model's temperature: a nat in its scores."""
+        self._gains = np.array([_VERB_GAIN * nat * (tag.pos == "V") for tag in tags], np.float32)
+
+    def __call__(self, annotation: Annotation) -> None:
+        if len(annotation.entities.starts) and len(tokens := annotation.entities.starts[_is_first_word(annotation)]):
+            lattice = annotation.lattice
+            rows = ranges(lattice.bounds[tokens], lattice.bounds[tokens + 1])
+            lattice.scores[rows] += self._gains[lattice.labels[rows]]
+
+
 class NamesAgainstTags:
     """A sentence's first word that was taken for a name is none if its tag then is a verb's: `Radiću sutra`."""
 
@@ -115,8 +135,15 @@ class NamesAgainstTags:
     def __call__(self, annotation: Annotation) -> None:
         starts, ends, labels, names = annotation.entities
         if len(starts) and (verbs := self._is_verb.take(annotation.tags.take(starts))).any():
-            is_first = annotation.observation.context.positions[POSITIONS["-1"]].take(starts) < 0
-            kept = ~(verbs & (ends - starts == 1) & is_first)
+            kept = ~(verbs & _is_first_word(annotation))
             annotation.entities = Spans(starts[kept], ends[kept], labels[kept], names)
             for stage in self._overrides if not kept.all() else ():
                 stage(annotation)
+
+
+def _is_first_word(annotation: Annotation) -> Array:
+    """Whether each entity is the first word of its sentence and no more."""
+    starts, ends, _, _ = annotation.entities
+    return np.asarray(
+        (annotation.observation.context.positions[POSITIONS["-1"]].take(starts) < 0) & (ends - starts == 1)
+    )
