@@ -71,6 +71,7 @@ def decoding_stages(
     network: Network | None,
     after_units: Sequence[Stage] = (),
     before_tags: Sequence[Stage] = (),
+    nat: float | None = None,
 ) -> list[Stage]:
     """The stages that lead to units and tags, in the order of the model's strategy. Training runs these too."""
     scoring = [NetworkScoring(network, types)] if network else []
@@ -78,7 +79,7 @@ def decoding_stages(
         *([UnitDecoding(model.units, model.entity_types, bool(model.family))] if model.units else []),
         *after_units,
     ]
-    tag_scores = TagScoring(model.morphology, types) if model.morphology else NetworkTags(len(model.tags))
+    tag_scores = TagScoring(model.morphology, types, nat) if model.morphology else NetworkTags(len(model.tags))
     tags = [tag_scores, *before_tags, TagDecoding()]
     if model.strategy == "pos-seg":
         return [*scoring, *tags, TagFeatures(), *units]
@@ -155,7 +156,7 @@ class Pipeline:
         if model.family and model.units and model.morphology and model.strategy != "pos-seg":
             before_tags.append(OpeningVerbs(model.tags, self._nat))
         before_tags += ruling
-        stages = decoding_stages(model, self.types, self._network, overrides, before_tags)
+        stages = decoding_stages(model, self.types, self._network, overrides, before_tags, self._nat)
         if model.family and model.units:
             agreement = NameAgreement(model.tags, self.types)
             stages += [

@@ -26,7 +26,12 @@ class TagScoring:
 
     needs, adds = (), ("lattice", "transitions")
 
-    def __init__(self, weights: Weights, types: WordTypes) -> None:
+    def __init__(self, weights: Weights, types: WordTypes, nat: float | None = None) -> None:
+        """`nat` is the model's temperature, which brings the guesser's scores to the CRF's scale.
+
+        Training does not know it yet, so there the CRF scores every word.
+        """
+        self._nat, self._sure = (1.0, np.inf) if nat is None else (float(nat), _SURE)
         self._weights, self._types, self.scorer = weights, types, Scorer(weights)
         self._evidence = np.array(weights.evidence)
 
@@ -34,9 +39,9 @@ class TagScoring:
         weights, observation, network = self._weights, annotation.observation, annotation.network_scores
         if weights.label_vectors.size:
             lattice, rows = self._types.lattice(observation.context.types, observation.sentences, self._evidence)
-            tokens, sure = np.empty_like(lattice.bounds), np.inf if network else _SURE
+            tokens, sure = np.empty_like(lattice.bounds), np.inf if network else self._sure
             tokens = tokens[
-                : _list_unsure(lattice.bounds, lattice.scores, rows, self._types.probabilities, sure, tokens)
+                : _list_unsure(lattice.bounds, lattice.scores, rows, self._types.probabilities, sure, self._nat, tokens)
             ]
             add_state_scores(lattice, tokens, self.scorer.states(observation.context, tokens), weights)
         else:  # CRFsuite's weights make every tag a candidate
@@ -48,7 +53,9 @@ class TagScoring:
 
 
 @kernel
-def _list_unsure(bounds: Array, scores: Array, rows: Array, probabilities: Array, sure: float, tokens: Array) -> int:
+def _list_unsure(
+    bounds: Array, scores: Array, rows: Array, probabilities: Array, sure: float, nat: float, tokens: Array
+) -> int:
     """List in `tokens` those of a lattice whose features are needed, and return their number.
 
     The others' candidates get the logarithms of their `probabilities`, in which `rows` [candidates] has their places.
@@ -61,7 +68,7 @@ def _list_unsure(bounds: Array, scores: Array, rows: Array, probabilities: Array
         count, last = count + (is_ambiguous & ~is_sure), last - (is_ambiguous & is_sure)
     for token in tokens[last + 1 :]:
         for candidate in range(bounds[token], bounds[token + 1]):
-            scores[candidate] = np.log(probabilities[rows[candidate]])
+            scores[candidate] = nat * np.log(probabilities[rows[candidate]])
     return count
 
 
