@@ -17,7 +17,7 @@ LANGUAGES = ("sr", "hr", "sl")
 HARD = {
     "sr": "Da, nece doći, ssm tu i necuuu.\n\nBudi dobar, radiću za 5% ❤️ u Za-\ngrebu!",
     "hr": "Radiću sutra, a on bijaše i gledaše.\n\nDa, necuuu 👍🏽.",
-    "sl": "Mi nejsmo blu tam.\n\nEn sam človek, čigar pes bou lajal.",
+    "sl": "Mi nejsmo blu tam.\n\nEn sam človek, čigar pes bou lajal. Sosed je spal.",
 }
 
 

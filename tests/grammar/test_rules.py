@@ -104,7 +104,7 @@ def test_stock_elag_graphs(shared, caplog):
     assert not caplog.text
     assert reading(tagger, "Hoće radi.", "radi")[1][:3] != "Vmr"
     assert reading(tagger, "Hoće raditi.", "raditi") == ("raditi", "Vmn")
-    assert reading(tagger, "Ti rade.", "Ti") == ("taj", "Pd-mpn")
+    assert reading(tagger, "Ti pevaju.", "Ti") == ("taj", "Pd-mpn")
     assert reading(tagger, "Ti radiš.", "Ti") == ("ti", "Pp2-sn")
 
 
