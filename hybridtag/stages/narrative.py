@@ -33,7 +33,7 @@ class Narrative:
 
     def __init__(self, tags: Sequence[Tag], tenses: tuple[str, ...], types: WordTypes, nat: float) -> None:
         """`tenses` has the beginnings of those tenses' MSDs. `nat` is the model's temperature: a nat in its scores."""
-        self._types, self._nat = types, np.float32(nat)
+        self._types, self._nat = types, float(nat)
         verbs = [_PAST_TENSE if tag.msd.startswith(tenses) else _OTHER_TENSE * (tag.pos == "V") for tag in tags]
         self._verbs = (np.array(verbs, np.int8), *listing())
         self._kinds = Growing(np.int8)  # of each word type
