@@ -2,7 +2,9 @@
 
 import codecs
 import math
+import mmap
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +17,7 @@ Array = NDArray[Any]
 Item = TypeVar("Item")
 
 CACHE_LINE = 64  # bytes
+_MAPPED_BYTES = 2 << 20
 
 
 def code_points(text: str) -> Array:
@@ -47,6 +50,16 @@ def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
     return np.ndarray(shape, dtype, room, -room.ctypes.data % CACHE_LINE)
 
 
+def _table(shape: tuple[int, ...], dtype: Any) -> Array:
+    """As `aligned`. A large one is mapped, since the heap would not give its memory back when a cache starts afresh."""
+    if (size := math.prod(shape) * np.dtype(dtype).itemsize) < _MAPPED_BYTES:
+        return aligned(shape, dtype)
+    room = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)  # private, so that a forked worker gets its own
+    with suppress(AttributeError, OSError):  # only Linux has huge pages, which spare it many faults
+        room.madvise(mmap.MADV_HUGEPAGE)
+    return np.ndarray(shape, dtype, room)
+
+
 def pick(items: Sequence[Item], indices: Array) -> list[Item]:
     return list(map(items.__getitem__, indices.tolist()))
 
@@ -71,7 +84,7 @@ class Growing:
     def reserve(self, rows: int) -> None:
         """Make room for this many rows in all. Untouched room costs no memory."""
         if rows > len(self._data):
-            self._data = aligned((max(rows, 4 * len(self._data)), *self._data.shape[1:]), self._data.dtype)
+            self._data = _table((max(rows, 4 * len(self._data)), *self._data.shape[1:]), self._data.dtype)
             self._data[: len(self.view)] = self.view
             self.view = self._data[: len(self.view)]
 

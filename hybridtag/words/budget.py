@@ -5,7 +5,7 @@ from typing import Protocol
 
 from hybridtag.core.kernels import compilations
 
-_MAX_TYPES, _MAX_BYTES, _MIN_BYTES = 240_000, 180 << 20, 60 << 20
+_MAX_TYPES, _MAX_BYTES, _MIN_BYTES = 240_000, 200 << 20, 60 << 20
 # What else takes a share of those bytes.
 _COMPILER_BYTES, _KERNEL_BYTES, _NETWORK_BYTES, _FURTHER_MODEL_BYTES = 55 << 20, 3 << 20, 45 << 20, 60 << 20
 _TOKEN_BYTES = 1000  # kept free for each token of the coming batch, as much again for confidence, and twice for trees

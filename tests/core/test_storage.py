@@ -1,4 +1,5 @@
 import gzip
+import multiprocessing
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hybridtag.core.archive import Archive
+from hybridtag.core.arrays import Growing
 from hybridtag.core.files import read_lines
 from hybridtag.core.hashing import KeyIndex, KeyTable, word_keys
 from hybridtag.core.outputs import write_whole
@@ -92,3 +94,14 @@ def test_an_interrupted_write_leaves_the_old_file_alone(tmp_path):
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("out", "old")]
     with pytest.raises(OutputError, match="cannot write"):
         write_whole(tmp_path / "missing" / "out", [])
+
+
+def test_a_large_growing_array_keeps_its_rows_and_is_not_shared_with_a_fork():
+    table = Growing(np.int32, 4)
+    for start in range(0, 400_000, 50_000):
+        table.extend(np.arange(start, start + 50_000)[:, None].repeat(4, axis=1))
+    child = multiprocessing.get_context("fork").Process(target=table.view.fill, args=(0,))
+    child.start()
+    child.join()
+    assert child.exitcode == 0
+    assert table.taken(np.array([399_999, 7])).view.tolist() == [[399_999] * 4, [7] * 4]
