@@ -5,7 +5,8 @@ from typing import Protocol
 
 from hybridtag.core.kernels import compilations
 
-_MAX_TYPES, _MAX_BYTES, _MIN_BYTES = 240_000, 200 << 20, 60 << 20
+_MAX_TYPES, _MAX_BYTES = 240_000, 200 << 20
+_MIN_GROWTH = 30 << 20  # since the first batch after they were emptied, however little room is left
 # What else takes a share of those bytes.
 _COMPILER_BYTES, _KERNEL_BYTES, _NETWORK_BYTES, _FURTHER_MODEL_BYTES = 55 << 20, 3 << 20, 45 << 20, 60 << 20
 _TOKEN_BYTES = 1000  # kept free for each token of the coming batch, as much again for confidence, and twice for trees
@@ -22,7 +23,7 @@ class MemoryBudget:
         self.models = 1  # that divide the memory between them
         self._room = _MAX_BYTES - _NETWORK_BYTES * has_network
         self._token_bytes = _TOKEN_BYTES * (1 + has_confidence + 2 * has_trees)
-        self._unchecked = 0
+        self._unchecked, self._fresh_bytes = 0, 0
 
     def is_spent(self, types: int, caches: Iterable[Cache], tokens: int) -> bool:
         """Whether caches with so many word types must be emptied before a batch of so many tokens."""
@@ -32,4 +33,9 @@ class MemoryBudget:
         self._unchecked = 0
         compiler = _COMPILER_BYTES + _KERNEL_BYTES * compilations() if compilations() else 0
         room = self._room - compiler - _FURTHER_MODEL_BYTES * (self.models - 1)
-        return sum(each.nbytes for each in caches) + tokens * self._token_bytes > max(room // self.models, _MIN_BYTES)
+        held = sum(each.nbytes for each in caches)
+        self._fresh_bytes = self._fresh_bytes or held
+        if held + tokens * self._token_bytes <= room // self.models or held <= self._fresh_bytes + _MIN_GROWTH:
+            return False
+        self._fresh_bytes = 0
+        return True
