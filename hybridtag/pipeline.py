@@ -1,5 +1,6 @@
 """The flow for one batch: words → grammars → features → (network) → units → tags → lemmas."""
 
+import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -189,6 +190,7 @@ class Pipeline:
         if self.budget.is_spent(len(self.types), self._caches, len(tokens.starts)):
             self._caches, self._stages = [], Stages([])  # their memory is needed now
             self.forget(self.types.recurring())
+            gc.collect()  # stages that cache their own methods are cycles, and hold the old tables
         text, given = "".join(texts), given or Given({self._settings.lang: slice(None)})
 
         # Words, grammars and features.

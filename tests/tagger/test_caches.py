@@ -1,3 +1,5 @@
+import gc
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -58,6 +60,17 @@ def test_full_caches_keep_the_words_that_recur(annotation, sr, monkeypatch):
         assert annotation(tagger("na Marka misli")) == annotation(sr("na Marka misli"))
     assert tagger._pipeline("sr").types.forms[1:] == ["na", "Marka", "misli"]
     assert tagger._pipeline("sr").types.recurring().forms[1:] == ["na"]
+
+
+def test_old_tables_are_freed_beside_a_users_dictionary(tmp_path, monkeypatch):
+    (tmp_path / "mine.dic").write_text("zorblaks,zorblaks.N:ms1q\n")
+    tagger = hybridtag.load(lexicons=tmp_path / "mine.dic")
+    tagger("Zorblaks spava na krovu naše kuće.")
+    gc.collect()  # as in a long run, the tables are now too old for the frequent collections
+    old = weakref.ref(tagger._pipeline("sr").types)
+    monkeypatch.setattr("hybridtag.words.budget._MAX_TYPES", 5)
+    tagger("Pada kiša.")
+    assert old() is None
 
 
 def test_a_tagger_works_on_after_an_interrupt(sr, texts, annotation, monkeypatch):
