@@ -6,6 +6,7 @@ import numpy as np
 
 from hybridtag.core.arrays import Array, pick
 from hybridtag.core.batch import Spans
+from hybridtag.core.span_columns import some
 
 LabelledRun = tuple[int, int, str]  # first token, token after the last, label
 
@@ -34,7 +35,7 @@ def flat_entities(matches: Spans) -> list[LabelledRun]:
 def outside(spans: Spans, tokens: Array) -> Spans:
     """The spans that hold none of these tokens, which are in order."""
     kept = tokens.searchsorted(spans.starts) == tokens.searchsorted(spans.ends)
-    return Spans(spans.starts[kept], spans.ends[kept], spans.labels[kept], spans.names)
+    return some(spans, kept)
 
 
 def without_overlaps(spans: Iterable[LabelledRun], taken: Iterable[LabelledRun] = ()) -> list[LabelledRun]:

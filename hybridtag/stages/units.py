@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from hybridtag.core.arrays import Array, ranges
-from hybridtag.core.batch import Spans, Tag
+from hybridtag.core.batch import Tag
+from hybridtag.core.span_columns import some
 from hybridtag.crf.beam import BeamDecoder
 from hybridtag.crf.weights import Weights
 from hybridtag.stages import Annotation, Stage
@@ -133,10 +134,10 @@ class NamesAgainstTags:
         self._is_verb, self._overrides = np.array([tag.pos == "V" for tag in tags]), overrides
 
     def __call__(self, annotation: Annotation) -> None:
-        starts, ends, labels, names = annotation.entities
+        starts = annotation.entities.starts
         if len(starts) and (verbs := self._is_verb.take(annotation.tags.take(starts))).any():
             kept = ~(verbs & _is_first_word(annotation))
-            annotation.entities = Spans(starts[kept], ends[kept], labels[kept], names)
+            annotation.entities = some(annotation.entities, kept)
             for stage in self._overrides if not kept.all() else ():
                 stage(annotation)
 

@@ -10,6 +10,7 @@ from hybridtag.core.arrays import Array, Fields
 from hybridtag.core.batch import Spans
 from hybridtag.core.hashing import word_keys
 from hybridtag.core.kernels import kernel
+from hybridtag.core.span_columns import some
 from hybridtag.core.spans import outside
 from hybridtag.features.segmentation import Observation
 from hybridtag.templates.columns import Attribute
@@ -52,7 +53,7 @@ def _without_parts(compounds: Spans, matches: Spans, classes: Array) -> Spans:
     kept = (
         (before < 0) | (ends[before] < compounds.ends) | ((ends - starts)[before] == compounds.ends - compounds.starts)
     )
-    return Spans(compounds.starts[kept], compounds.ends[kept], compounds.labels[kept], compounds.names)
+    return some(compounds, kept)
 
 
 def _addresses(matches: Spans, types: Array, words: Sequence[str]) -> list[tuple[int, int]]:
@@ -87,7 +88,7 @@ def _without_spaced_capitals(entities: Spans, observation: Observation) -> Spans
         == 0
     ):
         return entities
-    return Spans(entities.starts[kept], entities.ends[kept], entities.labels[kept], entities.names)
+    return some(entities, kept)
 
 
 @cache
