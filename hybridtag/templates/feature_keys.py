@@ -39,10 +39,10 @@ class Context(NamedTuple):
         return np.arange(self.positions.shape[1], dtype=np.int32)
 
 
-def word_context(attributes: Array, words: Array | None = None) -> tuple[Context, Array]:
-    """A context and its tokens for templates `by_word`: each word, or each of these rows, stands alone."""
-    tokens = np.arange(len(attributes if words is None else words), dtype=np.int32)
-    return Context(attributes, tokens if words is None else words, _NO_VALUES, tokens[None]), tokens
+def word_context(attributes: Array) -> tuple[Context, Array]:
+    """A context and its tokens, in which each word stands alone."""
+    tokens = np.arange(len(attributes), dtype=np.int32)
+    return Context(attributes, tokens, _NO_VALUES, tokens[None]), tokens
 
 
 class TemplateTables(NamedTuple):
@@ -55,17 +55,15 @@ class TemplateTables(NamedTuple):
 
 
 class Templates:
-    def __init__(
-        self, names: Sequence[str], by_word: bool | int = False, nameless: Sequence[Sequence[Atom]] = ()
-    ) -> None:
-        """`by_word` gives the keys that a word makes when it stands at the templates' position.
+    def __init__(self, names: Sequence[str], by_word: int = 0, nameless: Sequence[Sequence[Atom]] = ()) -> None:
+        """The first `by_word` templates give the keys that a word makes when it stands at their position.
 
-        If it is a number, that holds for so many of the first. The `nameless` templates come last in the tables.
+        The `nameless` templates come last in the tables.
         """
         self.names = list(names)
         parsed = [*map(parse, names), *nameless]
         atoms, edges = np.array(list(chain(*parsed)), np.uint32).reshape(-1, 2), bounds(list(map(len, parsed)))
-        atoms[: edges[len(names) if by_word is True else int(by_word)], 0] = 0
+        atoms[: edges[by_word], 0] = 0
         seeds = word_keys([*names, *map(repr, nameless)])
         self.tables = TemplateTables(seeds, edges, atoms, aligned((4, CHUNK), np.uint32))
 

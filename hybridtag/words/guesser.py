@@ -53,7 +53,7 @@ class Guesser:
 
     def guess(self, attributes: Array, evidence: Evidence) -> Candidates:
         count = len(attributes)
-        states = self._features.states(*word_context(attributes))[:, None]
+        states = self._features.states(*word_context(attributes))
         room = count * MAX_CANDIDATES
         bounds, tags = np.zeros(count + 1, np.int32), np.empty(room, np.int32)
         probabilities, codes = np.empty(room, np.float32), np.zeros((room, SOURCES + 1), np.int32)
@@ -63,14 +63,14 @@ class Guesser:
 
 @inlined
 def _score(softmax: _Softmax, states: Array) -> None:
-    """Fill the softmax's `scores` for `states` [words, 1, width]. BLAS would round differently in different batches."""
+    """Fill the softmax's `scores` for `states` [words, width]. BLAS would round differently in different batches."""
     rectified, columns, blank, _, inputs, offsets, scores = softmax
     width, tags = columns.shape
     for word in range(len(states)):
         parts = 0
         for index in range(width):
-            inputs[word, parts], offsets[word, parts] = states[word, 0, index], index * tags
-            parts += (states[word, 0, index] > 0) | (index >= rectified)
+            inputs[word, parts], offsets[word, parts] = states[word, index], index * tags
+            parts += (states[word, index] > 0) | (index >= rectified)
         offsets[word, width] = parts
     for first in range(0, tags, LANES):
         for word in range(len(states)):
@@ -106,7 +106,7 @@ def _rank(scores: Array, floor: np.float32, tags: Array, best: Array) -> int:
 
 @kernel
 def _choose(layer: Fields, states: Array, known: Fields, result: Fields) -> int:
-    """Fill the candidates of the words with `states` [words, 1, width], and return the number of rows."""
+    """Fill the candidates of the words with `states` [words, width], and return the number of rows."""
     softmax, evidence, candidates = _Softmax(*layer), Evidence(*known), Candidates(*result)
     bounds, tags, probabilities, _ = candidates
     for word in range(len(states)):

@@ -89,7 +89,7 @@ class WordTypes:
         return types
 
     def recurring(self) -> "WordTypes":
-        """New tables of the types that have recurred, or of the older half of all if those are more."""
+        """New tables of the types that have recurred, the oldest first, up to half of all types."""
         kept = np.flatnonzero(np.append(True, self._recurs.view[1:]))[: (len(self) + 1) // 2]
         new = copy(self)
         new._table, new._recurs = KeyTable(self._table.keys.take(kept)), Growing(np.bool_)

@@ -58,7 +58,7 @@ class WordExamples(NamedTuple):
         witnessed = (np.diff(evidence.bounds), evidence.tags[:size].copy(), evidence.codes[:size].copy())
         # A word weighs the root of its count, since it is the rare words that need guessing.
         shares = (frequencies / np.sqrt(np.bincount(words, frequencies))[words]).astype(np.float32)
-        keys = Templates(options.templates, by_word=True).keys(*word_context(attributes))
+        keys = Templates(options.templates, by_word=len(options.templates)).keys(*word_context(attributes))
         return cls(keys, witnessed, (np.bincount(words), tags, shares))
 
 
