@@ -331,13 +331,14 @@ def _stretch(text: str, start: int, end: int, tokens: list[Token], around: Doc |
 def _tokens(part: Part, first: int, last: int) -> list[Token]:
     """With trees, these must be whole sentences."""
     batch, words, rows, shift = part.batch, part.batch.words, slice(first, last), part.shift
-    forms, lemmas, known, numbers, tags = words.form, words.lemma, words.lemma_known, words.tag, words.tags
-    columns = (batch.word[rows].tolist(), batch.tokens.starts[rows].tolist(), batch.tokens.ends[rows].tolist())
-    make, spans = tuple.__new__, zip(*columns, strict=True)  # Token() would spend most of its time on its arguments
+    known, numbers, tags, own = words.lemma_known, words.tag, words.tags, batch.word[rows]
+    starts, ends = batch.tokens.starts[rows].tolist(), batch.tokens.ends[rows].tolist()
+    columns = (own.tolist(), words.form.pick(own), words.lemma.pick(own), starts, ends)
     grades = repeat((None, ())) if batch.confidence is None else _grades(words, batch.confidence, rows)
+    make = tuple.__new__  # Token() would spend most of its time on its arguments
     tokens = [
-        make(Token, (forms[word], lemmas[word], *tags[numbers[word]], start + shift, end + shift, known[word], p, rest))
-        for (word, start, end), (p, rest) in zip(spans, grades, strict=False)
+        make(Token, (form, lemma, *tags[numbers[word]], start + shift, end + shift, known[word], p, rest))
+        for word, form, lemma, start, end, (p, rest) in zip(*columns, grades, strict=False)
     ]
     senses, table = batch.word_senses()
     for token, sense in zip(tokens, senses[rows].tolist(), strict=True):

@@ -107,7 +107,7 @@ class Pipeline:
         )
         self._watched = NameTree(watched, model.family) if watched else None
         self._values = ValueFinder(self.dictionaries)
-        self._guesser = Guesser(model.guesser)
+        self._guesser = Guesser(model.guesser, model.vocabulary.counts)
         self._network, self._nat = model.open_network(settings.rescore, settings.parse)
         self._temperature = self._nat if settings.confidence else None
         # A dialect that was asked for holds only in the languages that have it.
@@ -129,7 +129,7 @@ class Pipeline:
         self.table = WordTable(model.tags, model.language, model.lemmatiser, self.types, script)
         base_forms = BaseForms(self.table.words, model.nominatives, script)
         self._mentions = MentionMaker(self.table.words, base_forms, self.dictionaries, script, model.family)
-        self._senses = SenseFinder(self.table.words, self.types, model.family)
+        self._senses = SenseFinder(self.table, self.types, model.family)
         stages = self._list_stages()
         spelling = [Normalising(self._normaliser, self.table, self.types, model.language)] if self._normaliser else []
         self._stages = Stages([*stages, *spelling])

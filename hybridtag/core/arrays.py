@@ -5,6 +5,8 @@ import math
 import mmap
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import accumulate
+from operator import attrgetter
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,6 +20,7 @@ Item = TypeVar("Item")
 
 CACHE_LINE = 64  # bytes
 _MAPPED_BYTES = 2 << 20
+_VIEW = attrgetter("view")
 
 
 def code_points(text: str) -> Array:
@@ -31,6 +34,8 @@ def text_of(points: Array, errors: str = "surrogatepass") -> str:
 
 def bounds(lengths: Any) -> Array:
     """Where each of several adjacent runs starts, and where the last one ends: int32 [runs + 1]."""
+    if isinstance(lengths, list):
+        return np.array([0, *accumulate(lengths)], np.int32)
     result = np.zeros(len(lengths) + 1, np.int32)
     result[1:] = lengths
     np.add.accumulate(result, out=result)
@@ -61,7 +66,9 @@ def _table(shape: tuple[int, ...], dtype: Any) -> Array:
 
 
 def pick(items: Sequence[Item], indices: Array) -> list[Item]:
-    return list(map(items.__getitem__, indices.tolist()))
+    """The items at these indices. `Strings` has a quicker way of its own."""
+    own = getattr(items, "pick", None)
+    return own(indices) if own else list(map(items.__getitem__, indices.tolist()))
 
 
 class Growing:
@@ -74,8 +81,11 @@ class Growing:
     def __len__(self) -> int:
         return len(self.view)
 
+    def __getstate__(self) -> dict[str, Array]:
+        return {"view": self.view}  # the spare room holds whatever was in memory
+
     def __setstate__(self, state: dict[str, Array]) -> None:
-        self._data = self.view = state["view"].copy()  # pickling parts a view from its data
+        self._data = self.view = state["view"].copy()
 
     @property
     def nbytes(self) -> int:
@@ -95,7 +105,11 @@ class Growing:
         return added
 
     def extend(self, rows: Any) -> None:
-        self.make_room(len(rows))[...] = rows
+        end = (start := len(self.view)) + len(rows)
+        if end > len(self._data):
+            self.reserve(end)
+        self._data[start:end] = rows
+        self.view = self._data[:end]
 
     def taken(self, rows: Array) -> "Growing":
         """A new array of these rows, with as much room as this one."""
@@ -130,7 +144,7 @@ class Runs:
     @property
     def views(self) -> list[Array]:
         """The bounds, then the columns."""
-        return [self._bounds.view, *[column.view for column in self._columns]]
+        return [self._bounds.view, *map(_VIEW, self._columns)]
 
     @property
     def nbytes(self) -> int:

@@ -3,11 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from hybridtag.core.arrays import Array, bounds, ranges
+from hybridtag.core.arrays import Array, Growing, bounds, ranges
+from hybridtag.core.strings import Strings
 
 
 class Tokens(NamedTuple):
@@ -56,15 +58,20 @@ class Spans(NamedTuple):
 
 @dataclass
 class Words:
-    """Each distinct (form, tag) that a tagger has met, as parallel lists. Batches share it, and it only grows."""
+    """Each distinct (form, tag) that a tagger has met, as parallel columns. Batches share it, and it only grows."""
 
-    form: list[str] = field(default_factory=list)
-    lemma: list[str] = field(default_factory=list)
+    form: Strings = field(default_factory=Strings)
+    lemma: Strings = field(default_factory=Strings)
     lemma_known: list[bool] = field(default_factory=list)  # from a dictionary, not guessed
     norm: list[str] = field(default_factory=list)  # the standard spelling, or "" if it is the form; only on request
-    tag: list[int] = field(default_factory=list)  # index into `tags`
+    tag_numbers: Growing = field(default_factory=partial(Growing, np.int32))  # indices into `tags`
     tags: list["Tag"] = field(default_factory=list)
     rendered: dict[str, Any] = field(default_factory=dict)  # writers keep their bytes per word here
+
+    @property
+    def tag(self) -> Sequence[int]:
+        """The `tag_numbers` so far, as Python reads them quickest."""
+        return self.tag_numbers.view.data
 
 
 class Tag(NamedTuple):

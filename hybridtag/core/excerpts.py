@@ -10,6 +10,7 @@ import numpy as np
 from hybridtag.core.arrays import pick
 from hybridtag.core.batch import Batch, Confidence, Senses, Spans, Tokens, Trees, Words
 from hybridtag.core.spans import listed
+from hybridtag.core.strings import Strings
 
 _Found = TypeVar("_Found")
 
@@ -57,15 +58,15 @@ def detach(batch: Batch) -> Batch:
     """The same without the tagger's tables and caches, so that it can be pickled."""
     readings = batch.confidence.word if batch.confidence else batch.word
     rows, words = np.unique(readings[readings >= 0]), batch.words
-    tags, numbers = np.unique(np.array(pick(words.tag, rows), np.int32), return_inverse=True)
+    tags, numbers = np.unique(words.tag_numbers.view[rows], return_inverse=True)
     own = Words(
-        form=pick(words.form, rows),
-        lemma=pick(words.lemma, rows),
+        form=Strings.of(pick(words.form, rows)),
+        lemma=Strings.of(pick(words.lemma, rows)),
         lemma_known=pick(words.lemma_known, rows),
         norm=pick(words.norm, rows) if batch.normalised else [],
-        tag=numbers.tolist(),
         tags=pick(words.tags, tags),
     )
+    own.tag_numbers.extend(numbers)
     renumbered = np.where(readings < 0, -1, rows.searchsorted(readings)).astype(np.int32)
     nested = batch.nested()
     layers, senses = (batch.entities, batch.compounds, nested), batch.word_senses()

@@ -18,7 +18,7 @@ from hybridtag.templates.columns import NAME_TYPE_CODES, NAME_TYPES, SPAN_FIRST,
 from hybridtag.templates.feature_keys import Context
 from hybridtag.words.word_types import WordTypes
 
-_ORIGIN = slice(int(Value.corpus), Value.variety + 1)
+_CORPUS, _VARIETY = int(Value.corpus), int(Value.variety)
 _CASE, _VALUES = int(Match.CASE), len(Value)
 _COMPOUND_CODES = WeakKeyDictionary[Dictionaries, Array]()  # by a description's number; 0 if not yet known
 
@@ -102,7 +102,8 @@ def observe(types: WordTypes, text: str, tokens: Tokens, blocks: Array, bundled_
 
 def set_origin(observation: Observation, tokens: Array | slice, corpus: str, variety: str) -> None:
     """Tell the features whose conventions these tokens follow."""
-    observation.context.values[:-1, _ORIGIN][tokens] = code(corpus), code(variety)
+    values = observation.context.values[:-1]
+    values[tokens, _CORPUS], values[tokens, _VARIETY] = code(corpus), code(variety)
 
 
 def mark_spans(starts: Array, ends: Array, codes: Array, values: Array, column: Value) -> None:

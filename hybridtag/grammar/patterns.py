@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-
-import numpy as np
+from itertools import chain, count, repeat
+from operator import sub
 
 from hybridtag.grammar.symbols import COMPOUND_MARKER, LEMMA_SIGN, SIMPLE_MARKER, Atom
 from hybridtag.lexicon.entry import Description, Hits, Match
@@ -79,8 +79,10 @@ class Patterns:
         passive = self._wants_passive
         for number in set(numbers).difference(known):
             known[number] = self.of_reading(hits.descriptions[number], "")
-        owners = np.arange(len(hits.bounds) - 1).repeat(hits.bounds[1:] - hits.bounds[:-1]).tolist()
-        words, restored = [0] * (len(hits.bounds) - 1), defaultdict[int, int](int)
+        edges = hits.bounds.tolist()
+        owners = chain.from_iterable(map(repeat, count(), map(sub, edges[1:], edges)))
+        words = [0] * (len(edges) - 1)
+        restored: dict[int, int] = defaultdict(int)
         for word, number, lemma, match in zip(owners, numbers, hits.lemmas, hits.match.tolist(), strict=True):
             result = known[number]
             if lemma in wanted or "-" in lemma or (passive and lemma.endswith(_INFINITIVES)):

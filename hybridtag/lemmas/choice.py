@@ -22,18 +22,20 @@ class LemmaChooser:
         self._lemmatiser, self._msds = lemmatiser, msds
         self._exceptions, self._favoured = lemmatiser.exceptions.get(dialect, {}), lemmatiser.favoured.get(dialect, {})
         self._foreign, self._variety_markers = set(language.dialects.get(dialect, ())), set(language.variety_markers)
-        self._exceptional = {key.rpartition(" ")[0].lower() for key in self._exceptions}
-        self._is_name = np.array([msd[:2] == "Np" for msd in msds], bool)
-        self._fitting = Fitting(msds, lemmatiser.verbatim)
+        self.exceptional = {key.rpartition(" ")[0].lower() for key in self._exceptions}
+        self.is_name = np.array([msd[:2] == "Np" for msd in msds], bool)
+        self.fitting = Fitting(msds, lemmatiser.verbatim)
 
     def choose(self, words: Sequence[str], tags: Array, hits: Hits, places: Array) -> tuple[list[str], list[bool]]:
         """Each word's lemma in Latin script, and whether it is known rather than guessed.
 
         `tags` and `places` are int32 [words]; a place is the word's index in `hits`.
         """
-        found, rows = self._fitting.find(tags, hits, places)
+        found, rows = self.fitting.find(tags, hits, places)
         (sources, firsts), listed = found[:2].tolist(), hits.lemmas
-        lemmas = [listed[row] if row >= 0 else word for row, word in zip(firsts, words, strict=True)]
+        lemmas, listed_ones = list(words), (found[1] >= 0).nonzero()[0]
+        for at, first in zip(listed_ones.tolist(), pick(listed, found[1].take(listed_ones)), strict=True):
+            lemmas[at] = first
         known = (found[1] >= 0).tolist()
         msds = pick(self._msds, tags)
         for at in compress(count(), sources):
@@ -41,13 +43,13 @@ class LemmaChooser:
                 rivals = rows[found[2, at] : found[3, at]].tolist()
                 firsts[at] = max(rivals, key=partial(self._merit, words[at], hits))
                 lemmas[at] = listed[firsts[at]]
-        for at in np.flatnonzero(self._is_name.take(tags) & (found[0] <= RIVALS)).tolist():
-            if lemmas[at] != words[at] and _is_another_name(msds[at], hits, firsts[at]):
+        for at in self.is_name.take(tags).nonzero()[0].tolist():
+            if sources[at] <= RIVALS and lemmas[at] != words[at] and _is_another_name(msds[at], hits, firsts[at]):
                 known[at], sources[at] = False, GUESS
         for at in compress(count(), map(str.isupper, lemmas)):
             if len(lemmas[at]) > 1 and words[at].istitle() and sources[at] <= RIVALS:
                 lemmas[at] = words[at][: len(lemmas[at])]  # the Sad of Novi Sad is not the acronym SAD
-        for at in compress(count(), map(self._exceptional.__contains__, map(str.lower, words))):
+        for at in compress(count(), map(self.exceptional.__contains__, map(str.lower, words))):
             lemma = self._exception(words[at], msds[at], sources[at]) if sources[at] < OVERRIDING else None
             if lemma and not _changes_variety(lemma, hits, places.item(at), firsts[at], self._variety_markers):
                 lemmas[at], known[at], sources[at] = lemma, True, READING

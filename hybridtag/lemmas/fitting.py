@@ -45,7 +45,7 @@ class Fitting:
     def find(self, tags: Array, hits: Hits, places: Array) -> tuple[Array, Array]:
         """The `found` and `rows` of `_fit`."""
         self._learn(hits.descriptions)
-        found, rows = np.empty((4, len(tags)), np.int32), np.empty(_count_readings(hits.bounds, places), np.int32)
+        found, rows = np.empty((5, len(tags)), np.int32), np.empty(count_readings(hits.bounds, places), np.int32)
         _fit(tags, places, (*hits[:3], *self._offers.views), self._tag_rows, found, rows)
         return found, rows
 
@@ -67,7 +67,8 @@ class Fitting:
 
 
 @kernel
-def _count_readings(hit_bounds: Array, places: Array) -> int:
+def count_readings(hit_bounds: Array, places: Array) -> int:
+    """Return how many readings the words at these places have in all."""
     total = 0
     for place in places:
         total += hit_bounds[place + 1] - hit_bounds[place]
@@ -79,8 +80,8 @@ def _fit(tags: Array, places: Array, tables: Fields, tag_rows: Array, found: Arr
     """List in `rows` the readings with each word's tag or, failing that, with its word class: such a reading still has
     the right lemma when the tagger mistakes the case.
 
-    `tag_rows` [tags, 2] has a tag's class and whether it is verbatim. `found` [4, words] gets the lemma's source, the
-    first of these readings or -1, and their start and end in `rows`.
+    `tag_rows` [tags, 2] has a tag's class and whether it is verbatim. `found` [5, words] gets the lemma's source, the
+    first of these readings or -1, their start and end in `rows`, and whether they have the very tag.
     """
     offers, size = _Offers(*tables), 0
     for word, tag in enumerate(tags):
@@ -101,6 +102,7 @@ def _fit(tags: Array, places: Array, tables: Fields, tag_rows: Array, found: Arr
             overrides = wanted == tag and offers.match[first] & _PRIORITY != 0
             source = (OVERRIDING if overrides else READING) + (size - start > 1)
         found[0, word], found[1, word], found[2, word], found[3, word] = source, first, start, size
+        found[4, word] = wanted == tag
 
 
 @kernel

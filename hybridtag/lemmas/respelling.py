@@ -93,8 +93,8 @@ def _is_form_of(word: str, name: str) -> bool:
 
 
 def _name_outline(name: str) -> str:
-    stem = _NAME_ENDING.sub(r"\1", name.lower(), count=1)
-    return f"Np{stem}\t"
+    ending = _NAME_ENDING.search(lower := name.lower())
+    return f"Np{lower[: ending.start()]}{ending[1] or ''}{lower[ending.end() :]}\t" if ending else f"Np{lower}\t"
 
 
 def _holds(word: str, letters: str) -> bool:

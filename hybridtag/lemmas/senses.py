@@ -5,52 +5,53 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from hybridtag.core.arrays import Array, Growing
-from hybridtag.core.batch import NO_SENSE, Sense, Senses, Spans, Words
+from hybridtag.core.arrays import Array, Fields, Growing
+from hybridtag.core.batch import NO_SENSE, Sense, Senses, Spans
+from hybridtag.core.hashing import KeyTable
+from hybridtag.core.kernels import kernel
 from hybridtag.core.locks import new_lock
+from hybridtag.core.span_columns import type_numbers
+from hybridtag.core.strings import is_same
 from hybridtag.features.segmentation import name_type
 from hybridtag.lemmas.base_forms import entry_rows
+from hybridtag.lemmas.fitting import count_readings
+from hybridtag.lemmas.word_table import WordTable
 from hybridtag.lexicon.entry import CompoundHits, Description, Match
 from hybridtag.tagsets.dela import to_codes
-from hybridtag.text import fold
 from hybridtag.words.word_types import WordTypes
 
 # A word's entity chooses between its readings: Sava is a person or a river.
 _KINDS = ("", "PER", "LOC", "ORG")
+_KIND_COUNT, _MIX = len(_KINDS), 0x2545F4914F6CDD1D
 _USER, _CASE = int(Match.USER), int(Match.CASE)
 _Candidate = tuple[int, int]  # a description's number, and the reading's `Match` flags
 
 
 class SenseFinder:
-    """Serves the rows of one `Words`."""
+    """Serves the rows of one `WordTable`."""
 
-    def __init__(self, words: Words, types: WordTypes, family: str | None) -> None:
-        self._words, self._types, self._family = words, types, family
+    def __init__(self, table: WordTable, types: WordTypes, family: str | None) -> None:
+        self._words, self._lemmas, self._types, self._family = table.words, table.latin_lemmas, types, family
         self._descriptions = types.analyser.dictionaries.descriptions
         self._senses, self._numbers = [NO_SENSE], dict[tuple[tuple[int, ...], bool, bool], int]()
         self._chosen = Growing(np.int32)  # for each row and kind: its sense's number, or -1 until that is needed
-        words.rendered[__name__] = (self._chosen,)  # where the memory budget counts it
+        table.words.rendered[__name__] = (self._chosen,)  # where the memory budget counts it
         # Most words and spans have the same readings as some earlier one.
-        self._choices: dict[tuple[int, int, tuple[int, ...]], int] = {}
+        self._choices, self._outcomes = KeyTable(), Growing(np.int32)
         self._span_choices: dict[tuple[str, tuple[int, ...]], int] = {}
         self._lock = new_lock()
 
     def of_words(self, word: Array, types: Array, entities: Spans) -> Senses:
         """`word` and `types` have each token's row in `Words` and in `WordTypes`."""
-        keys = word * len(_KINDS)
-        cells, names = keys.data, entities.names
-        for start, end, label in (
-            zip(*(each.data for each in entities[:3]), strict=True) if len(entities.starts) else ()
-        ):
-            for token in range(start, end) if names[label] in _KINDS else ():
-                cells[token] += _KINDS.index(names[label])
+        kinds, count = type_numbers(tuple(entities.names), _KINDS).take(entities.labels), len(word)
+        (cells, numbers, new), spans = np.empty((3, count), np.int32), (*entities[:2], kinds)
         with self._lock:
-            if (missing := len(self._words.form) * len(_KINDS) - len(self._chosen)) > 0:
+            if (missing := len(self._words.lemma_known) * _KIND_COUNT - len(self._chosen.view)) > 0:
                 self._chosen.make_room(missing).fill(-1)
-            numbers = self._chosen.view.take(keys)
-            if len(new := (numbers < 0).nonzero()[0]):
-                self._find(dict(zip(keys.take(new).tolist(), types.take(new).tolist(), strict=True)))
-                numbers = self._chosen.view.take(keys)
+            if unknown := _recall(word, spans, self._chosen.view, cells, numbers, new):
+                new = new[:unknown]
+                cells = cells.take(new)
+                self._chosen.view[cells] = numbers[new] = self._find(cells, types.take(new))
         return Senses(numbers, self._senses)
 
     def of_spans(self, of_words: Callable[[], Senses], compounds: CompoundHits, spans: Spans) -> list[Sense]:
@@ -68,25 +69,27 @@ class SenseFinder:
                     numbers[index] = self._span_choices[choice]
         return [*map(self._senses.__getitem__, numbers)]
 
-    def _find(self, type_of: dict[int, int]) -> None:
-        """Choose the sense for each key, given its word's type."""
-        words, hits, chosen, known = self._words, self._types.hits, self._chosen.view.data, self._choices
-        edges, descriptions, matches, listed = hits.bounds.data, hits.description.data, hits.match.data, hits.lemmas
-        kinds, tags = len(_KINDS), words.tag
-        lemmas = fold.each(fold.latin, [words.lemma[key // kinds] for key in type_of])
-        for lemma, (key, place) in zip(lemmas, type_of.items(), strict=True):
-            readings: tuple[int, ...] = ()
-            for row in range(edges[place], edges[place + 1]):
-                if listed[row] == lemma:
-                    readings += (descriptions[row] << 8 | matches[row],)
-            choice = (tags[key // kinds], key % kinds, readings)
-            if (number := known.get(choice) if readings else 0) is None:
-                number = known[choice] = self._choose(*choice)
-            chosen[key] = number
+    def _find(self, cells: Array, types: Array) -> Array:
+        """The sense for each of these cells of `_chosen`, given its word's type."""
+        hits, tags, room = self._types.hits, self._words.tag_numbers.view, len(cells)
+        strings = self._lemmas.pool.view, self._lemmas.extents.view, self._types.lemmas.extents.view
+        keys, edges = np.empty(room, np.uint64), np.zeros(room + 1, np.int32)
+        readings = np.empty(count_readings(hits.bounds, types), np.int64)
+        _list_readings(cells, types, tags, hits[:3], strings, keys, edges, readings)
+        numbers, new = self._choices.add(keys)
+        try:
+            self._outcomes.extend(
+                [self._choose(cells.item(at), readings[edges[at] : edges[at + 1]].tolist()) for at in new.tolist()]
+            )
+        except BaseException:  # after an interrupt, no key may lack its outcome
+            self._choices, self._outcomes = KeyTable(), Growing(np.int32)
+            raise
+        return np.asarray(self._outcomes.view.take(numbers))
 
-    def _choose(self, tag: int, kind: int, readings: Sequence[int]) -> int:
+    def _choose(self, cell: int, readings: Sequence[int]) -> int:
         """`readings` are those that have the word's lemma."""
-        msd, found, fits = self._words.tags[tag].msd, [], []
+        row, kind = divmod(cell, _KIND_COUNT)
+        msd, found, fits = self._words.tags[self._words.tag[row]].msd, [], []
         for number, match in _unpacked(readings):
             if fit := _fit(self._descriptions[number], msd):
                 found.append((number, match))
@@ -120,6 +123,45 @@ class SenseFinder:
         is_marked = bool(_own_markers(description, False, self._family))
         is_named_so = kind in _KINDS[1:] and name_type(description) == kind
         return not match & _CASE, is_marked and match & _USER, fit, is_named_so, is_marked, match & _USER
+
+
+@kernel
+def _recall(word: Array, entities: Fields, chosen: Array, cells: Array, numbers: Array, new: Array) -> int:
+    """Fill each token's cell in `chosen`, and its number there. List the tokens that have none, and return their count.
+
+    `entities` has starts, ends, and places in `_KINDS` or -1.
+    """
+    (starts, ends, kinds), count = entities, 0
+    for token in range(len(word)):
+        cells[token] = word[token] * _KIND_COUNT
+    for entity in range(len(starts)):
+        for token in range(starts[entity], ends[entity]):
+            cells[token] += max(kinds[entity], 0)
+    for token in range(len(word)):
+        numbers[token], new[count] = chosen[cells[token]], token
+        count += numbers[token] < 0
+    return count
+
+
+@kernel
+def _list_readings(
+    cells: Array, types: Array, tags: Array, hits: Fields, strings: Fields, keys: Array, edges: Array, readings: Array
+) -> None:
+    """List in `readings`, between `edges`, those of each cell's type that have its row's lemma.
+
+    `keys` gets a key for all that a sense depends on.
+    """
+    (bounds, descriptions, matches), (pool, lemmas, listed), size = hits, strings, 0
+    for at in range(len(cells)):
+        row = cells[at] // _KIND_COUNT
+        key = 0
+        for reading in range(bounds[types[at]], bounds[types[at] + 1]):
+            if is_same(pool, lemmas[row], listed[reading]):
+                readings[size] = descriptions[reading] << 8 | matches[reading]
+                key = ((key ^ key >> 29) + readings[size] + 1) * _MIX
+                size += 1
+        edges[at + 1] = size
+        keys[at] = key and (key ^ key >> 29) + tags[row] * _KIND_COUNT + cells[at] % _KIND_COUNT
 
 
 def _unpacked(readings: Sequence[int]) -> list[_Candidate]:

@@ -1,5 +1,6 @@
 """Dictionary entries, and what a look-up returns."""
 
+from collections.abc import Sequence
 from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
@@ -53,7 +54,7 @@ class Hits(NamedTuple):
     bounds: NDArray[np.int32]  # [words + 1]
     description: NDArray[np.int32]  # [rows] indices into `descriptions`
     match: NDArray[np.uint8]  # [rows] `Match` flags
-    lemmas: list[str]  # [rows] in Latin script, with the entry's capitals
+    lemmas: Sequence[str]  # [rows] in Latin script, with the entry's capitals
     descriptions: list[Description]  # shared by all look-ups in the same dictionaries; only grows
 
     def readings(self, word: int) -> list[tuple[str, Description, int]]:

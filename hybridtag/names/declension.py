@@ -90,7 +90,7 @@ class NameEndings:
 
     def owners(self, word: str) -> list[Origin]:
         """The names whose possessive the word may be: `andrićevog` gives `andrić`."""
-        owners, found = list[Origin](), self._possessive.search(word, _SHORTEST_STEM)
+        owners, found = [], self._possessive.search(word, _SHORTEST_STEM)
         while found:
             for lemma, gender, cases, cost in self.origins(word[: found.start()] + self._genitives[found[1]]):
                 if cases & GENITIVE and len(gender) == 1:

@@ -264,7 +264,8 @@ class Nominatives:
 
     def _weighed(self, word: NameWord, options: list[tuple[str, int, float]], roles: Roles) -> list[Choice]:
         """`options` has lemmas with their cases and costs. One adds nothing if cheaper ones have all its cases."""
-        choices, clues, covered = [], dict[str, Clue](), dict[str, int]()
+        clues: dict[str, Clue] = {}
+        choices, covered = [], {}
         for lemma, cases, cost in sorted(options, key=_COST):
             if lemma not in clues:
                 clues[lemma], covered[lemma] = (lemma, self.words.log_probability(word, lemma, roles)), 0

@@ -97,7 +97,9 @@ class NameWords:
         return self.frequencies.log_probability(lemma, roles, _floors(listed))
 
     def _analyse(self, form: str, had_ending: bool, readings: list[tuple[str, Description, int]]) -> NameWord:
-        lower, listed, spellings = form.lower(), dict[str, int](), dict[str, str]()
+        lower = form.lower()
+        listed: dict[str, int] = {}
+        spellings: dict[str, str] = {}
         origins: list[Origin] = [(lower, UNCHANGED, NOMINATIVE, 0)]
         is_acronym = len(form) <= _LONGEST_ACRONYM and form.isupper()
         for spelling, description, match in readings:

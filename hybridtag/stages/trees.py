@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hybridtag.core.arrays import Array, Growing, pick, ranges
+from hybridtag.core.arrays import Array, Growing, ranges
 from hybridtag.core.batch import Tag, Trees, Words
 from hybridtag.crf.spanning import ArcChart
 from hybridtag.languages.language import Language
@@ -61,7 +61,7 @@ class Parsing:
             self._choices.extend([choices[tag.upos] for tag in new])
             self._traits.extend([self._scheme.traits(tag) for tag in new])
             self._is_word.extend([tag.upos not in ("PUNCT", "NUM", "SYM", "X") for tag in new])
-        return np.array(pick(self._words.tag, rows), np.int32)
+        return np.asarray(self._words.tag_numbers.view.take(rows))
 
     def _renaming(self, lang: str) -> Array:
         if lang not in self._in_language:

@@ -17,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hybridtag.core.batch import Batch, Spans
+from hybridtag.core.strings import Strings
 from hybridtag.suggest.lemma_lists import try_build
 from hybridtag.tagsets.msd import attributes
 from hybridtag.text import fold
@@ -127,9 +128,9 @@ def _plain(text: str) -> str:
     return fold.latin(text).lower()
 
 
-def _spelt(column: list[str], phrases: list[list[int]]) -> list[list[str]]:
+def _spelt(column: Strings, phrases: list[list[int]]) -> list[list[str]]:
     """The forms or lemmas of each phrase's words, folded in one call."""
-    folded = iter(fold.each(_plain, [column[row] for rows in phrases for row in rows]))
+    folded = iter(fold.each(_plain, column.pick([row for rows in phrases for row in rows])))
     return [list(islice(folded, len(rows))) for rows in phrases]
 
 

@@ -41,7 +41,7 @@ class UnknownWords:
             keys[start:end] += label + 1
         counts = Counter(keys.tolist())
         rows = [key // len(names) for key in counts]
-        forms, lemmas = (fold.each(fold.latin, [column[row] for row in rows]) for column in (words.form, words.lemma))
+        forms, lemmas = (fold.each(fold.latin, column.pick(rows)) for column in (words.form, words.lemma))
         for (key, count), row, form, lemma in zip(counts.items(), rows, forms, lemmas, strict=True):
             if len(form) <= MAX_WORD and WORD.fullmatch(form):
                 self._uses[WordUse(form, lemma, words.tags[words.tag[row]].msd, names[key % len(names)])] += count

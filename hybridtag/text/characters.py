@@ -55,7 +55,7 @@ def read(text: str) -> Characters:
     kinds, plain = np.empty(len(points), np.uint8), np.empty(len(points), np.uint8)
     offsets = np.empty(len(points), np.int32)
     while (count := _look_up(points, _TABLE, kinds, plain, offsets)) < 0:
-        for point in set(points[_TABLE[points, 0] == UNSEEN].tolist()):
+        for point in set(points[_TABLE.take(points, axis=0)[:, 0] == UNSEEN].tolist()):
             _TABLE[point, 1] = _plain(chr(point))
             _TABLE[point, 0] = _kind(chr(point))  # last, as other threads go by it
     return Characters(points, kinds[:count], plain[:count], offsets[:count])

@@ -117,7 +117,8 @@ class EvidenceEncoder:
         return evidence
 
     def _learn(self, hits: Hits) -> None:
-        rows, tags = [], list[int]()
+        rows: list[tuple[int, int, int]] = []
+        tags: list[int] = []
         for description in hits.descriptions[len(self._descriptions.view) :]:
             start = len(self._tags) + len(tags)
             tags += [self._numbers[msd] for msd in description.msds or (description.pos,) if msd in self._numbers]

@@ -6,17 +6,20 @@ import numpy as np
 
 from hybridtag.core.arrays import Array, Fields, aligned
 from hybridtag.core.kernels import inlined, kernel
-from hybridtag.core.lanes import LANES, add_times, at_least, load, lowest_bit, padded, store
+from hybridtag.core.lanes import LANES, add_times, at_least, filled, load, lowest_bit, padded, store
 from hybridtag.crf.weights import Weights
 from hybridtag.templates.feature_keys import word_context
 from hybridtag.templates.scorer import Scorer
-from hybridtag.words.evidence import KINDS, SOURCES, Evidence
+from hybridtag.words.evidence import KINDS, SOURCES, Evidence, listing
+from hybridtag.words.vocabulary import TagCounts
 
 MAX_CANDIDATES = 20
 MIN_PROBABILITY = 0.001
 _WORDS_AT_ONCE = 16  # whose scores stay in the processor's cache
 _GRADES = 14  # of a candidate's probability, which the CRF weighs beside the other evidence
 EVIDENCE_KINDS = KINDS + _GRADES
+_LISTING, _LISTED = listing()
+_RARE = 0.004  # a run of `LANES` tags is rare below this share of the training text's distinct words
 
 
 class Candidates(NamedTuple):
@@ -35,21 +38,27 @@ class _Softmax(NamedTuple):
     columns: Array  # float32 [width, tags]
     blank: Array  # float32 [tags] 0, or minus infinity for the padding
     evidence: Array  # float32 [KINDS] the weight of each code
+    is_rare: Array  # bool [tags / LANES]
     # Scratch space for some words: the parts of their states that count, where their columns start, and the scores.
     inputs: Array  # float32 [_WORDS_AT_ONCE, width + 1]
-    offsets: Array  # uint32 [_WORDS_AT_ONCE, width + 1]; the last is the number of parts
+    offsets: Array  # uint32 [_WORDS_AT_ONCE, width + 2]; the last two are the number of parts, and `_needs_rare`
     scores: Array  # float32 [_WORDS_AT_ONCE, tags]
 
 
 class Guesser:
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, weights: Weights, counts: TagCounts | None = None) -> None:
+        """With `counts`, a listed word that is known only in common classes is not scored for the rare ones."""
         self._features = Scorer(weights, cached=False, by_word=True)
         columns = padded(weights.label_vectors.T * np.float32(weights.scale))
         blank = np.where(np.arange(columns.shape[1]) < len(weights.labels), 0, -np.inf).astype(np.float32)
         width, tags = columns.shape
-        shapes = ((width + 1, np.float32), (width + 1, np.uint32), (tags, np.float32))
+        shapes = ((width + 1, np.float32), (width + 2, np.uint32), (tags, np.float32))
         scratch = (aligned((_WORDS_AT_ONCE, size), kind) for size, kind in shapes)
-        self._softmax = tuple(_Softmax(weights.rectified, columns, blank, np.array(weights.evidence), *scratch))
+        sample = np.zeros(0, np.int16) if counts is None else counts.tags[:: 1 + len(counts.tags) // 50_000]
+        is_rare = np.bincount(sample // LANES, minlength=tags // LANES) < _RARE * len(sample)
+        self._softmax = tuple(
+            _Softmax(weights.rectified, columns, blank, np.array(weights.evidence), is_rare, *scratch)
+        )
 
     def guess(self, attributes: Array, evidence: Evidence) -> Candidates:
         count = len(attributes)
@@ -62,22 +71,34 @@ class Guesser:
 
 
 @inlined
-def _score(softmax: _Softmax, states: Array) -> None:
+def _score(softmax: _Softmax, states: Array, evidence: Evidence, first_word: int) -> None:
     """Fill the softmax's `scores` for `states` [words, width]. BLAS would round differently in different batches."""
-    rectified, columns, blank, _, inputs, offsets, scores = softmax
+    rectified, columns, blank, _, is_rare, inputs, offsets, scores = softmax
     width, tags = columns.shape
     for word in range(len(states)):
         parts = 0
         for index in range(width):
             inputs[word, parts], offsets[word, parts] = states[word, index], index * tags
             parts += (states[word, index] > 0) | (index >= rectified)
-        offsets[word, width] = parts
+        offsets[word, width], offsets[word, width + 1] = parts, _needs_rare(is_rare, evidence, first_word + word)
     for first in range(0, tags, LANES):
         for word in range(len(states)):
-            total = load(blank, first)
-            for part in range(offsets[word, width]):
-                total = add_times(total, load(columns, offsets[word, part] + first), inputs[word, part])
+            total = filled(-np.inf)
+            if offsets[word, width + 1] or not is_rare[first // LANES]:
+                total = load(blank, first)
+                for part in range(offsets[word, width]):
+                    total = add_times(total, load(columns, offsets[word, part] + first), inputs[word, part])
             store(scores, word * tags + first, total)
+
+
+@inlined
+def _needs_rare(is_rare: Array, evidence: Evidence, word: int) -> bool:
+    """Whether no dictionary has a word as it is spelled, or any evidence speaks for a rare tag."""
+    is_listed, has_rare = False, False
+    for row in range(evidence.bounds[word], evidence.bounds[word + 1]):
+        is_listed |= evidence.codes[row, _LISTING] >= _LISTED
+        has_rare |= is_rare[evidence.tags[row] // LANES]
+    return has_rare or not is_listed
 
 
 @kernel
@@ -111,7 +132,7 @@ def _choose(layer: Fields, states: Array, known: Fields, result: Fields) -> int:
     bounds, tags, probabilities, _ = candidates
     for word in range(len(states)):
         if word % _WORDS_AT_ONCE == 0:
-            _score(softmax, states[word : word + _WORDS_AT_ONCE])
+            _score(softmax, states[word : word + _WORDS_AT_ONCE], evidence, word)
         scores = softmax.scores[word % _WORDS_AT_ONCE]
         top = _add_evidence(softmax.evidence, evidence, word, scores)
         start, floor = bounds[word], top + np.float32(np.log(MIN_PROBABILITY))

@@ -1,17 +1,17 @@
 """Each distinct form is analysed once: spelling, readings, candidate tags, and what the grammars test."""
 
-import sys
 from collections.abc import Sequence
 from copy import copy
-from itertools import compress
-from operator import is_not
+from itertools import compress, count
+from operator import ne
 
 import numpy as np
 
-from hybridtag.core.arrays import Array, Growing, Runs, code_points, pick
+from hybridtag.core.arrays import Array, Growing, Runs, code_points
 from hybridtag.core.hashing import KeyTable, span_keys
 from hybridtag.core.kernels import kernel
 from hybridtag.core.lanes import prefetch
+from hybridtag.core.strings import Strings
 from hybridtag.crf.lattice import Lattice
 from hybridtag.lexicon.entry import Hits
 from hybridtag.templates.columns import ATTRIBUTES, Attribute
@@ -22,27 +22,16 @@ from hybridtag.words.guesser import MAX_CANDIDATES, Candidates, Guesser
 _AT_ONCE = 4096  # new forms, whose analysis needs room
 
 
-def string_bytes(strings: Sequence[str]) -> int:
-    """About how much memory so many separate strings hold."""
-    return sys.getsizeof("".join(strings)) + 80 * len(strings)
-
-
-def _object_bytes(forms: list[str], words: list[str], lemmas: list[str]) -> int:
-    return string_bytes([*forms, *compress(words, map(is_not, forms, words)), *lemmas])
-
-
 class WordTypes:
     """Parallel tables over the forms met so far. Type 0 is what lies outside a sentence."""
 
     def __init__(self, analyser: Analyser, guesser: Guesser) -> None:
         self.analyser, self._guesser = analyser, guesser
         self._table = KeyTable()
-        self.forms: list[str] = []
-        self.words: list[str] = []  # the forms in Latin script
-        self._object_bytes = 0
+        self._start_strings()
         self.attributes = Growing(np.uint32, ATTRIBUTES)
         self.decided = Growing(np.bool_)  # by a user's dictionary
-        self._readings, self._lemmas = Runs(Growing(np.int32), Growing(np.uint8)), list[str]()
+        self._readings = Runs(Growing(np.int32), Growing(np.uint8))
         self._candidates = Runs(Growing(np.int32), Growing(np.float32), Growing(np.int16, SOURCES + 1))
         self._rows: list[Growing] = []  # for compound look-up, then for each recognizer
         self._recurs = Growing(np.bool_)  # whether a later batch than its first has had the type
@@ -53,19 +42,20 @@ class WordTypes:
         self.attributes.view[0, Attribute.roles] = 0
 
     def __len__(self) -> int:
-        return len(self.forms)
+        return len(self.attributes.view)
 
     @property
     def nbytes(self) -> int:
         """About how much memory the tables hold."""
-        tables = sum(table.nbytes for table in (self.attributes, *self._rows))
-        return tables + self._table.nbytes + self._readings.nbytes + self._candidates.nbytes + self._object_bytes
+        strings = self.forms.pool, self.forms.extents, self.words.extents, self.lemmas.extents
+        tables = sum(table.nbytes for table in (self.attributes, *self._rows, *strings))
+        return tables + self._table.nbytes + self._readings.nbytes + self._candidates.nbytes
 
     @property
     def hits(self) -> Hits:
         """The dictionary readings of every type."""
         bounds, description, match = self._readings.views
-        return Hits(bounds, description, match, self._lemmas, self.analyser.dictionaries.descriptions)
+        return Hits(bounds, description, match, self.lemmas, self.analyser.dictionaries.descriptions)
 
     @property
     def compound_keys(self) -> Array:
@@ -76,7 +66,7 @@ class WordTypes:
 
     def number(self, text: str, characters: Array, starts: Array, ends: Array) -> Array:
         """The type of each token of `text`, followed by a 0."""
-        known = len(self.forms)
+        known = len(self)
         numbers, new = self._table.add(span_keys(characters, starts, ends))
         for first in range(0, len(new), _AT_ONCE):
             some = new[first : first + _AT_ONCE]
@@ -94,9 +84,8 @@ class WordTypes:
         new = copy(self)
         new._table, new._recurs = KeyTable(self._table.keys.take(kept)), Growing(np.bool_)
         new._recurs.grow(len(kept))
-        new.forms, new.words = pick(self.forms, kept), pick(self.words, kept)
-        new._lemmas = pick(self._lemmas, self._readings.rows(kept))
-        new._object_bytes = _object_bytes(new.forms, new.words, new._lemmas)
+        new._start_strings()
+        new._add_strings(self.forms.pick(kept), self.words.pick(kept), self.lemmas.pick(self._readings.rows(kept)))
         new._readings, new._candidates = self._readings.taken(kept), self._candidates.taken(kept)
         new.attributes, new.decided, *new._rows = (t.taken(kept) for t in (self.attributes, self.decided, *self._rows))
         return new
@@ -147,11 +136,7 @@ class WordTypes:
         rows = [analyser.dictionaries.compound_keys(words)]
         rows += [recognizer.describe(words, hits) for recognizer in analyser.recognizers]
 
-        words = [form if form == word else word for form, word in zip(forms, words, strict=True)]
-        self.forms += forms
-        self.words += words
-        self._lemmas += hits.lemmas
-        self._object_bytes += _object_bytes(forms, words, hits.lemmas)
+        self._add_strings(forms, words, hits.lemmas)
         self._recurs.grow(len(forms))
         self.attributes.extend(attributes)
         self.decided.extend(evidence.decided)
@@ -160,6 +145,22 @@ class WordTypes:
         self._rows = self._rows or [Growing(each.dtype, *each.shape[1:]) for each in rows]
         for table, each in zip(self._rows, rows, strict=True):
             table.extend(each)
+
+    def _start_strings(self) -> None:
+        self.forms = Strings()
+        self.words = Strings(self.forms.pool)  # the forms as they are analysed: clean, and in Latin script
+        self.lemmas = Strings(self.forms.pool)  # of the readings
+
+    def _add_strings(self, forms: list[str], words: list[str], lemmas: Sequence[str]) -> None:
+        """A word that equals its form shares that one's extent."""
+        changed = [] if forms == words else list(compress(count(), map(ne, forms, words)))
+        extents = self.forms.store([*forms, *lemmas, *map(words.__getitem__, changed)])
+        own, end = extents[: len(forms)], len(forms) + len(lemmas)
+        self.forms.extents.extend(own)
+        self.lemmas.extents.extend(extents[len(forms) : end])
+        if changed:
+            own[changed] = extents[end:]
+        self.words.extents.extend(own)
 
 
 @kernel
@@ -170,9 +171,11 @@ def _spread(
     """Copy each token's candidates from those of its type, and score them by the `weights` of their evidence.
 
     `types` is [tokens + 1]. `type_bounds`, `type_tags` and `evidence` are the types' `Candidates`. `bounds`, `tags` and
-    `scores` become a `Lattice`, and `rows` [candidates] gets each candidate's row among the types'. Neither loop has a
-    branch that the processor could miss, so the first writes past each token's rows.
+    `scores` become a `Lattice`, and `rows` [candidates] gets each candidate's row among the types'. No loop has a
+    branch that the processor could miss, so the second writes past each token's rows.
     """
+    for token in range(len(types) - 1):
+        prefetch(type_bounds, types[token])
     for token in range(len(types) - 1):
         start, first = np.uint32(bounds[token]), type_bounds[np.uint32(types[token])]
         for rank in range(np.uint32(MAX_CANDIDATES)):

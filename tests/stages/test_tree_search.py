@@ -43,7 +43,9 @@ def parse(lengths, tags, syntax, lang="sr", relations=RELATIONS, foreign=()):
     given = Given({lang: slice(None)}, np.array(foreign, np.int32))
     annotation = Annotation(observation, given, network_scores=NetworkScores(None, syntax=syntax))
     annotation.tags = annotation.words = tags
-    Parsing(random_parser(relations), Words(tag=list(range(len(TAGS))), tags=TAGS), BUNDLED[FAMILY[lang]])(annotation)
+    words = Words(tags=TAGS)
+    words.tag_numbers.extend(range(len(TAGS)))
+    Parsing(random_parser(relations), words, BUNDLED[FAMILY[lang]])(annotation)
     heads, deprels, names = annotation.trees
     return heads.tolist(), [names[each] for each in deprels]
 

@@ -3,6 +3,7 @@ import pytest
 
 from hybridtag.core.arrays import bounds
 from hybridtag.core.batch import NO_SENSE, Batch, Senses, Spans, Tag, Tokens, Words
+from hybridtag.core.strings import Strings
 from hybridtag.suggest import collocations
 from hybridtag.suggest.collocations import Collocations
 
@@ -17,13 +18,17 @@ def tagged(*sentences, entity=None):
     rows = [[token.split("/") for token in sentence.split()] for sentence in sentences]
     forms, lemmas, msds = map(list, zip(*(token for row in rows for token in row), strict=True))
     edges, each = bounds([len(form) + 1 for form in forms]), np.arange(len(forms), dtype=np.int32)
+    words = Words(
+        Strings.of(forms), Strings.of(lemmas), [True] * len(forms), tags=[Tag(msd, "", "", "") for msd in msds]
+    )
+    words.tag_numbers.extend(each)
     return Batch(
         text=" ".join(forms),
         block_offsets=edges[[0, -1]],
         block_sentences=bounds([len(rows)]),
         tokens=Tokens(edges[:-1], edges[1:] - 1, bounds([len(row) for row in rows])),
         word=each,
-        words=Words(forms, lemmas, [True] * len(forms), [], each.tolist(), [Tag(msd, "", "", "") for msd in msds]),
+        words=words,
         entities=Spans(*np.array([[entity[0]], [entity[1]], [0]]), ["ORG"]) if entity else Spans.empty(),
         compounds=Spans.empty(),
         nested=Spans.empty,

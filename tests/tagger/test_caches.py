@@ -82,3 +82,18 @@ def test_a_tagger_works_on_after_an_interrupt(sr, texts, annotation, monkeypatch
         patch.setattr(WordTypes, "_add", interrupt)
         tagger(texts[0])
     assert annotation(tagger(texts[0])) == annotation(sr(texts[0]))
+
+
+@pytest.mark.parametrize("script", [None, "latin"])
+def test_plain_words_get_what_any_word_would(texts, monkeypatch, script):
+    text = "\n".join([*texts, "Novi Sad, NATO i Arsene 😀. Ко је рек'о да il' nije niko? Nećemo biti tu, mogu li?"])
+    found = []
+    for few in (1, 10**9):
+        monkeypatch.setattr("hybridtag.lemmas.word_table._FEW", few)
+        tagger = hybridtag.load(lemma_script=script, confidence=True)
+        tagger(text)
+        words = tagger._pipeline("sr").table.words
+        found.append(
+            [*zip(words.form, words.lemma, words.lemma_known, [words.tags[t] for t in words.tag], strict=True)]
+        )
+    assert found[0] == found[1]

@@ -183,7 +183,7 @@ def _optional_keys(tagged: Tagged) -> Iterator[Column]:
 
 
 def _lemmas(words: Words, run: slice) -> Pieces:
-    return Pieces.of(printable([lemma or "_" for lemma in words.lemma[run]]), "\t")
+    return Pieces.of_run(words.lemma, run, lambda lemmas: printable([lemma or "_" for lemma in lemmas]), "\t")
 
 
 def _correct_forms(words: Words, run: slice) -> Pieces:

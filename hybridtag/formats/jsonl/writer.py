@@ -192,14 +192,17 @@ def _word_keys(words: Words, choices: Array, rows: Array | None = None) -> list[
 
 def _strings(key: str, values: list[str]) -> Pieces:
     """Each value under the key, after a comma."""
-    if len(quote(joined := "".join(values))) == len(joined) + 2:
-        return Pieces.of(values, f',"{key}":"', '"')
-    return Pieces.of([*map(quote, values)], f',"{key}":')
+    return Pieces.of(_escaped(values), f',"{key}":"', '"')
+
+
+def _escaped(values: list[str]) -> list[str]:
+    is_plain = len(quote(joined := "".join(values))) == len(joined) + 2
+    return values if is_plain else [quote(value)[1:-1] for value in values]
 
 
 def _forms(words: Words, run: slice) -> Pieces:
-    return _strings("text", words.form[run])
+    return Pieces.of_run(words.form, run, _escaped, ',"text":"', '"')
 
 
 def _lemmas(words: Words, run: slice) -> Pieces:
-    return _strings("lemma", words.lemma[run])
+    return Pieces.of_run(words.lemma, run, _escaped, ',"lemma":"', '"')

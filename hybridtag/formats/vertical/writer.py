@@ -124,7 +124,7 @@ def _annotation(tagged: Tagged) -> Iterator[Column]:
 
 
 def _forms(words: Words, run: slice) -> Pieces:
-    return Pieces.of(escape_each(words.form[run]))
+    return Pieces.of_run(words.form, run, escape_each)
 
 
 def _msd(tag: Tag) -> str:
@@ -132,7 +132,7 @@ def _msd(tag: Tag) -> str:
 
 
 def _lemmas(words: Words, run: slice) -> Pieces:
-    return Pieces.of(escape_each([lemma or "_" for lemma in words.lemma[run]]), "\t")
+    return Pieces.of_run(words.lemma, run, lambda lemmas: escape_each([lemma or "_" for lemma in lemmas]), "\t")
 
 
 def _norms(words: Words, run: slice) -> Pieces:

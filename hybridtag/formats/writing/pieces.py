@@ -3,7 +3,7 @@
 Output is a table, as a rule with one row per token. Each column picks its cells from a pool of pieces.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,9 +11,11 @@ import numpy as np
 from hybridtag.core.arrays import Array
 from hybridtag.core.kernels import kernel
 from hybridtag.core.lanes import prefetch
+from hybridtag.core.strings import Strings
 
 _STEP = 16  # bytes are copied this many at a time
 SPARE = 2 * _STEP  # bytes after the last piece, for a step to run into
+_FEW = 200  # strings, which Python encodes sooner than kernels are called
 
 
 class Pieces(NamedTuple):
@@ -39,6 +41,18 @@ class Pieces(NamedTuple):
             return cls(data, edges)
         opens_character = data.view(np.int8) >= -64
         return cls(data, opens_character.nonzero()[0][edges])
+
+    @classmethod
+    def of_run(
+        cls, strings: Strings, run: slice, mend: Callable[[list[str]], list[str]], lead: str = "", end: str = ""
+    ) -> "Pieces":
+        """As `of`, after `mend` has escaped the strings or filled the empty ones. Most runs need no mending."""
+        data, bounds = strings.encoded(run)
+        whole, rows = [str(data.data, "utf-8", "surrogatepass")], np.arange(len(bounds) - 1)
+        if len(rows) < _FEW or not np.diff(bounds).all() or mend(whole) != whole:
+            return cls.of(mend(strings[run]), lead, end)
+        pieces = cls(_pool(data.data), bounds)
+        return join(len(rows), [constant(lead, rows), cells(pieces), constant(end, rows)]) if lead or end else pieces
 
     @classmethod
     def of_numbers(cls, numbers: Array) -> "Pieces":
@@ -125,7 +139,7 @@ def _edges(strings: Sequence[str] | Sequence[bytes], added: int = 0) -> Array:
     return edges
 
 
-def _pool(data: bytes) -> Array:
+def _pool(data: bytes | memoryview) -> Array:
     return np.frombuffer(bytearray().join([data, bytes(SPARE)]), np.uint8)
 
 

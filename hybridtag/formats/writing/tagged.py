@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -144,8 +144,13 @@ class Tagged:
         labels, inside = np.zeros(len(self), np.int32), ranges(spans.starts, spans.ends)
         labels[inside] = np.repeat(2 * spans.labels + 2, spans.ends - spans.starts)
         labels[spans.starts] -= 1
-        strings = [outside, *[f"{prefix}{edge}-{name}" for name in spans.names for edge in "BI"]]
-        return choice(strings, labels) if outside else choice(strings, labels[inside], inside)
+        pieces = _iob_labels(tuple(spans.names), prefix, outside)
+        return Column(pieces, labels) if outside else Column(pieces, labels[inside], inside)
+
+
+@lru_cache(1 << 6)
+def _iob_labels(names: tuple[str, ...], prefix: str, outside: str) -> Pieces:
+    return Pieces.of([outside, *[f"{prefix}{edge}-{name}" for name in names for edge in "BI"]])
 
 
 def probability_column(probabilities: Array, lead: str, rows: Array | None = None, end: str = "") -> Column:

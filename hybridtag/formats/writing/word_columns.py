@@ -49,16 +49,11 @@ def token_column(words: Words, choices: Array, render: Callable[[Array], list[st
 
 def tag_numbers(words: Words, choices: Array) -> Array:
     """The place in `words.tags` of each of these words' tags."""
-    with _LOCK:
-        if __name__ not in words.rendered:
-            words.rendered[__name__] = (Growing(np.int32),)
-        (tags,) = words.rendered[__name__]
-        tags.extend(words.tag[len(tags) : choices.max(initial=-1) + 1])
-        return np.asarray(tags.view.take(choices))
+    return np.asarray(words.tag_numbers.view.take(choices))
 
 
 def forms(words: Words, run: slice) -> Pieces:
-    return Pieces.of(printable(words.form[run]))
+    return Pieces.of_run(words.form, run, printable)
 
 
 def _kept(words: Words, owner: Callable[..., Any], choices: Array, render: Callable[[slice], Pieces]) -> Pieces:

@@ -107,7 +107,7 @@ class Scanner:
         self._forms: list[str] = []
         self._readings: list[int] = []
         self._keys = Growing(np.int32, self._resources.dictionaries.compound_keys([]).shape[1])
-        self._rows = Growing(np.int64, self.recognizer.describer.width + 1)
+        self._rows = Growing(np.int32, 2)
 
     def _cut(self, text: str) -> _Cut:
         letters, tokenizer, *_ = self._resources

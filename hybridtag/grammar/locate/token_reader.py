@@ -32,7 +32,7 @@ class TokenScanner(Scanner):
     def __init__(self, archive: Archive, resources: Resources) -> None:
         super().__init__(archive, resources)
         self._word_numbers: dict[TaggedWord, int] = {}
-        self._word_rows = Growing(np.int64, self.recognizer.describer.width + 1)
+        self._word_rows = Growing(np.int32, 2)
 
     def scan_tokens(self, given: CutText, text: str, rewritten: Sequence[Located]) -> Scan:
         """`text` is the given one, in which the earlier stages of a cascade have `rewritten` some stretches."""

@@ -98,11 +98,10 @@ class Describer:
         wanted = (bits for label, bits in self._labels.items() if f"{name}.".startswith(f"{label}."))
         return reduce(or_, wanted, 0) & self.public
 
-    def rows(self, results: Sequence[int], spare: int = 0) -> Array:
-        """int64 [results, width + spare]."""
-        size = 8 * (self.width + spare)
-        data = bytearray().join([result.to_bytes(size, "little") for result in results])
-        return np.frombuffer(data, "<i8").reshape(len(results), self.width + spare)
+    def rows(self, results: Sequence[int]) -> Array:
+        """int64 [results, width]."""
+        data = bytearray().join([result.to_bytes(8 * self.width, "little") for result in results])
+        return np.frombuffer(data, "<i8").reshape(len(results), self.width)
 
     def _of_profile(self, result: int, shape: int, found: tuple[int, ...]) -> int:
         negated = self._negate(result) if shape >= LOWER else 0

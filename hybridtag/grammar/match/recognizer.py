@@ -43,7 +43,7 @@ class Recognizer:
         self._dictionaries = dictionaries
         self._label_bits = describer.rows([describer.label(written) for written, _ in archive.meta["labels"]])
         self._guards, self._boundary = describer.rows([describer.guards, describer.sentence])
-        # The distinct rows of compounds, and the distinct runs of rows of a token's pieces.
+        # The distinct rows of words and compounds, and the distinct runs of rows of a token's pieces.
         self._table = Growing(np.int64, describer.width)
         self._table_starts: dict[tuple[int, ...], int] = {}
         self._has_pieces = False
@@ -55,16 +55,17 @@ class Recognizer:
         return tuple(matcher.new_memo(matcher.MatcherTables(*self.automaton), self.describer.width))
 
     def describe(self, words: Sequence[str], hits: Hits) -> Array:
-        """What `find` needs to know of each word type: int64 [words, k]. It holds for this recognizer only."""
+        """What `find` needs to know of each word type: int32 [words, 2]. It holds for this recognizer only."""
         return self.rows(words, self.describer.tokens(words, self.readings(hits)))
 
     def readings(self, hits: Hits) -> list[int]:
         return self.describer.patterns.of_words(hits, self.letters.own_tokens)
 
     def rows(self, words: Sequence[str], results: Sequence[int]) -> Array:
-        """The results as rows, which end in where a graph finds the word's pieces."""
+        """The `BitRows.types` of words with these results."""
         describer = self.describer
-        rows = describer.rows(results, spare=1)
+        rows, starts = np.zeros((len(results), 2), np.int32), list(map(self._table_starts.get, zip(results)))
+        rows[:, 0] = [self.store((each,)) if at is None else at for at, each in zip(starts, results, strict=True)]
         if describer.graph_tests and self.letters.own_tokens:
             cut = {index: self.letters.pieces(word) for index, word in enumerate(words) if not word.isalpha()}
             cut = {index: pieces for index, pieces in cut.items() if 1 < len(pieces) <= MAX_PIECES}

@@ -6,7 +6,6 @@ import numpy as np
 
 from hybridtag.core.arrays import Array, Fields
 from hybridtag.core.kernels import inlined, kernel
-from hybridtag.core.lanes import prefetch_rows
 from hybridtag.grammar import layout as at
 
 MAX_PIECES = 63  # a token with more is only read whole
@@ -34,8 +33,8 @@ class Extras(NamedTuple):
 class BitRows(NamedTuple):
     """Rows of bits, which tell the tests that something passes."""
 
-    types: Array  # int64 [types, words + 1] each word type's bits, and then its `pack_pieces`, or 0
-    table: Array  # int64 [rows, words] those of extras and of tokens' pieces
+    types: Array  # int32 [types, 2] each word type's row in the table, and its `pack_pieces`, or 0
+    table: Array  # int64 [rows, words] those of words, of extras and of tokens' pieces
     guards: Array  # int64 [words] the tests that serve as guards
     boundary: Array  # int64 [words] those of the gap between two sentences
 
@@ -56,28 +55,28 @@ def lay_out(
 ) -> TextAutomaton:
     """A gap is put at each of the `sentences` bounds. `cut` tells whether any type has pieces."""
     room = len(type_ids) + len(sentences) + len(extras.starts) + 1
+    tokens = results.types.take(type_ids, axis=0)
     if cut:
-        room += int((results.types[type_ids, -1] & MAX_PIECES).sum())
+        room += int((tokens[:, 1] & MAX_PIECES).sum())
     bits = np.empty((room, len(results.guards)), np.int64)
     units = np.empty((room, at.UNIT_COLUMNS), np.int32)
     extents = np.empty((len(type_ids), 2), np.int32)
     return TextAutomaton(
-        bits, units, _fill(tuple(results), type_ids, gaps, sentences, tuple(extras), extents, bits, units)
+        bits, units, _fill(tuple(results), tokens, gaps, sentences, tuple(extras), extents, bits, units)
     )
 
 
 @kernel
 def _fill(
-    rows: Fields, type_ids: Array, gaps: Array, sentences: Array, spans: Fields, extents: Array,
+    rows: Fields, own_rows: Array, gaps: Array, sentences: Array, spans: Fields, extents: Array,
     bits: Array, units: Array,
 ) -> int:  # fmt: skip
     """Fill a lattice's `bits` and `units`, and return its last position.
 
-    `type_ids` [tokens] has each token's type, and `gaps` [tokens] the kind of space before it. `extents` [tokens, 2] is
-    scratch space for the positions where each token starts and ends.
+    `own_rows` [tokens, 2] has each token's row of `BitRows.types`, and `gaps` [tokens] the kind of space before it.
+    `extents` [tokens, 2] is scratch space for the positions where each token starts and ends.
     """
-    results, tokens = BitRows(*rows), len(type_ids)
-    prefetch_rows(results.types, type_ids)
+    results, tokens = BitRows(*rows), len(own_rows)
     position, sentence, other = 0, 0, len(units)  # `other` is the latest unit taken from the end
     for token in range(tokens + 1):
         first = position
@@ -91,10 +90,10 @@ def _fill(
             bits[position, 0] = _EDGE | 1 << at.GLUED
             position += 1
         else:
-            row, gap = results.types[type_ids[token]], gaps[token]
-            pieces = _put_pieces(results.table, row[-1], bits, start)
+            own, gap = own_rows[token], gaps[token]
+            pieces = _put_pieces(results.table, own[1], bits, start)
             other -= pieces > 0
-            _copy_bits(bits[other if pieces else start], row)
+            _copy_bits(bits[other if pieces else start], results.table[own[0]])
             bits[start, 0] |= _EDGE | 1 << (at.GLUED if gap == NO_SPACE else at.SPACED)
             bits[start, 0] |= (gap == LINE_BREAK) << at.NEWLINE
             position += max(pieces, 1)
