@@ -4,7 +4,7 @@ import json
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, zip_longest
+from itertools import chain, combinations, zip_longest
 from pathlib import Path
 
 import click
@@ -107,7 +107,7 @@ class Study:
             found = words.confusions(pair, words.answers(pair, "msd"), _CONFUSIONS, 0)
             columns.append([(each["predicted"], each["gold"], each["count"]) for each in found])
         header = [cell for name in names for cell in (f"{name}: predicted", "true", "count")]
-        rows = [(*left, *right) for left, right in zip_longest(*columns, fillvalue=("", "", ""))]
+        rows = [tuple(chain(*row)) for row in zip_longest(*columns, fillvalue=("", "", ""))]
         show_table("Table 4: the commonest confusions on Croatian tweets", header, rows)
 
     def _gold(self, lang: str) -> list[Sentence]:

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from experiments import ljubesic
-from experiments.workshop import RECIPES
+from experiments.workshop import RECIPES, Workshop
 from hybridtag.errors import InputError
 from hybridtag.training.recipe_reader import read_recipe
 
@@ -68,3 +68,10 @@ def test_the_tables(data, table, tmp_path):
     output = CliRunner().invoke(ljubesic.main, chosen, catch_exceptions=False).stdout
     assert [row[0] for row in table(output, "Table 3")] == ["HunPos baseline", "JSI", "Training tokens"]
     assert "Table 4" not in output
+
+
+def test_the_confusions_of_one_system(data, table, tmp_path, monkeypatch, capsys):
+    tagged = ljubesic.Study._tagged
+    monkeypatch.setattr(ljubesic.Study, "_tagged", lambda study, _, lang: tagged(study, ljubesic.BASELINE, lang))
+    ljubesic.Study(Workshop(data, tmp_path), data, 1.0, None, ["JSI-simpler"]).show_table_4()
+    assert [len(row) for row in table(capsys.readouterr().out, "Table 4")] == [3]
