@@ -133,6 +133,8 @@ class Pipeline:
         stages = self._list_stages()
         spelling = [Normalising(self._normaliser, self.table, self.types, model.language)] if self._normaliser else []
         self._stages = Stages([*stages, *spelling])
+        # These stages cache their own methods, and so refer to themselves.
+        self._has_cycles = any(isinstance(s, UserUnits | WatchedNames | Disambiguation) for s in stages)
         self._caches: list[Cache] = [
             self.types,
             self.table,
@@ -190,7 +192,8 @@ class Pipeline:
         if self.budget.is_spent(len(self.types), self._caches, len(tokens.starts)):
             self._caches, self._stages = [], Stages([])  # their memory is needed now
             self.forget(self.types.recurring())
-            gc.collect()  # stages that cache their own methods are cycles, and hold the old tables
+            if self._has_cycles:
+                gc.collect()  # or they would go on holding the old tables
         text, given = "".join(texts), given or Given({self._settings.lang: slice(None)})
 
         # Words, grammars and features.

@@ -43,13 +43,14 @@ class WordTable:
         self.words = Words(Strings(types.forms.pool), Strings(types.forms.pool), tags=list(tags))
         self.latin_lemmas = Strings(types.forms.pool)  # of each row, as dictionaries have them
         self._language, self._types, self._script = language, types, script
-        self._chooser = cache(partial(LemmaChooser, lemmatiser, [tag.msd for tag in tags], language))
+        self._chooser = chooser = cache(partial(LemmaChooser, lemmatiser, [tag.msd for tag in tags], language))
         self._table = KeyTable()
         self._norms = 0
         self._tag_numbers = {tag: number for number, tag in enumerate(tags)}
         self._varieties: dict[tuple[str, str, bool], int] = {}  # a number for each way of calling `number`
-        self._needs_word = cache(lambda lang: cache(partial(_needs_word, tags, language, lang)))
-        self._plain = cache(lambda dialect, lang: PlainWords(self._chooser(dialect), self._needs_word(lang)))
+        self._needs_word = needs_word = cache(lambda lang: cache(partial(_needs_word, tags, language, lang)))
+        # Without a reference to `self`, so that a table that is dropped is freed at once.
+        self._plain = cache(lambda dialect, lang: PlainWords(chooser(dialect), needs_word(lang)))
 
     @property
     def nbytes(self) -> int:

@@ -4,13 +4,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, starmap
 from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
-from hybridtag.core.arrays import Array, pick
+from hybridtag.core.arrays import Array, bounds, pick, ranges
 from hybridtag.core.batch import BaseForm, Mention, Spans, Tokens, Words
 from hybridtag.core.span_columns import flat_places, some, span_rows, span_texts
 from hybridtag.core.trimming import trimmed
@@ -120,23 +120,24 @@ class MentionMaker:
 
     def _make(self, batch: TaggedText, keys: list[tuple[str, str, bytes, str]], spans: Spans) -> list[Mention]:
         """The mentions of these spans, which have these keys."""
-        tags, tag_of, word = self._table.tags, self._table.tag, batch.word.data
+        table, rows = self._table, batch.word.take(ranges(spans.starts, spans.ends))
+        forms, lemmas, known = table.form.pick(rows), table.lemma.pick(rows), pick(table.lemma_known, rows)
+        tags = pick(table.tags, table.tag_numbers.view.take(rows))
         lines = [text if text.isprintable() and "  " not in text else _one_line(text) for _, text, _, _ in keys]
-        columns = (fold.each(fold.latin, lines), spans.starts.tolist(), spans.ends.tolist())
+        runs = starmap(slice, pairwise(bounds(spans.ends - spans.starts).tolist()))
+        columns = fold.each(fold.latin, lines), spans.starts.tolist(), runs
         names = [
-            TaggedName(
-                kind, text, latin, before, first, rows := word[first:last].tolist(), [tags[tag_of[r]] for r in rows]
-            )
-            for (kind, text, _, before), latin, first, last in zip(keys, *columns, strict=True)
+            TaggedName(kind, text, latin, before, first, forms[run], lemmas[run], known[run], tags[run])
+            for (kind, text, _, before), latin, first, run in zip(keys, *columns, strict=True)
         ]
         made, plain, weighed = dict[int, tuple[BaseForm, ...]](), list[int](), list[int]()
-        shortcuts = Shortcuts(self._table, self._family) if self._family else None
+        shortcuts = Shortcuts(self._family) if self._family else None
         for index, (name, entries) in enumerate(zip(names, entry_rows(batch.compounds, spans), strict=True)):
-            is_name = name.type not in MEASURES and len(name.rows) <= _LONGEST_NAME
+            is_name = name.type not in MEASURES and len(name.tags) <= _LONGEST_NAME
             if entries or not (shortcuts and is_name) or name.text.lower() == name.text.upper():
                 plain.append(index)
             elif shortcuts.is_nominative(name):
-                gender = shortcuts.gender(name) if name.type == "PER" and len(name.rows) > 1 else ""
+                gender = shortcuts.gender(name) if name.type == "PER" and len(name.tags) > 1 else ""
                 lemma = in_script([name.latin], [lines[index]], self._script)[0] if self._script else lines[index]
                 made[index] = _certain(lemma, name.latin, name.type, gender)
             elif lemma := shortcuts.famous(name):
@@ -161,26 +162,25 @@ class MentionMaker:
         return Mention(kind, name.latin, base_forms, is_typed, kind == "LOC" and name.before[-1:] == "!")
 
     def _weigh(self, name: TaggedName, tokens: Tokens) -> tuple[BaseForm, ...]:
-        table, nominatives, kind, rows, tags = self._table, self._nominatives, name.type, name.rows, name.tags
+        nominatives, kind, forms, tags = self._nominatives, name.type, name.forms, name.tags
         setting, is_latin = setting_of(tags, name.before), name.latin == name.text
         gaps: Sequence[str] = ()  # before each piece
         if kind == "PER":
             guesses = nominatives.of_person(nominatives.words.declension.without_hyphenated_ending(name.latin), setting)
             forms = [] if is_latin and not self._script else person_pieces(_one_line(name.text))
             forms = (forms + forms[-1:] * len(name.latin))[: len(guesses[0][1])]
-        elif len(rows) == 1:
-            guesses, forms = nominatives.of_word(name.latin, kind, setting), [table.form[rows[0]]]
+        elif len(tags) == 1:
+            guesses = nominatives.of_word(name.latin, kind, setting)
         else:
-            forms, known = [table.form[row] for row in rows], [table.lemma_known[row] for row in rows]
-            folded = fold.each(fold.latin, forms + [table.lemma[row] for row in rows])
-            words, lemmas = folded[: len(rows)], folded[len(rows) :]
+            folded = fold.each(fold.latin, forms + name.lemmas)
+            words, lemmas = folded[: len(tags)], folded[len(tags) :]
 
             def declined(start: int) -> list[str]:
                 return self.base_forms.pieces(words[start:], lemmas[start:], tags[start:], kind)
 
-            guesses = nominatives.of_phrase(words, tags, known, kind, setting, declined)
+            guesses = nominatives.of_phrase(words, tags, name.known, kind, setting, declined)
             starts, ends = tokens.starts.data, tokens.ends.data
-            gaps = ["", *[" " * (starts[at] > ends[at - 1]) for at in range(name.first + 1, name.first + len(rows))]]
+            gaps = ["", *[" " * (starts[at] > ends[at - 1]) for at in range(name.first + 1, name.first + len(tags))]]
         guesses.sort(reverse=True)
         base_forms, best = [], guesses[0][0]
         for score, pieces, clues, gender in guesses:

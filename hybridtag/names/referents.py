@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 from hybridtag.core.batch import BaseForm, Mention
 from hybridtag.names.evidence import NameEvidence
+from hybridtag.templates.columns import NAME_TYPES
 from hybridtag.text import fold
 
 WINDOW = 2_000  # A mention sees at least so many of those after it.
 _MAX_NAMES = 20_000  # Past this, the half that was mentioned longest ago is forgotten.
 _MAX_RIVALS = 16  # fuller names kept for one short name
-_MODEL_TYPES = ("PER", "LOC", "ORG", "MISC")
 _WORD = re.compile(r"\w+")
 _GENERATION = re.compile(r"jr|sr|ml|st|mladji|mlajsi|stariji|starejsi|junior|senior|[ivx]{2,}")
 _STATE_FORMS = ("republika", "grad")
@@ -135,7 +135,7 @@ class Referents:
             return None
         # A user's own types stay apart from ours.
         words = _words(base_form.latin)
-        key = words if mention.type in _MODEL_TYPES or mention.id else (mention.type, *words)
+        key = words if mention.type in NAME_TYPES or mention.id else (mention.type, *words)
         if len(base_form.latin) < 4 and base_form.latin.isupper():
             key = ("acronym", *key)  # `NIS` is not `Niš`.
         name = self._names.get(key)
@@ -172,7 +172,7 @@ class Referents:
         return known[name]
 
     def _fuller_than(self, name: _NameGroup) -> list[_NameGroup]:
-        if name.id or (kind := name.likeliest_type()) not in _MODEL_TYPES:
+        if name.id or (kind := name.likeliest_type()) not in NAME_TYPES:
             return []
         if name.stands_for:
             return [name.stands_for]
@@ -235,7 +235,7 @@ def _short_names(name: str, kind: str, is_watched: bool) -> tuple[tuple[str, ...
 
 def _shorten(name: str, kind: str, is_watched: bool) -> Iterator[tuple[str, ...]]:
     words = _words(name)
-    if kind not in _MODEL_TYPES[1:]:
+    if kind not in NAME_TYPES[1:]:
         yield from [("PER", word) for word in words if len(word) > 1 and (kind == "PER" or is_watched)]
         if kind == "PER":
             return
@@ -249,7 +249,7 @@ def _shorten(name: str, kind: str, is_watched: bool) -> Iterator[tuple[str, ...]
             yield "acronym", "".join([word[0] for word in words[:end] if len(word) >= shortest])
     if kind == "LOC" and words[0] in _STATE_FORMS:
         yield kind, *words[1:]
-    elif kind == "ORG" or kind not in _MODEL_TYPES:
+    elif kind == "ORG" or kind not in NAME_TYPES:
         # A party with a country added to its name is another party.
         for cut in range(1, min(len(words), 8)) if _PARTIES.isdisjoint(words) else ():
             if spelled[cut][0].isupper() or words[cut:] in (("d", "o", "o"), ("d", "d"), ("a", "d"), ("doo",)):

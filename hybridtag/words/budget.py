@@ -28,14 +28,15 @@ class MemoryBudget:
     def is_spent(self, types: int, caches: Iterable[Cache], tokens: int) -> bool:
         """Whether caches with so many word types must be emptied before a batch of so many tokens."""
         self._unchecked += tokens
-        if types > _MAX_TYPES or self._unchecked <= _CHECK_EVERY:
-            return types > _MAX_TYPES
+        if types <= _MAX_TYPES and self._unchecked <= _CHECK_EVERY:
+            return False
         self._unchecked = 0
         compiler = _COMPILER_BYTES + _KERNEL_BYTES * compilations() if compilations() else 0
         room = self._room - compiler - _FURTHER_MODEL_BYTES * (self.models - 1)
         held = sum(each.nbytes for each in caches)
         self._fresh_bytes = self._fresh_bytes or held
-        if held + tokens * self._token_bytes <= room // self.models or held <= self._fresh_bytes + _MIN_GROWTH:
+        fits = held + tokens * self._token_bytes <= room // self.models or held <= self._fresh_bytes + _MIN_GROWTH
+        if fits and types <= _MAX_TYPES:
             return False
         self._fresh_bytes = 0
         return True

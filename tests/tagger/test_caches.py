@@ -62,15 +62,28 @@ def test_full_caches_keep_the_words_that_recur(annotation, sr, monkeypatch):
     assert tagger._pipeline("sr").types.recurring().forms[1:] == ["na"]
 
 
-def test_old_tables_are_freed_beside_a_users_dictionary(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("lang", "options"),
+    [
+        ("sr", {}),
+        ("sl", {}),
+        ("sr", {"lexicons": "mine.dic"}),
+        ("sr", {"names": "names.csv"}),
+        ("sr", {"rescore": True, "parse": True, "normalise": True, "confidence": True}),
+    ],
+)
+def test_old_tables_are_freed(tmp_path, monkeypatch, lang, options):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.dic").write_text("zorblaks,zorblaks.N:ms1q\n")
-    tagger = hybridtag.load(lexicons=tmp_path / "mine.dic")
-    tagger("Zorblaks spava na krovu naše kuće.")
+    (tmp_path / "names.csv").write_text("name,type\nMarko Perić,PER\n", "utf-8")
+    tagger = hybridtag.load(lang, **options)
+    tagger("Zorblaks spava na krovu kuće Marka Perića u Novom Sadu od 5. maja.").render("jsonl")
     gc.collect()  # as in a long run, the tables are now too old for the frequent collections
-    old = weakref.ref(tagger._pipeline("sr").types)
+    pipeline = tagger._pipeline(lang)
+    old = [*map(weakref.ref, (pipeline.types, pipeline.table, pipeline.types.forms.pool))]
     monkeypatch.setattr("hybridtag.words.budget._MAX_TYPES", 5)
     tagger("Pada kiša.")
-    assert old() is None
+    assert [each() for each in old] == [None] * 3
 
 
 def test_a_tagger_works_on_after_an_interrupt(sr, texts, annotation, monkeypatch):
