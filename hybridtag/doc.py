@@ -333,12 +333,12 @@ def _tokens(part: Part, first: int, last: int) -> list[Token]:
     batch, words, rows, shift = part.batch, part.batch.words, slice(first, last), part.shift
     known, numbers, tags, own = words.lemma_known, words.tag, words.tags, batch.word[rows]
     starts, ends = batch.tokens.starts[rows].tolist(), batch.tokens.ends[rows].tolist()
-    columns = (own.tolist(), words.form.pick(own), words.lemma.pick(own), starts, ends)
+    text, columns = batch.text, (own.tolist(), words.lemma.pick(own), starts, ends)
     grades = repeat((None, ())) if batch.confidence is None else _grades(words, batch.confidence, rows)
     make = tuple.__new__  # Token() would spend most of its time on its arguments
     tokens = [
-        make(Token, (form, lemma, *tags[numbers[word]], start + shift, end + shift, known[word], p, rest))
-        for word, form, lemma, start, end, (p, rest) in zip(*columns, grades, strict=False)
+        make(Token, (text[start:end], lemma, *tags[numbers[word]], start + shift, end + shift, known[word], p, rest))
+        for word, lemma, start, end, (p, rest) in zip(*columns, grades, strict=False)
     ]
     senses, table = batch.word_senses()
     for token, sense in zip(tokens, senses[rows].tolist(), strict=True):

@@ -190,7 +190,7 @@ class Pipeline:
     def run(self, texts: Sequence[str], tokens: Tokens, block_sentences: Array, given: Given | None = None) -> Batch:
         """Tag blocks, given as their texts, the tokens of these joined, and their sentence bounds."""
         if self.budget.is_spent(len(self.types), self._caches, len(tokens.starts)):
-            self._caches, self._stages = [], Stages([])  # their memory is needed now
+            del self._caches, self._stages, self._mentions, self._senses, self.table  # their memory is needed now
             self.forget(self.types.recurring())
             if self._has_cycles:
                 gc.collect()  # or they would go on holding the old tables

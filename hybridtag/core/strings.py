@@ -59,6 +59,14 @@ class Strings(Sequence[str]):
         self.pool.extend(data)
         return extents
 
+    def store_from(self, other: "Strings", indices: Array) -> Array:
+        """As `store(other.pick(indices))`, without making the strings."""
+        extents = other.extents.view.take(indices, axis=0)
+        sizes = extents[:, 1] - extents[:, 0]
+        ends = np.cumsum(sizes) + len(self.pool)
+        self.pool.extend(other._gather(extents, as_lines=False))
+        return np.column_stack([ends - sizes, ends])
+
     def encoded(self, run: slice) -> tuple[Array, Array]:
         """The bytes of a run of strings laid end to end, and their bounds: int64 [strings + 1]."""
         extents = self.extents.view[run]

@@ -33,6 +33,7 @@ OUTPUTS = {
     "entities": ".csv",
     "text": ".txt",
 }
+UNNUMBERED = ("jsonl", "entities")  # In these, a document is written alike wherever it stands.
 TEI_PROFILES = ("eltec", "parlamint")
 _EXTENSIONS = {extension: name for name, extension in OUTPUTS.items() if name != "text"}  # a .txt may hold any format
 _EXTENSIONS |= {".cupt": "conllu", ".vrt": "vertical", ".vertical": "vertical", ".tei": "tei", ".ndjson": "jsonl"}
@@ -65,9 +66,12 @@ def writer(source: str, to: str) -> "Callable[[Tagged], list[Draft]]":
     return write
 
 
-def documents(to: str, tagged: "Tagged") -> list[str]:
-    """Each passage, which is a whole document, as if it were written alone."""
-    texts: list[str] = _writer(to).documents(tagged)
+def documents(to: str, tagged: "Tagged", annotated: bool = False) -> list[str]:
+    """Each passage, which is a whole document, as if it were written alone.
+
+    JSONL can be `annotated`, to keep what the input holds.
+    """
+    texts: list[str] = (_writer(to).annotated_documents if annotated else _writer(to).documents)(tagged)
     return texts
 
 

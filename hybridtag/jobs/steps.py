@@ -5,7 +5,7 @@ from itertools import repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hybridtag import formats
-from hybridtag.core.batch import Block
+from hybridtag.core.batch import Batch, Block
 from hybridtag.core.excerpts import select
 from hybridtag.errors import InputError
 from hybridtag.formats.inputs import records
@@ -62,21 +62,28 @@ Step = Task | Mark | Failure
 
 
 def perform(tagger: "Tagger", task: Task) -> Result:
-    write, drafts, tokens = formats.writer(task.source, task.to), list[Draft](), 0
-    for tagged in tag_passages(tagger, task.passages, task.writing, task.number):
-        drafts += write(tagged)
-        tokens += len(tagged)
+    runs = tagger.tag_runs([passage.block for passage in task.passages])
+    batches = {id(batch): batch for batch, _ in runs}.values()
+    tokens = sum(len(batch.word) for batch in batches)
+    is_whole = (passage.first and passage.last for passage in task.passages)
+    if len(runs) > len(batches) and task.to in formats.UNNUMBERED and all(is_whole):
+        return Result([Draft(_written_by_model(task, runs))], tokens)
+    write, drafts, done = formats.writer(task.source, task.to), list[Draft](), 0
+    for batch, blocks in runs:
+        passages = task.passages[done : done + len(blocks)]
+        drafts += write(Tagged(select(batch, blocks), passages, task.writing, task.number + done))
+        done += len(blocks)
     return Result(drafts, tokens)
 
 
-def tag_passages(
-    tagger: "Tagger", passages: Sequence[Passage], writing: WriteOptions, number: int = 1
-) -> Iterator[Tagged]:
-    """The passages in their order, in as many parts as they change between models."""
-    done = 0
-    for batch, blocks in tagger.tag_runs([passage.block for passage in passages]):
-        yield Tagged(select(batch, blocks), passages[done : done + len(blocks)], writing, number + done)
-        done += len(blocks)
+def _written_by_model(task: Task, runs: Sequence[tuple[Batch, range]]) -> bytes:
+    """For documents that alternate between models. Writing a short run of them would be mostly fixed costs."""
+    batches, documents = [batch for batch, blocks in runs for _ in blocks], {}
+    for key, batch in {id(batch): batch for batch in batches}.items():
+        passages = [passage for passage, own in zip(task.passages, batches, strict=True) if own is batch]
+        tagged = Tagged(batch, passages, task.writing, None)
+        documents[key] = iter(formats.documents(task.to, tagged, annotated=task.source == task.to))
+    return "".join([next(documents[id(batch)]) for batch in batches]).encode()
 
 
 def steps(target: Target, reading: ReadOptions, writing: WriteOptions, languages: DocumentLanguages) -> Iterator[Step]:

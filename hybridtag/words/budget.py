@@ -5,7 +5,7 @@ from typing import Protocol
 
 from hybridtag.core.kernels import compilations
 
-_MAX_TYPES, _MAX_BYTES = 320_000, 220 << 20
+_MAX_TYPES, _MAX_BYTES = 320_000, 205 << 20
 _MIN_GROWTH = 30 << 20  # since the first batch after they were emptied, however little room is left
 # What else takes a share of those bytes.
 _COMPILER_BYTES, _KERNEL_BYTES, _NETWORK_BYTES, _FURTHER_MODEL_BYTES = 55 << 20, 3 << 20, 45 << 20, 60 << 20

@@ -85,7 +85,11 @@ class WordTypes:
         new._table, new._recurs = KeyTable(self._table.keys.take(kept)), Growing(np.bool_)
         new._recurs.grow(len(kept))
         new._start_strings()
-        new._add_strings(self.forms.pick(kept), self.words.pick(kept), self.lemmas.pick(self._readings.rows(kept)))
+        new.forms.extents.extend(extents := new.forms.store_from(self.forms, kept))
+        changed = (self.words.extents.view[kept] != self.forms.extents.view[kept]).any(axis=1)
+        extents[changed] = new.words.store_from(self.words, kept[changed])
+        new.words.extents.extend(extents)
+        new.lemmas.extents.extend(new.lemmas.store_from(self.lemmas, self._readings.rows(kept)))
         new._readings, new._candidates = self._readings.taken(kept), self._candidates.taken(kept)
         new.attributes, new.decided, *new._rows = (t.taken(kept) for t in (self.attributes, self.decided, *self._rows))
         return new

@@ -22,6 +22,9 @@ def test_strings_behave_as_a_list_does(letters):
         picked = chance.choices(range(len(expected)), k=len(expected))
         assert list(strings) == [strings[at] for at in range(len(strings))] == expected
         assert strings.pick(np.array(picked, np.int32)) == [expected[at] for at in picked]
+        other = Strings.of(["first"])
+        other.extents.extend(other.store_from(strings, np.array(picked, np.int32)))
+        assert list(other) == ["first", *[expected[at] for at in picked]]
         assert strings[2::3] == expected[2::3]
     assert strings[-1] == expected[-1]
     assert list(pickle.loads(pickle.dumps(strings))) == expected

@@ -41,6 +41,22 @@ def test_mixed_documents_get_what_each_gets_alone(auto, texts):
     assert [(d.lang, readings(d)) for d in auto.pipe(texts)] == [(d.lang, readings(d)) for d in map(auto, texts)]
 
 
+@pytest.mark.parametrize(("name", "to"), [("in.jsonl", "jsonl"), ("in.jsonl", "entities"), ("in.conllu", "jsonl")])
+def test_documents_that_alternate_between_models_are_written_as_each_is_alone(run, tmp_path, name, to):
+    def tagged(documents):
+        path = tmp_path / "in.jsonl"
+        path.write_text("".join(json.dumps(each) + "\n" for each in documents))
+        if name != path.name:
+            assert run("tag", path, "-o", tmp_path / name, "--force").exit_code == 0
+        return run("tag", tmp_path / name, "--to", to).stdout.splitlines()[to == "entities" :]
+
+    texts = [TEXTS[lang] + " Ana Novak, 5. 5. 2024." for lang in ("sl", "sr", "sl", "sl", "und", "hr", "sl")]
+    documents = [{"id": f"d{number}", "page": number, "text": text} for number, text in enumerate(texts)]
+    lines = tagged(documents)
+    assert len(lines) >= len(documents)
+    assert lines == [line for each in documents for line in tagged([each])]
+
+
 @pytest.mark.parametrize("text", ["", "123", "OK", "Coca Cola", "Živi u Zagrebu.", "Čita New York Times.", "Ивo пише."])
 def test_a_text_that_shows_no_language_is_serbian(auto, text):
     assert auto(text).lang == "sr"

@@ -51,6 +51,10 @@ def annotate(tagged: Tagged) -> list[Draft]:
     return _objects(tagged, heads)
 
 
+def annotated_documents(tagged: Tagged) -> list[str]:
+    return split_after("\n", annotate(tagged))
+
+
 def _opening(passage: Passage) -> str:
     """A new object, as far as the start of its text."""
     if not passage.meta and (lang := passage.own_lang or passage.lang):
