@@ -64,13 +64,13 @@ def allocating_kernel(function: Function) -> Function:
     return kernel(function, allocates=True)
 
 
-def inlined(function: Function) -> Function:
+def inlined(function: Function, **options: Any) -> Function:
     """Mark a step of a kernel, which is compiled into its caller, so that handing it named tuples costs nothing.
 
-    It takes its caller's options, and stays a plain function for Python. Only kernels of its own file may use it,
-    since the cache of another file's kernels would miss a change to it.
+    It takes its caller's options but for those given, and stays a plain function for Python. Only kernels of its own
+    file may use it, since the cache of another file's kernels would miss a change to it.
     """
-    options = {"pipeline_class": linking.PartCompiler} if _IS_CHECKED else {}
+    options |= {"pipeline_class": linking.PartCompiler} if _IS_CHECKED else {}
     return cast(Function, numba.extending.register_jitable(forceinline=True, error_model="numpy", **options)(function))
 
 

@@ -4,9 +4,8 @@ Sentences of about one length are read in step, so that each step loads the weig
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from hybridtag.core.arrays import CACHE_LINE, Array, Fields, aligned
@@ -24,8 +23,7 @@ def _exact(function: Function) -> Function:
 
     Otherwise each processor would round in its own way, and a last bit grows to a whole step in a byte.
     """
-    options = {"forceinline": True, "error_model": "numpy", "fastmath": False}
-    return cast(Function, numba.extending.register_jitable(**options)(function))
+    return inlined(function, fastmath=False)
 
 
 class Layer(NamedTuple):
