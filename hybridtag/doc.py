@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, overload
 from hybridtag import formats
 from hybridtag.core.arrays import pick
 from hybridtag.core.batch import Batch, Confidence, Mention, Sense, Words
+from hybridtag.core.collector import collector_paused
 from hybridtag.core.excerpts import detach, select
 from hybridtag.core.span_columns import flat_places, some
 from hybridtag.core.spans import listed
@@ -49,7 +50,8 @@ class Part(NamedTuple):
     def own(self, rows_of: "Callable[[Batch], list[_SpanRow]]") -> "list[_SpanRow]":
         """Those of the batch's spans that lie here. The documents of a batch share the work on them."""
         if (rows := self.batch.rendered.get(rows_of.__name__)) is None:
-            rows = self.batch.rendered[rows_of.__name__] = rows_of(self.batch)
+            with collector_paused():
+                rows = self.batch.rendered[rows_of.__name__] = rows_of(self.batch)
         first, last = self.extent
         return list(rows[bisect_left(rows, first, key=_FIRST) : bisect_left(rows, last, key=_FIRST)])
 
@@ -274,7 +276,8 @@ class Doc:
         if to not in batch.rendered:
             from hybridtag.formats.writing.rendering import render_each
 
-            batch.rendered[to] = render_each(batch, to, self._model, langs)
+            with collector_paused():
+                batch.rendered[to] = render_each(batch, to, self._model, langs)
         header, documents, footer = batch.rendered[to]
         return f"{header}{documents[blocks.start]}{footer}"
 

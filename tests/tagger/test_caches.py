@@ -110,3 +110,15 @@ def test_plain_words_get_what_any_word_would(texts, monkeypatch, script):
             [*zip(words.form, words.lemma, words.lemma_known, [words.tags[t] for t in words.tag], strict=True)]
         )
     assert found[0] == found[1]
+
+
+@pytest.mark.parametrize("running", [True, False])
+def test_the_collector_is_left_as_it_was(sr, running):
+    (gc.enable if running else gc.disable)()
+    try:
+        for doc in sr.pipe(["Živi u Novom Sadu.", "Vidi Marka Perića."]):
+            assert doc.entities
+            assert doc.render("jsonl")
+            assert gc.isenabled() == running
+    finally:
+        gc.enable()
