@@ -29,7 +29,7 @@ from hybridtag.units.labels import MEASURES
 _MAX_REMEMBERED = 20_000
 # About how much memory a remembered mention takes, with its share of the analysed words and the base forms; and what
 # else comes with mentions: the frequencies of names, a long document's referents, and values.
-_MENTION_BYTES, _FURTHER_BYTES = 2_000, 60 << 20
+_MENTION_BYTES, _FURTHER_BYTES = 2_000, 50 << 20
 _LONGEST_NAME = 16  # tokens; a longer span is no name whose words could be weighed
 _BRACKET = re.compile(r"[\s\"“”«»']*\(\s*")
 _PLACE_PREPOSITIONS = frozenset(("u", "v", "iz", "у", "из"))

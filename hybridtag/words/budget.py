@@ -5,10 +5,10 @@ from typing import Protocol
 
 from hybridtag.core.kernels import compilations
 
-_MAX_TYPES, _MAX_BYTES = 320_000, 205 << 20
+_MAX_TYPES, _MAX_BYTES = 320_000, 180 << 20
 _MIN_GROWTH = 30 << 20  # since the first batch after they were emptied, however little room is left
 # What else takes a share of those bytes.
-_COMPILER_BYTES, _KERNEL_BYTES, _NETWORK_BYTES, _FURTHER_MODEL_BYTES = 55 << 20, 3 << 20, 45 << 20, 60 << 20
+_COMPILER_BYTES, _KERNEL_BYTES, _NETWORK_BYTES, _FURTHER_MODEL_BYTES = 55 << 20, 3 << 20, 30 << 20, 45 << 20
 _TOKEN_BYTES = 1000  # kept free for each token of the coming batch, as much again for confidence, and twice for trees
 _CHECK_EVERY = 2_000  # tokens
 
