@@ -16,7 +16,7 @@ import sys
 import tempfile
 import time
 import timeit
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -173,13 +173,16 @@ SIZED = {group.__name__: group for group in (formats, options, documents, jobs, 
 UNSIZED = {group.__name__: group for group in (fixed, building)}
 
 
-def run(case: Case, runs: int = 1) -> tuple[float, float, str]:
-    """CPU seconds, peak megabytes, and the last line of standard error, of the fastest run.
+def run(case: Case) -> tuple[float, float, str]:
+    """CPU seconds, peak megabytes, and the last line of standard error. A run that compiles kernels is repeated."""
+    before, result = _compiled_kernels(), _timed(case)
+    return result if _compiled_kernels() == before else _timed(case)
 
-    A run that compiles kernels is repeated.
-    """
-    before, results = _compiled_kernels(), [_timed(case) for _ in range(runs)]
-    return min(results if _compiled_kernels() == before else [_timed(case), *results[1:]])
+
+def fastest(cases: Sequence[Case], runs: int) -> list[tuple[float, float, str]]:
+    """The cases take turns, so that a slow spell of the machine does not fall on all the runs of one."""
+    rounds = [[run(case) for case in cases] for _ in range(runs)]
+    return [min(results) for results in zip(*rounds, strict=True)]
 
 
 def _compiled_kernels() -> set[Path]:
@@ -213,9 +216,8 @@ def udpipe_rate(model: Path, inputs: Inputs, runs: int) -> float:
 
 def show_rates(lang: str, cases: Iterable[Case], peer: float, runs: int, plain: float = 0) -> list[float]:
     """Times are also given as multiples of `plain`: with 0, of the first; with -1, not at all."""
-    times = []
-    for case in cases:
-        seconds, megabytes, remark = run(case, runs)
+    cases, times = list(cases), []
+    for case, (seconds, megabytes, remark) in zip(cases, fastest(cases, runs), strict=True):
         times.append(seconds)
         name = f"{case.name}: {remark}" if case.arguments[0] == "-c" and remark else case.name
         rate, relative = case.tokens / seconds, f"{seconds / (plain or times[0]):.2f}" * (plain >= 0)
@@ -226,7 +228,7 @@ def show_rates(lang: str, cases: Iterable[Case], peer: float, runs: int, plain: 
 
 def show_scaling(inputs: Inputs, runs: int) -> None:
     for cases in zip(every_command(inputs, 10), every_command(inputs, 1), strict=True):
-        (small, _, _), (large, megabytes, _) = (run(case, runs) for case in cases)
+        (small, _, _), (large, megabytes, _) = fastest(cases, runs)
         sizes = (f"{case.tokens:,}" for case in cases)
         show(
             inputs.lang,
